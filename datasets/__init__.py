@@ -1,0 +1,1 @@
+"""The bundled datasets; README.md gives the source, credit and licence of each."""

@@ -1,0 +1,1 @@
+"""Summaries, tests and curves: data frames in, data frames out."""

@@ -1,0 +1,1 @@
+"""Encodings, compiled objectives and scores of a partition."""

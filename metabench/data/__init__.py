@@ -1,0 +1,1 @@
+"""Datasets: the catalogue, downloads, reading of files, preparation and generators."""

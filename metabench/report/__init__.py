@@ -1,0 +1,1 @@
+"""Output for people: terminal, figures, LaTeX, Markdown and HTML."""

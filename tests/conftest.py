@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+if SHARED.is_dir():
+    os.environ.setdefault("METABENCH_DATA", str(SHARED / "datasets" / "downloads"))
+if "METABENCH_DATA" in os.environ:  # tests change folder
+    os.environ["METABENCH_DATA"] = str(Path(os.environ["METABENCH_DATA"]).resolve())
+
+
+def need(present, reason):
+    """Skip for want of something outside the repository. In CI nothing may be wanting."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference data beside the repository."""
+    need(SHARED.is_dir(), "the reference data in ../shared is absent")
+    return SHARED
