@@ -1,0 +1,53 @@
+"""The built-in datasets: their sizes, sources and checksums."""
+
+import json
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Literal
+
+from metabench.data.generators import GAUSSIANS, SHAPE_POINTS, SHAPES
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    group: str
+    origin: Literal["bundled", "download", "generated"]
+    rows: int
+    classes: int
+    columns: tuple[str, ...]
+    credit: str
+    source: str
+    licence: str
+    missing: int = 0
+    """Empty cells."""
+    copy: str = ""
+    """The package that a bundled file was built from, or the address of the folder that downloads are in."""
+    files: dict[str, str] = field(default_factory=dict)
+    """File name -> SHA-256."""
+    codes: list[int] = field(default_factory=list)
+    """Where a download renumbers the classes: the original codes of its classes 1, 2, ..."""
+
+    @property
+    def features(self) -> int:
+        return len(self.columns)
+
+    @property
+    def stand_in(self) -> bool:
+        return self.origin == "generated"
+
+
+def _generated(name: str, rows: int, classes: int, features: int) -> Entry:
+    credit = "metabench's stand-in for a set of the AutoTLBO paper (2018)"
+    columns = tuple("xyz"[:features])
+    return Entry(name, "synthetic", "generated", rows, classes, columns, credit, "generators.py", "MIT")
+
+
+CATALOGUE: dict[str, Entry] = {
+    name: Entry(name=name, **entry | {"columns": tuple(entry["columns"].split())})
+    for name, entry in json.loads((files("metabench.datasets") / "catalogue.json").read_bytes()).items()
+}
+for _name, _parts in GAUSSIANS.items():
+    CATALOGUE[_name] = _generated(_name, sum(size for size, _, _ in _parts), len(_parts), len(_parts[0][1]))
+for _name in SHAPES:
+    CATALOGUE[_name] = _generated(_name, 2 * SHAPE_POINTS, 2, 2)

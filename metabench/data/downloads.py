@@ -1,0 +1,65 @@
+"""The files of built-in sets that are not bundled: fetched once, and checked by SHA-256 at every use."""
+
+import hashlib
+import logging
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from metabench.data.catalogue import Entry
+from metabench.errors import Unavailable
+
+TIMEOUT = 5.0
+"""Seconds of silence after which a server counts as unreachable."""
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("METABENCH_DATA") or user_cache_path("metabench") / "data").expanduser()
+
+
+def _sound(path: Path, sha256: str) -> bytes | None:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    return content if hashlib.sha256(content).hexdigest() == sha256 else None
+
+
+def fetch(entry: Entry) -> list[bytes]:
+    """The contents of an entry's files. The cache is written to only if one is absent or damaged."""
+    folder = cache_folder()
+    base = (os.environ.get("METABENCH_MIRROR") or entry.copy).rstrip("/")
+    found = {name: _sound(folder / name, sha256) for name, sha256 in entry.files.items()}
+    for name in [name for name, content in found.items() if content is None]:
+        if reason := _download(f"{base}/{name}", entry.files[name], folder / name):
+            wanted = [name for name, content in found.items() if content is None]
+            damaged = "".join(f" The {name} there is damaged." for name in wanted if (folder / name).exists())
+            raise Unavailable(
+                f"Dataset {entry.name} could not be downloaded: {reason}. "
+                f"Put {' and '.join(f'{base}/{name}' for name in wanted)} into {folder}, "
+                f"or set METABENCH_DATA to a folder that holds the dataset's files.{damaged}"
+            )
+        found[name] = (folder / name).read_bytes()
+    return [content or b"" for content in found.values()]
+
+
+def _download(url: str, sha256: str, path: Path) -> str | None:
+    """Why the download failed, or None. pooch gives a file its name only once its checksum is right."""
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel(logging.ERROR)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        downloader = pooch.HTTPDownloader(timeout=TIMEOUT, chunk_size=65536)
+        pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent, downloader=downloader)
+    except requests.HTTPError as error:
+        return f"the server answered {getattr(error.response, 'status_code', 'with an error')}"
+    except requests.RequestException:
+        return "the server could not be reached, or the transfer broke off"
+    except OSError as error:
+        return f"the cache folder cannot be written ({error.strerror or 'no permission'})"
+    except ValueError:
+        return "what arrived has the wrong checksum"
+    return None

@@ -1,0 +1,110 @@
+"""What a config says about a dataset: where it is, how to read it and how to prepare it."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from metabench.data.catalogue import CATALOGUE
+from metabench.errors import unknown
+
+Scale = Literal["none", "minmax", "zscore", "uint16"]
+Column = int | str
+"""A name in any letter case, a position (from 1, or from -1 at the end), `first` or `last`."""
+
+FILE_KEYS = ("label_column", "keep", "header", "sheet", "decimal")
+
+
+class DatasetSpec(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str | None = None
+    path: str | None = None
+    label: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
+    """Renames the dataset."""
+    group: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
+    scale: Scale = "none"
+    missing: Literal["drop", "median"] | float | None = None
+    label_as_feature: bool = False
+    ignore: list[Column] = []
+    label_column: Column | None = None
+    """The true classes. `none` says that there are none; unset, a column that looks like them is refused."""
+    keep: list[Column] = []
+    """Features, however much they look like ids or labels."""
+    header: bool | None = None
+    sheet: int | str | None = None
+    decimal: Literal["point", "comma"] | None = None
+    """Settles whether 1,234 is a fraction or a thousand."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+    @field_validator("name")
+    @classmethod
+    def _built_in(cls, name: str | None) -> str | None:
+        if name is None or name.strip().lower() in CATALOGUE:
+            return name and name.strip().lower()
+        if Path(name).suffix:
+            raise ValueError(f"'{name}' is not a built-in dataset. For a file, write {{path: {name}}}.")
+        raise ValueError(unknown("dataset", name, CATALOGUE))
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _path_as_text(cls, path: Any) -> Any:
+        return str(path) if isinstance(path, Path) else path
+
+    @field_validator("scale", "decimal", mode="before")
+    @classmethod
+    def _any_case(cls, word: Any) -> Any:
+        return word.strip().lower() if isinstance(word, str) else word
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _rule_or_number(cls, rule: Any) -> Any:
+        word = str(rule).strip().lower()
+        if rule is None or word in ("drop", "median"):
+            return rule and word
+        try:
+            if math.isfinite(float(word)):
+                return float(word)
+        except ValueError:
+            pass
+        raise ValueError(f"missing must be drop, median or a finite number, not '{rule}'.")
+
+    @field_validator("ignore", "keep", mode="before")
+    @classmethod
+    def _columns(cls, value: Any) -> list[Column]:
+        return [cls._column(item) for item in (value if isinstance(value, list | tuple) else [value])]
+
+    @field_validator("label_column", "sheet", mode="before")
+    @classmethod
+    def _one_column(cls, value: Any) -> Column | None:
+        return None if value is None else cls._column(value)
+
+    @staticmethod
+    def _column(value: Any) -> Column:
+        if isinstance(value, bool) or not isinstance(value, int | str):
+            raise ValueError(f"expected a name or a position, not {value!r}. Put a name like that in quotes.")
+        return value
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.name is None) == (self.path is None):
+            raise ValueError(
+                "a dataset needs exactly one of name (a built-in set) and path (a file); label renames it."
+            )
+        if self.name is not None:
+            for key in FILE_KEYS:
+                if getattr(self, key) not in (None, []):
+                    raise ValueError(f"{key} is for files, and {self.name} is a built-in dataset.")
+        return self
+
+    @property
+    def title(self) -> str:
+        """The name that results carry."""
+        return self.label or self.name or Path(self.path or "").stem
