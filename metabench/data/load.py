@@ -1,5 +1,6 @@
 """Turn what a config says about a dataset into its points."""
 
+import os
 from pathlib import Path
 
 from metabench.data.builtin import read_builtin
@@ -8,13 +9,15 @@ from metabench.data.columns import find_column
 from metabench.data.dataset import Dataset
 from metabench.data.prepare import prepare
 from metabench.data.spec import DatasetSpec
+from metabench.data.tables import Table, read_table
+from metabench.data.userfile import from_table
 from metabench.errors import InputError
 
 
 def load(spec: DatasetSpec, base: Path = Path()) -> Dataset:
     """Read and prepare a dataset; a `path` is relative to `base`. Raises InputError or Unavailable."""
     if spec.name is None:
-        raise InputError("Files cannot be read yet.")
+        return from_table(spec, read_source(spec, base))
     entry = CATALOGUE[spec.name]
     source = f"Dataset {entry.name}"
     ignored = {find_column(entry.columns, column, source) for column in spec.ignore}
@@ -31,6 +34,14 @@ def load(spec: DatasetSpec, base: Path = Path()) -> Dataset:
         label_column="label",
         stand_in=entry.stand_in,
     )
+
+
+def read_source(spec: DatasetSpec, base: Path = Path()) -> Table:
+    """A file's rows as text. `Dataset.rows` holds places among them: `table.cells.iloc[dataset.rows]`."""
+    if spec.path is None:
+        raise InputError(f"{spec.name} is a built-in dataset, not a file.")
+    path = base / os.path.expanduser(spec.path)
+    return read_table(path, header=spec.header, sheet=spec.sheet, decimal=spec.decimal)
 
 
 def describe(dataset: Dataset) -> str:

@@ -35,9 +35,11 @@ def scaled(points: np.ndarray, scale: Scale) -> np.ndarray:
 
 def encode(classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Codes from 0, and each class's number: its own if all are numbers, else its alphabetical place."""
-    names, codes = np.unique(classes, return_inverse=True)
+    cells = classes.tolist()
+    names = {name: code for code, name in enumerate(sorted(set(cells)))}
+    codes = np.array([names[cell] for cell in cells])
     try:
-        numbers = names.astype(float)
+        numbers = np.array(list(names), dtype=float)
     except ValueError:
         numbers = np.full(len(names), np.nan)
     if not (np.abs(numbers) <= LARGEST).all() or len(np.unique(numbers)) < len(names):

@@ -15,7 +15,7 @@ Scale = Literal["none", "minmax", "zscore", "uint16"]
 Column = int | str
 """A name in any letter case, a position (from 1, or from -1 at the end), `first` or `last`."""
 
-FILE_KEYS = ("label_column", "keep", "header", "sheet", "decimal")
+FILE_KEYS = ("label_column", "keep", "header", "sheet", "decimal", "match_case")
 
 
 class DatasetSpec(BaseModel):
@@ -38,6 +38,8 @@ class DatasetSpec(BaseModel):
     sheet: int | str | None = None
     decimal: Literal["point", "comma"] | None = None
     """Settles whether 1,234 is a fraction or a thousand."""
+    match_case: bool | None = None
+    """Settles whether the labels A and a are two classes."""
 
     @model_validator(mode="before")
     @classmethod
