@@ -10,6 +10,7 @@ import pandas as pd
 
 from metabench.analysis.runs_file import read_runs
 from metabench.errors import InputError
+from metabench.files import from_text
 
 RUNS = "runs.csv"
 MANIFEST = "manifest.json"
@@ -73,3 +74,26 @@ def _manifest(path: Path) -> dict[str, Any]:
     if not isinstance(manifest, dict) or manifest.get("format", FORMAT) != FORMAT:
         raise InputError(f"{path} is not a manifest that this version of metabench can read. {advice}")
     return manifest
+
+
+def side_table(results: Results, name: Path, needs: list[str], *, text: bool = False) -> pd.DataFrame:
+    """Another table that metabench wrote in the experiment's folder. It has no rows if it is not there.
+
+    With `text`, figures stay as they are written.
+    """
+    if results.folder is None or not (results.folder / name).is_file():
+        return pd.DataFrame(columns=needs)
+    path = results.folder / name
+    names = {column: from_text for column in ("objective", "algorithm") if column in needs}
+    try:
+        if text:
+            table = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("").map(from_text)
+        else:
+            table = pd.read_csv(path, converters=names)
+            table = table.astype(dict.fromkeys(table.columns.difference(list(names)), float))
+        table[needs]  # raises if one is missing
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(
+            f"Cannot read {path} ({error}). Run the experiment again, or remove the file."
+        ) from None
+    return table.rename(columns=from_text)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from metabench.analysis.measures import SCORES, column_key
 from metabench.analysis.summary import CELL, MARKS
+from metabench.data.numerals import kind
 from metabench.data.tables import Table, read_table
 from metabench.errors import InputError
 from metabench.files import from_text
@@ -27,6 +28,7 @@ _STATISTICS = re.compile(
     r"|best|worst|median|std\.?|sd|stdev|wins|w/t/l|p[ _-]?value",
     re.IGNORECASE,
 )
+_CONFIG_ADVICE = re.compile(r"Name the decimal mark with .*?, or |; or say `header: false`[^.]*")
 _LAYOUTS = (
     "Results are either long (columns dataset, algorithm, value, and optionally run) "
     "or wide (datasets in the first column, then one column per algorithm)."
@@ -35,14 +37,17 @@ _LAYOUTS = (
 
 def read_runs(path: Path, *, ours: bool = False) -> pd.DataFrame:
     """`ours` is a file that metabench wrote: its names are taken as they stand."""
-    table = read_table(path, header=True if ours else None)
-    if not table.has_header:  # algorithms may be named by numbers, such as population sizes
-        table = read_table(path, header=True)
-        if "dataset" not in _columns(table, path):
-            raise InputError(f"{path} has no header, or its first column is not called 'dataset'. {_LAYOUTS}")
-    if table.cells.empty:
-        raise InputError(f"{path} has a header but no results.")
+    try:
+        return _read(path, ours)
+    except InputError as error:  # the table reader also offers config keys, and results have no config
+        raise InputError(_CONFIG_ADVICE.sub("", str(error)).replace(". save ", ". Save ")) from None
+
+
+def _read(path: Path, ours: bool) -> pd.DataFrame:
+    table = read_table(path, header=True)
     columns = _columns(table, path)
+    if "dataset" not in columns and any(kind(word) == "number" for word in table.columns[1:]):
+        raise InputError(f"{path} has no header, or its first column is not called 'dataset'. {_LAYOUTS}")
     runs = _long(table, columns, path) if "algorithm" in columns else _wide(table, columns, path)
     runs["objective"] = runs.get("objective", "value")
     runs["group"] = runs["group"].replace("", "all") if "group" in runs else "all"

@@ -1,0 +1,177 @@
+"""Tables as LaTeX floats that need only booktabs and fit the page of a plain article."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+
+from metabench.report.table import EMPTY, Cell, Table
+
+TEXT_WIDTH = 345
+"""Of the article class at 10pt, in points."""
+COLUMN_GAP = 9
+SIZES = {"small": 4.7, "footnotesize": 4.3, "scriptsize": 4.0}
+"""The width of a digit at each size, in points."""
+ROWS = 36
+"""Lines of a float; longer tables continue in another."""
+LONGEST_NAME = 20
+
+_SYMBOLS = {
+    **{char: "\\" + char for char in "&%$#_{}"},
+    **{char: f"{{{char}}}" for char in "[]*"},  # after a line break these would start an argument
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\`{}",
+    "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
+    "±": r"$\pm$",
+    "\N{MULTIPLICATION SIGN}": r"$\times$",
+    "\N{MINUS SIGN}": "$-$",
+    "\N{EN DASH}": "--",
+    "\N{EM DASH}": "---",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    **{char: char for char in "ßæÆœŒøØłŁ°"},
+}
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+_GREEK_CAPITALS = "ΓΔΘΛΞΠΣΦΨΩ"
+
+
+@cache
+def _character(char: str) -> str:
+    """What pdflatex cannot set without more packages is shown by its code point."""
+    if char in _SYMBOLS or char.isascii():
+        return _SYMBOLS.get(char, char)
+    base, *accents = unicodedata.normalize("NFKD", char)
+    if base.isascii() and all(accent in _ACCENTS for accent in accents):
+        text = _character(base)
+        for accent in accents:
+            text = f"\\{_ACCENTS[accent]}{{{text}}}"
+        return text
+    greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (?!OMICRON)(\w+)", unicodedata.name(base, ""))
+    if greek and (base in _GREEK_CAPITALS or 0x3B1 <= ord(base) <= 0x3C9):
+        letter = greek[2].replace("LAMDA", "LAMBDA")
+        return f"$\\{letter.lower() if greek[1] == 'SMALL' else letter.title()}$"
+    return f"{{[}}U+{ord(char):04X}{{]}}"
+
+
+def escape(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", text).replace("--", "-\0-"))).replace(
+        "\0", "{}"
+    )
+
+
+def _lines(name: str) -> list[str]:
+    return textwrap.wrap(name, LONGEST_NAME) or [""]
+
+
+def _name(name: str, align: str) -> str:
+    lines = [escape(line) for line in _lines(name)]
+    if len(lines) == 1:
+        return lines[0]
+    return rf"\begin{{tabular}}[t]{{@{{}}{align}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
+
+
+def _figure(cell: Cell) -> str:
+    text = "--" if cell.text == EMPTY else re.sub(r"^-", "$-$", escape(cell.text))
+    text = rf"\textbf{{{text}}}" if cell.best else text
+    return rf"{text}\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else text
+
+
+def _length(text: str) -> float:
+    """In digits."""
+    return sum(
+        0.6
+        if char in " .,()/-ilftjr"
+        else 1.5
+        if char.isupper() or char in "mw±%&<>+="
+        else 1
+        if ord(char) < 0x2100
+        else 8
+        for char in text
+    )
+
+
+def _widths(table: Table) -> list[float]:
+    widths = []
+    for place, (name, *cells) in enumerate(zip(table.header, *table.rows, strict=True)):
+        if place < table.keys:
+            lengths = [_length(line) for cell in cells for line in _lines(cell.text)]
+        else:
+            lengths = [_length(cell.text) * (1.16 if cell.best else 1) for cell in cells]
+        widths.append(max(*lengths, *map(_length, _lines(name))))
+    return widths
+
+
+def _pages(table: Table) -> Iterator[list[list[list[Cell]]]]:
+    """Whole blocks while they fit, and a block longer than a page row by row."""
+
+    def height(rows: list[list[Cell]]) -> int:
+        return sum(max(len(_lines(cell.text)) for cell in row[: table.keys]) for row in rows)
+
+    page: list[list[list[Cell]]] = []
+    used = 0
+    for block in table.blocks:
+        whole = height(block) <= ROWS
+        for place, row in enumerate(block):
+            if page and used + height(block if whole and not place else [row]) > ROWS:
+                yield page
+                page, used = [], 0
+            if not place or not page:
+                page.append([])
+            page[-1].append(row)
+            used += height([row])
+    yield page
+
+
+def _float(table: Table, blocks: list[list[list[Cell]]], size: str, continued: bool) -> str:
+    aligns = "l" * table.keys + "r" * (len(table.header) - table.keys)
+
+    def line(row: list[Cell]) -> str:
+        names = (_name(cell.text, "l") for cell in row[: table.keys])
+        return " & ".join([*names, *map(_figure, row[table.keys :])]) + r" \\"
+
+    return "\n".join(
+        [
+            r"\begin{table}[htbp]",
+            rf"\caption{{{escape(table.title)}{' (continued)' * continued}}}",
+            rf"\smallskip\centering\{size}\setlength{{\tabcolsep}}{{{COLUMN_GAP / 2}pt}}",
+            r"\providecommand{\resizebox}[3]{#3}% with graphicx, shrink to a narrower column",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{aligns}}}",
+            r"\toprule",
+            " & ".join(map(_name, table.header, aligns)) + r" \\",
+            r"\midrule",
+            "\n\\addlinespace\n".join("\n".join(map(line, block)) for block in blocks),
+            r"\bottomrule",
+            r"\end{tabular}}",
+            rf"\par\smallskip{{\scriptsize\raggedright {escape(' '.join(table.printed_notes))}\par}}",
+            r"\end{table}",
+        ]
+    )
+
+
+def latex(table: Table) -> str:
+    """At the largest size that fits; a table too wide even at the smallest is cut into panels."""
+    digits = _widths(table)
+    for size, digit in SIZES.items():  # noqa: B007
+        panels = table.panels([width * digit + COLUMN_GAP for width in digits], TEXT_WIDTH)
+        if len(panels) == 1:
+            break
+    parts = [(panel, page) for panel in panels for page in _pages(panel)]
+    floats = [
+        _float(panel, page, size, place > 0) + "\n\\clearpage" * (place % 8 == 7)  # LaTeX holds few floats
+        for place, (panel, page) in enumerate(parts)
+    ]
+    return "% Needs \\usepackage{booktabs}\n" + "\n\n".join(floats) + "\n"

@@ -1,0 +1,29 @@
+"""Tables as GitHub-flavoured Markdown."""
+
+import html
+import re
+
+from metabench.report.table import Cell, Table
+
+_SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")  # an underscore within a word is plain
+
+
+def escape(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", html.escape(text, quote=False))
+
+
+def _cell(cell: Cell) -> str:
+    text = f"**{escape(cell.text)}**" if cell.best else escape(cell.text)
+    return f"{text} ({cell.mark})" if cell.mark else text
+
+
+def _paragraph(text: str) -> str:
+    """A name at the start must not open a heading or a list."""
+    return re.sub(r"^(\d*)([#+.)-])", r"\1\\\2", escape(text))
+
+
+def markdown(table: Table) -> str:
+    rule = [":--" if place < table.keys else "--:" for place in range(len(table.header))]
+    rows = [list(map(escape, table.header)), rule, *([_cell(cell) for cell in row] for row in table.rows)]
+    body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n\n".join([_paragraph(table.title), body, *map(_paragraph, table.printed_notes)]) + "\n"

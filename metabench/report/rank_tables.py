@@ -1,0 +1,183 @@
+"""Tables of ranks and tests."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from metabench.report.cell_tables import SIGNS, ranked, sign_legend
+from metabench.report.table import EMPTY, Cell, Table, fixed, p_value
+from metabench.report.view import View
+
+TESTS = {
+    "friedman": "Friedman",
+    "iman_davenport": "Iman-Davenport",
+    "aligned_ranks": "Aligned ranks",
+    "quade": "Quade",
+}
+
+
+def _by_group(
+    view: View,
+    source: str,
+    title: str,
+    header: list[str],
+    line: Callable[[Any], list[str]],
+    note: str,
+    *,
+    name: str = "",
+    keys: int = 2,
+    extra: bool = False,
+) -> Iterator[Table]:
+    """A block for each group, with a `line` for each of its rows in the comparison's table `source`."""
+    blocks = [
+        [
+            [Cell("" if place else view.group(group)), *map(Cell, line(row))]
+            for place, row in enumerate(view.rows(source, group).itertuples())
+        ]
+        for group in view.groups
+    ]
+    if any(blocks):
+        name, blocks = name or source.replace("_", "-"), [block for block in blocks if block]
+        yield Table(name, title, ["Group", *header], blocks, keys, [note, *view.rank_caveats()], extra)
+
+
+def _ranks(view: View, column: str, name: str, title: str) -> Iterator[Table]:
+    rows = []
+    for group in view.groups:
+        ranks = view.rows("ranks", group).set_index("algorithm")
+        if ranks[column].notna().any():
+            cells = ranked(ranks[column].reindex(view.algorithms), partial(fixed, decimals=3), False)
+            rows.append([Cell(view.group(group)), Cell(str(ranks["datasets"].iloc[0])), *cells])
+    if rows and len(view.algorithms) > 1:
+        header = ["Group", "Sets", *map(view.algorithm, view.algorithms)]
+        title = f"{title} by {view.title}, lower is better"
+        yield Table(name, title, header, [rows], 2, view.rank_caveats(), extra=column != "mean_rank")
+
+
+def win_tie_loss(row: Any, prefix: str = "") -> str:
+    counts = [getattr(row, prefix + name) for name in ("wins", "ties", "losses")]
+    return EMPTY if pd.isna(counts[0]) else "/".join(str(int(number)) for number in counts)
+
+
+def _rank_sum(view: View) -> Iterator[Table]:
+    tests = {(test.dataset, test.algorithm): test for test in view.rows("wilcoxon").itertuples()}
+    if not tests:
+        return
+    rivals = [name for name in view.algorithms if name != view.control]
+    header = ["Dataset", *map(view.algorithm, rivals)]
+    control = view.algorithm(view.control)
+
+    def body(cell: Callable[[Any], Cell]) -> list[list[Cell]]:
+        return [
+            [Cell(view.dataset(d)), *(cell(tests[d, r]) if (d, r) in tests else Cell(EMPTY) for r in rivals)]
+            for d in view.datasets
+        ]
+
+    outcomes = [[test.outcome for (_, name), test in tests.items() if name == rival] for rival in rivals]
+    total = [Cell("+/=/-"), *(Cell("/".join(str(found.count(o)) for o in SIGNS)) for found in outcomes)]
+    yield Table(
+        "rank-sum",
+        f"Wilcoxon rank-sum test against {control} on {view.title}: unadjusted p",
+        header,
+        [body(lambda test: Cell(p_value(test.p_value), mark=SIGNS[test.outcome])), [total]],
+        notes=[sign_legend(view), *view.caveats()],
+    )
+    yield Table(
+        "effect-sizes",
+        f"Effect size A12 of {control} on {view.title}",
+        header,
+        [body(lambda test: Cell(f"{test.a12:.2f} {test.effect[0].upper()}"))],
+        notes=[
+            f"The chance that a run of {control} beats a run of the rival, ties counting half: "
+            "Negligible, Small, Medium or Large.",
+            *view.caveats(),
+        ],
+        extra=True,
+    )
+
+
+def rank_tables(view: View) -> list[Table]:
+    control, on = view.algorithm(view.control), f"on {view.title}"
+    name, alpha = view.algorithm, f"alpha {view.comparison.alpha:g}"
+    by_group = partial(_by_group, view)
+
+    def omnibus(row: Any) -> list[str]:
+        decision = "rejected" if row.reject else "not rejected"
+        return [TESTS[row.test], fixed(row.statistic, 4), p_value(row.p_value), decision]
+
+    def better(reject: bool, control_wins: bool) -> str:
+        return "not shown" if not reject else "control" if control_wins else "rival"
+
+    def holm(row: Any) -> list[str]:
+        figures = [fixed(row.z, 4), p_value(row.p_value), fixed(row.threshold, 4), p_value(row.p_adjusted)]
+        return [name(row.algorithm), *figures, better(row.reject, row.better == row.control)]
+
+    def signed(row: Any) -> list[str]:
+        figures = [f"{row.r_plus:g}", f"{row.r_minus:g}", p_value(row.p_value), p_value(row.p_adjusted)]
+        return [name(row.algorithm), *figures, better(row.reject, row.r_plus > row.r_minus)]
+
+    def finner(row: Any) -> list[str]:
+        winner = better(row.p_finner <= view.comparison.alpha, row.better == row.control)
+        return [name(row.algorithm), p_value(row.p_value), p_value(row.p_finner), winner]
+
+    def pair(row: Any) -> list[str]:
+        figures = map(p_value, (row.p_value, row.p_nemenyi, row.p_holm, row.p_shaffer))
+        return [name(row.algorithm), name(row.other), *figures, "yes" if row.reject else "no"]
+
+    def tally(row: Any) -> list[str]:
+        return [name(row.algorithm), win_tie_loss(row), win_tie_loss(row, "mean_")]
+
+    tests_header = ["Test", "Statistic", "p", "Hypothesis"]
+    hypothesis = f"The hypothesis is that all algorithms perform alike, {alpha}."
+    return [
+        *_ranks(view, "mean_rank", "ranks", "Mean ranks"),
+        *by_group("friedman", f"Friedman and Iman-Davenport tests {on}", tests_header, omnibus, hypothesis),
+        *by_group(
+            "holm",
+            f"Holm's test of mean ranks against {control} {on}",
+            ["Rival", "z", "p", "alpha/i", "Holm p", "Better"],
+            holm,
+            f"The control is {control}, {alpha}.",
+        ),
+        *_rank_sum(view),
+        *by_group(
+            "signed_rank",
+            f"Wilcoxon signed-rank test over datasets against {control} {on}",
+            ["Rival", "R+", "R-", "p", "Holm p", "Better"],
+            signed,
+            f"R+ sums the ranks of the datasets where the control, {control}, has the better mean; {alpha}.",
+        ),
+        *by_group(
+            "win_tie_loss",
+            f"Wins/ties/losses of {control} {on}",
+            ["Rival", "By rank-sum test", "By mean"],
+            tally,
+            f"Counts of datasets, {alpha}.",
+            extra=True,
+        ),
+        *_ranks(view, "aligned_rank", "aligned-ranks", "Mean aligned ranks"),
+        *_ranks(view, "quade_rank", "quade-ranks", "Quade's weighted mean ranks"),
+        *by_group(
+            "omnibus", f"Aligned ranks and Quade tests {on}", tests_header, omnibus, hypothesis, extra=True
+        ),
+        *by_group(
+            "holm",
+            f"Finner's test of mean ranks against {control} {on}",
+            ["Rival", "p", "Finner p", "Better"],
+            finner,
+            f"The control is {control}, {alpha}.",
+            name="finner",
+            extra=True,
+        ),
+        *by_group(
+            "all_pairs",
+            f"All pairs of mean ranks {on}",
+            ["Ahead", "Behind", "p", "Nemenyi", "Holm", "Shaffer", "Differ"],
+            pair,
+            f"The decision is Shaffer's, {alpha}.",
+            keys=3,
+            extra=True,
+        ),
+    ]
