@@ -29,15 +29,17 @@ def _sound(path: Path, sha256: str) -> bytes | None:
 def fetch(entry: Entry) -> list[bytes]:
     """The contents of an entry's files. The cache is written to only if one is absent or damaged."""
     folder = cache_folder()
-    base = (os.environ.get("METABENCH_MIRROR") or entry.copy).rstrip("/")
+    mirror = os.environ.get("METABENCH_MIRROR")  # never printed: it may hold a password
+    base = (mirror or entry.copy).rstrip("/")
     found = {name: _sound(folder / name, sha256) for name, sha256 in entry.files.items()}
     for name in [name for name, content in found.items() if content is None]:
         if reason := _download(f"{base}/{name}", entry.files[name], folder / name):
             wanted = [name for name, content in found.items() if content is None]
             damaged = "".join(f" The {name} there is damaged." for name in wanted if (folder / name).exists())
             raise Unavailable(
-                f"Dataset {entry.name} could not be downloaded: {reason}. "
-                f"Put {' and '.join(f'{base}/{name}' for name in wanted)} into {folder}, "
+                f"Dataset {entry.name} could not be downloaded{' from METABENCH_MIRROR' * bool(mirror)}: "
+                f"{reason}. "
+                f"Put {' and '.join(entry.copy + name for name in wanted)} into {folder}, "
                 f"or set METABENCH_DATA to a folder that holds the dataset's files.{damaged}"
             )
         found[name] = (folder / name).read_bytes()

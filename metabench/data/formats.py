@@ -11,8 +11,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from metabench.data.columns import find_column, hint
 from metabench.data.numerals import Mark, kind
 from metabench.errors import InputError
@@ -23,7 +21,10 @@ MAX_UNPACKED = 2**28
 MAX_LINE = 2**23
 MAX_COLUMNS = 100_000
 MAX_CELLS = 100_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf-8", "windows-1252"]
+"""Tried in this order on a file that has no byte-order mark."""
+
+_GAP = re.compile(r"\t|\xa0(?!\d{3})")  # before three digits, a no-break space marks thousands
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
@@ -42,20 +43,23 @@ class Source:
 
 
 def open_source(path: Path, sheet: int | str | None, decimal: Mark | None) -> Source:
+    from bs4 import UnicodeDammit
+
     if not path.is_file():
         fault = "is not a file" if path.exists() else "does not exist"
         raise InputError(f"{path} {fault}.")
     if (size := path.stat().st_size) > MAX_BYTES:
         raise InputError(f"{path} has {size:,} bytes; the limit is {MAX_BYTES:,}. Take a sample of its rows.")
-    content = path.read_bytes()
+    if not (content := path.read_bytes()):
+        raise InputError(f"{path} has no rows of data.")
     if content.startswith(b"PK\x03\x04"):
         return Source(_workbook(path, sheet, decimal))
     if sheet is not None:
         raise InputError(f"{path} is not an xlsx workbook, so it has no sheet '{sheet}'.")
-    text = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if text is None or re.search(r"[\x01-\x08\x0e-\x19]", str(text)[:4096]):
+    text = UnicodeDammit(content, user_encodings=ENCODINGS)
+    if not text.original_encoding or re.search(r"[\x01-\x08\x0e-\x19]", (text.unicode_markup or "")[:4096]):
         raise InputError(f"{path} is neither text nor an xlsx workbook. Save it as CSV in UTF-8, or as xlsx.")
-    lines = _lines(path, text.encoding)
+    lines = _lines(path, text.original_encoding)
     count = max(content.count(b"\n"), content.count(b"\r"))
     head = sample(lines, len)
     if path.suffix.lower() == ".arff" or any(line.lower().startswith("@relation ") for line in head[:100]):
@@ -87,7 +91,7 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
 
 def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (_GAP.sub(" ", line).strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -115,7 +119,7 @@ def _delimited(path: Path, lines: Iterable[str], separator: str) -> Generator[Ro
 
 
 def _separator(path: Path, head: list[str], decimal: Mark | None) -> str:
-    """The separator that leaves most of the text in whole numbers; NUL, which no line holds, for one column."""
+    """The separator that leaves most of the text as numbers; NUL, which no line holds, for one column."""
     lines = [line for line in head if line.strip(" \t\n,;|")]
     if lines and (declared := re.fullmatch(r'"?sep=([,;|\t ])"?\n', lines[0], re.IGNORECASE)):
         return declared[1]
@@ -169,6 +173,12 @@ def _arff(path: Path, lines: Iterable[str], count: int) -> Source:
     at = 0
     declaration = re.compile(r"""(?i)^@attribute\s+('.*?'|".*?"|\S+)\s+(?:numeric|real|integer|date)\b.*""")
 
+    def quoted(values: str) -> str:
+        """Published files often leave out the quotes that ARFF demands around `Class 1`."""
+        if " " not in values or "'" in values or '"' in values:
+            return values
+        return ",".join(f"'{cell}'" if " " in cell else cell for cell in map(str.strip, values.split(",")))
+
     def counted() -> Iterator[str]:
         nonlocal at
         for line in lines:
@@ -176,6 +186,10 @@ def _arff(path: Path, lines: Iterable[str], count: int) -> Source:
             line = line.strip()
             if line.startswith("@"):  # read as text: the reader would cut an `integer` of 1.5 down to 1
                 line = declaration.sub(r"@attribute \1 string", line.replace("\t", " "))
+                start, brace, values = line.partition("{")
+                line = f"{start}{{{quoted(values[:-1])}}}" if brace and values.endswith("}") else line
+            elif line[:1] not in "%{":
+                line = quoted(line)
             yield line
 
     def refusal(error: Exception) -> InputError:
@@ -244,8 +258,9 @@ def _workbook(path: Path, sheet: int | str | None, decimal: Mark | None) -> Gene
                 shown = [page for page in book.worksheets if page.sheet_state == "visible"]
                 page, *others = [page for page in shown if has_table(page)] or shown[:1]
                 if others:
+                    titles = ", ".join(repr(one.title) for one in [page, *others])
                     raise InputError(
-                        f"{path} has tables on the sheets {', '.join(repr(p.title) for p in [page, *others])}. "
+                        f"{path} has tables on the sheets {titles}. "
                         f"Choose one, as with `sheet: {hint(page.title)}`, or save it as a file of its own."
                     )
             yield from rows(page)

@@ -76,6 +76,8 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
             found, key=lambda i: (len(set(found[i]) - {""}), not _set_apart(i, lines, rows, separator), -i)
         )
         names, start = found[at], at + 1
+        if width > 1 and not "".join(rows[start]).strip("-=_\u2013\u2014"):  # a rule under the header
+            start += 1
         if start in found and start < data and not count(rows[start], "number"):
             raise InputError(
                 f"{path}, line {lines[start]}: this looks like a second header or a row of units, "
@@ -129,7 +131,11 @@ def _numbered(row: list[str], below: list[list[str]], numeric: list[int]) -> boo
 
     if not (values := ladder(row)) or not below or all(ladder(cells) for cells in below):
         return False
-    if not row[0] or len(values) >= 4 or 1900 <= values[0] <= values[-1] <= 2100:
+    if (
+        (not row[0] and values[1] - values[0] == 1)
+        or len(values) >= 4
+        or 1900 <= values[0] <= values[-1] <= 2100
+    ):
         return True
     fractions = not any(
         re.fullmatch(r"-?\d+", cells[j]) for cells in below for j in numeric if j < len(cells)

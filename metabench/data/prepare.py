@@ -60,7 +60,7 @@ def prepare(
     label_column: str | None,
     stand_in: bool = False,
 ) -> Dataset:
-    """`points` (NaN where missing) is used up. `classes` is text, empty where missing. `place` names a row."""
+    """`points` (NaN where missing) is used up. `classes` is text, "" where missing. `place` names a row."""
     rows = np.arange(len(points), dtype=np.int64)
     if not features:
         raise InputError(f"{source}: no column is left to cluster on.")
@@ -78,7 +78,7 @@ def prepare(
     unlabelled = np.zeros(len(points), bool) if classes is None else classes == ""
     if (empty := np.flatnonzero(gaps.all(axis=0))).size:
         name = features[empty[0]]
-        raise InputError(f"{source}: column '{name}' is empty. Leave it out with `ignore: [{hint(name)}]`.")
+        raise InputError(f"{source}: column '{name}' is empty. Say `ignore: [{hint(name)}]`.")
     if spec.missing == "drop":
         rows = np.flatnonzero(~gaps.any(axis=1) & ~unlabelled).astype(np.int64)
         points, classes = points[rows], None if classes is None else classes[rows]

@@ -1,4 +1,4 @@
-"""Numbers that are not measurements: ids, row numbers, classes and totals. Each ruins a clustering quietly."""
+"""Numbers that are not measurements: ids, row numbers, classes and totals. They ruin a clustering."""
 
 import re
 
@@ -35,16 +35,18 @@ def _are_codes(distinct: np.ndarray, rows: int) -> bool:
 
 
 def find_suspects(points: np.ndarray, names: list[str], *, seek_label: bool) -> dict[str, str]:
-    """Column -> "an id", "a row number" or "a class label". Values alone suggest a label only if one is sought."""
+    """Column -> what it looks like. Values alone suggest a label only if one is sought."""
     rows, width = points.shape
     distinct = [_distinct_whole(column) for column in points.T]
     coded = [_are_codes(values, rows) for values in distinct]
+    plane = {"x", "y"} <= {name.lower() for name in names}
     found = {}
     for j, (name, column, values) in enumerate(zip(names, points.T, distinct, strict=True)):
         if not len(values):
             continue
         words = _words(name)
-        anonymous = bool(_ANONYMOUS.fullmatch(words)) and not (words in ("x", "y") and width <= 3)
+        axis = plane and words in ("x", "y", "z")
+        anonymous = bool(_ANONYMOUS.fullmatch(words)) and not axis
         if _LABEL.fullmatch(words) and (len(values) < rows or rows < 5):
             found[name] = "a class label"
         elif (_ID.fullmatch(words) and (words != "no" or len(values) == rows)) or _NUMBERED.fullmatch(words):
@@ -58,7 +60,9 @@ def find_suspects(points: np.ndarray, names: list[str], *, seek_label: bool) -> 
         elif seek_label and coded[j] and j in (0, width - 1):
             in_blocks = np.count_nonzero(np.diff(column)) < len(values)
             like_the_rest = all(coded) and len(values) >= np.median([len(other) for other in distinct])
-            if (anonymous and not like_the_rest) or (in_blocks and words not in ("x", "y") and rows >= 10):
+            if (anonymous and not like_the_rest and len(values) <= 100) or (
+                in_blocks and rows >= 10 and not axis
+            ):
                 found[name] = "a class label"
     return found
 

@@ -93,8 +93,8 @@ class Table:
         proven = own or self._proven
         if cell := numerals.doubtful(blocks, proven):
             raise InputError(
-                f"{self.place(self.text(column).index(cell))}: '{cell}' in column '{column}' could be a fraction "
-                "or a number of thousands. Say which mark is the decimal one, with `decimal: comma` or "
+                f"{self.place(self.text(column).index(cell))}: '{cell}' in column '{column}' could be "
+                "a fraction or thousands. Name the decimal mark with `decimal: comma` or "
                 "`decimal: point`, or save the numbers with decimal points and no thousands marks."
             )
         return "comma" if proven == {"comma"} else "point"
@@ -111,7 +111,7 @@ def read_table(
     sheet: int | str | None = None,
     decimal: Mark | None = None,
 ) -> Table:
-    """Read delimited text, ARFF or xlsx. What is left as None is judged from the file, or refused if unclear."""
+    """Read delimited text, ARFF or xlsx. What is None is judged from the file, or refused if unclear."""
     path = Path(path)
     try:
         source = open_source(path, sheet, decimal)
@@ -180,7 +180,7 @@ def _even(path: Path, rows: Iterable[Row], layout: Layout) -> Iterator[Row]:
                 if found > width:
                     advice = "Put quotes around a cell that holds the separator, or delete what is extra."
                 raise InputError(
-                    f"{path}, line {line}: {found} cell{'s' * (found != 1)}, starting with {cells[0][:30]!r}, "
+                    f"{path}, line {line}: {found} cell{'s' * (found != 1)}, from {cells[0][:30]!r} on, "
                     f"where the other rows have {layout.least or width}. {advice}"
                 )
             cells = cells[:width] + [""] * (width - len(cells))

@@ -21,11 +21,12 @@ SHOWN = 5
 
 def from_table(spec: DatasetSpec, table: Table) -> Dataset:
     source, columns = str(table.path), table.columns
-    ignore = [find_column(columns, column, f"{source}, ignore") for column in spec.ignore]
-    keep = [find_column(columns, column, f"{source}, keep") for column in spec.keep]
+    where = source if table.has_header else f"{source} (in which no row of column names was found)"
+    ignore = [find_column(columns, column, f"{where}, ignore") for column in spec.ignore]
+    keep = [find_column(columns, column, f"{where}, keep") for column in spec.keep]
     label = None
     if spec.label_column is not None and str(spec.label_column).strip().lower() != "none":
-        label = find_column(columns, spec.label_column, f"{source}, label_column")
+        label = find_column(columns, spec.label_column, f"{where}, label_column")
     if clash := sorted({*ignore} & {*keep} | {label} & {*ignore, *keep}, key=str):
         raise InputError(
             f"{source}: column '{clash[0]}' is in more than one of label_column, ignore and keep."
@@ -35,7 +36,7 @@ def from_table(spec: DatasetSpec, table: Table) -> Dataset:
 
     _refuse_total(table)
     points = np.empty((len(table.lines), len(features)))
-    faults = {}
+    faults: dict[str, str] = {}
     for j, name in enumerate(features):
         points[:, j], is_text = table.parse(name)
         if is_text.any():
@@ -44,20 +45,23 @@ def from_table(spec: DatasetSpec, table: Table) -> Dataset:
         # With text among the features, that is the likelier label.
         suspects = find_suspects(points, features, seek_label=spec.label_column is None and not faults)
         sums = not faults and bool(features) and ends_in_sums(points)
+    unnamed = table.has_header and features[:1] == ["1"] and "2" not in columns
+    if unnamed and not (np.rint(points[:, 0]) != points[:, 0]).any():  # the index that pandas and R write
+        suspects["1"] = "a row number"
     if spec.label_column is None:
         suspects |= {name: "a class label" for name in table.nominal if name in features}
     for name, what in suspects.items():
         if name not in keep and name not in faults:
-            as_label = f"Score against it with `label_column: {hint(name)}`, leave"
-            faults[name] = (
-                ""
-                if len(faults) >= SHOWN
-                else (
-                    f"{source}: column '{name}' ({', '.join(table.text(name)[:3])}, ...) looks like {what}, "
-                    f"not a measurement. {as_label if what == 'a class label' and not label else 'Leave'} it out "
-                    f"with {_line('ignore', [*ignore, name])}, or cluster on it with {_line('keep', [*keep, name])}."
+            faults[name] = ""
+            if len(faults) <= SHOWN:
+                start, leave = ", ".join(table.text(name)[:3]), "Leave"
+                if what == "a class label" and label is None:
+                    leave = f"Score against it with `label_column: {hint(name)}`, leave"
+                faults[name] = (
+                    f"{source}: column '{name}' ({start}, ...) looks like {what}, not a measurement. "
+                    f"{leave} it out with {_line('ignore', [*ignore, name])}, "
+                    f"or cluster on it with {_line('keep', [*keep, name])}."
                 )
-            )
     if faults:
         messages = [message for message in faults.values() if message]
         if len(faults) > 1:
@@ -67,7 +71,8 @@ def from_table(spec: DatasetSpec, table: Table) -> Dataset:
         raise InputError("\n".join(messages))
     if sums:
         raise InputError(
-            f"{table.place(-1)}: the last row is the sum of the others. Delete it, or move it up if it is a point."
+            f"{table.place(-1)}: the last row is the sum of the others. "
+            "Delete it, or move it up if it is a point."
         )
     classes = None if label is None else _classes(table, label, spec.match_case)
     return prepare(
@@ -99,9 +104,7 @@ def _text_fault(table: Table, name: str, is_text: np.ndarray, ignore: list[str],
             f"{fault} Mend the cell, empty it if the value is missing, or leave the column out with {leave}."
         )
     if label is None and len(set(table.text(name))) < len(is_text):
-        return (
-            f"{fault} If the column holds the classes, say `label_column: {hint(name)}`; if not, say {leave}."
-        )
+        return f"{fault} If these are classes, say `label_column: {hint(name)}`; if not, say {leave}."
     return f"{fault} Leave the column out with {leave}."
 
 
@@ -111,10 +114,11 @@ def _classes(table: Table, label: str, match_case: bool | None) -> np.ndarray:
     spelling = {cell: _plain(cell) for cell in dict.fromkeys(cells)}
     known = [cell for cell in spelling if kind(cell) != "missing"]
     numeric = all(kind(cell) == "number" for cell in known)
-    if numeric and len(known) > max(10, len(cells) / 2):
+    if numeric and (len(known) > max(10, len(cells) / 2) or len(known) == len(cells) > 4):
         raise InputError(
-            f"{table.path}: the label column '{label}' has {len(known):,} different numbers in {len(cells):,} "
-            "rows, so it does not hold classes. Name another, or say `label_column: none`."
+            f"{table.path}: the label column '{label}' has {len(known):,} different numbers in "
+            f"{len(cells):,} rows, so these are not classes. "
+            "Name another, or say `label_column: none`."
         )
     # Among words, "none" and "-" are classes; so is NA among codes such as EU.
     absent = {"", "?", "nan", "n/a", "#n/a", "<na>", "null"}
@@ -128,8 +132,8 @@ def _classes(table: Table, label: str, match_case: bool | None) -> np.ndarray:
             other = first.setdefault(plain.casefold(), plain)
             if other != plain and len(plain) <= 2 and match_case is None and plain.lower() != "no":
                 raise InputError(
-                    f"{table.place(cells.index(cell))}: the labels '{other}' and '{plain}' could be one class "
-                    "or two. Say `match_case: false` for one, or `match_case: true` for two."
+                    f"{table.place(cells.index(cell))}: the labels '{other}' and '{plain}' could be "
+                    "one class or two. Say `match_case: false` for one, or `match_case: true` for two."
                 )
             spelling[cell] = plain.casefold()
     return np.array([spelling[cell] for cell in cells], dtype=object)
