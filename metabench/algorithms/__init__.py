@@ -1,0 +1,1 @@
+"""The algorithms, one file each; `registry.ALGORITHMS` names them."""

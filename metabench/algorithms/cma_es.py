@@ -1,0 +1,31 @@
+"""CMA-ES (Hansen and Ostermeier, Evolutionary Computation 9, 2001), through the `cmaes` library.
+
+It searches the unit cube, mirrored at its faces and stretched to the bounds, with the experiment's
+population as its sample size. When the library reports a standstill, it starts again from a random point.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from metabench.algorithms.traits import Positive, suits
+from metabench.problem import Problem
+
+
+@suits(min_population=4)
+def search(problem: Problem, rng: np.random.Generator, *, sigma: Positive = 0.25) -> Iterator[None]:
+    """CMA-ES with restarts, from the cmaes library."""
+    from cmaes import CMA
+
+    size, span = problem.population, problem.upper - problem.lower
+    while True:
+        start = rng.random(max(span.size, 2))  # the library wants two dimensions
+        strategy = CMA(start, sigma, seed=int(rng.integers(2**32)), population_size=size)
+        while True:
+            samples = np.array([strategy.ask() for _ in range(size)])
+            mirrored = 1 - abs(samples[:, : span.size] % 2 - 1)
+            costs = problem.evaluate(problem.clip(problem.lower + mirrored * span))
+            yield
+            strategy.tell(list(zip(samples, np.minimum(costs, 1e300), strict=True)))
+            if strategy.should_stop():
+                break

@@ -1,0 +1,20 @@
+"""k-means: Lloyd's algorithm, once, from k different random points. An iteration is one pass.
+
+Lloyd, IEEE Transactions on Information Theory 28, 1982. It has no population and ends by itself. As for
+every algorithm, the result is the best set of centres it visited under the experiment's objective. Under
+`sse` that is the last; under another objective it can be an earlier one.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from metabench.algorithms.centre_steps import lloyd, random_points
+from metabench.algorithms.traits import suits
+from metabench.problem import Problem
+
+
+@suits(k="fixed")
+def search(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
+    """Lloyd's k-means from random points, once."""
+    yield from lloyd(problem, random_points(problem.points, rng, problem.slots))

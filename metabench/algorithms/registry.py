@@ -1,0 +1,46 @@
+"""The built-in algorithms. Adding one here also puts it under the tests that hold for all."""
+
+from metabench.algorithms import (
+    acde,
+    autoga,
+    autotlbo,
+    bha,
+    cma_es,
+    de,
+    fa,
+    gwo,
+    hcfapso,
+    hfapso,
+    hho,
+    hvsfapso,
+    kmeans,
+    kmeans_pp,
+    memetic,
+    mfo,
+    mvo,
+    pso,
+    random_search,
+)
+from metabench.problem import Search
+
+ALGORITHMS: dict[str, Search] = {
+    "mfo": mfo.search,
+    "bha": bha.search,
+    "mvo": mvo.search,
+    "hho": hho.search,
+    "gwo": gwo.search,
+    "kmeans": kmeans.search,
+    "fa": fa.search,
+    "pso": pso.search,
+    "hfapso": hfapso.search,
+    "hcfapso": hcfapso.search,
+    "hvsfapso": hvsfapso.search,
+    "autotlbo": autotlbo.search,
+    "acde": acde.search,
+    "autoga": autoga.search,
+    "memetic": memetic.search,
+    "random_search": random_search.search,
+    "kmeans_pp": kmeans_pp.search,
+    "de": de.search,
+    "cmaes": cma_es.search,
+}

@@ -1,0 +1,119 @@
+"""The firefly and particle-swarm steps from which FA, PSO and their three hybrids are built.
+
+Behera et al., Mathematics 10(19):3532, 2022, with the details of Kalami Heris's Yarpiz programs, which that
+paper appears to use. The paper's Eq. 10 prints a repulsion; its text, and this code, attract. Distances are
+Euclidean over all genes and relative to the bounds' diagonal, where Yarpiz takes a spectral norm. The
+paper's schedules run for 200 iterations; `horizon` stretches them over any budget.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from metabench.clustering.compiled import kernel
+from metabench.problem import Problem
+
+Craze = Callable[[tuple[int, ...]], np.ndarray | float]
+
+_BATCH = 2**16  # genes in one batch of firefly moves
+
+
+def firefly_phase(problem: Problem, rng: np.random.Generator, x: np.ndarray, costs: np.ndarray, alpha: float,
+                  beta0: float, gamma: float, craze: Craze | None = None) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    """Each firefly tries a step toward every brighter one. The best of the old and the tries go on."""
+    size, span = len(x), problem.upper - problem.lower
+    tries, try_costs = x.copy(), np.full(size, np.inf)
+    block = max(1, _BATCH // x.size)
+    for start in range(0, size, block):
+        movers, targets = np.divmod(np.flatnonzero(costs < costs[start : start + block, None]), size)
+        movers += start
+        moved = _attract(x, movers, targets, rng.random((len(movers), 2, len(span))), span, alpha, beta0, gamma)
+        if craze:
+            moved += craze(moved.shape)
+        _clip(moved, problem.lower, problem.upper)
+        _keep_best(movers, moved, problem.evaluate(moved), tries, try_costs)
+    pooled = np.concatenate([costs, try_costs])
+    best = pooled.argsort(kind="stable")[:size]
+    return np.concatenate([x, tries])[best], pooled[best]
+
+
+@kernel
+def _attract(x: np.ndarray, movers: np.ndarray, targets: np.ndarray, u: np.ndarray, span: np.ndarray,
+             alpha: float, beta0: float, gamma: float) -> np.ndarray:  # fmt: skip
+    moved, diagonal = np.empty((len(movers), len(span))), 0.0
+    for g in range(len(span)):
+        diagonal += span[g] ** 2
+    for n in range(len(movers)):
+        i, j, squared = np.uint64(movers[n]), np.uint64(targets[n]), 0.0
+        for g in range(len(span)):
+            squared += (x[j, g] - x[i, g]) ** 2
+        beta = beta0 * np.exp(-gamma * squared / diagonal)  # Eq. 9
+        for g in range(len(span)):  # Eq. 10
+            noise = 0.05 * alpha * span[g] * (2 * u[n, 1, g] - 1)
+            moved[n, g] = x[i, g] + beta * u[n, 0, g] * (x[j, g] - x[i, g]) + noise
+    return moved
+
+
+@kernel
+def _clip(rows: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
+    for n in range(len(rows)):
+        for g in range(len(lower)):
+            rows[n, g] = min(max(rows[n, g], lower[g]), upper[g])
+
+
+@kernel
+def _keep_best(movers: np.ndarray, moved: np.ndarray, costs: np.ndarray, tries: np.ndarray,
+               try_costs: np.ndarray) -> None:  # fmt: skip
+    for n in range(len(movers)):
+        i = np.uint64(movers[n])
+        if costs[n] <= try_costs[i]:
+            try_costs[i] = costs[n]
+            for g in range(moved.shape[1]):
+                tries[i, g] = moved[n, g]
+
+
+class Swarm:
+    """The velocity and personal best of each place in the population. Sorting the members leaves them be."""
+
+    def __init__(self, x: np.ndarray, costs: np.ndarray) -> None:
+        self.velocity, self.best, self.best_costs = np.zeros_like(x), x.copy(), costs.copy()
+
+    def phase(self, problem: Problem, rng: np.random.Generator, x: np.ndarray, costs: np.ndarray, w: float,
+              c1: float, c2: float) -> None:  # fmt: skip
+        """Move each particle in turn, toward its own best and the best so far. Changes x and costs."""
+        self._remember(x, costs)
+        u = rng.random((len(x), 2, x.shape[1]))
+        for i in range(len(x)):
+            _fly(x, self.velocity, self.best, i, problem.best, u, w, c1, c2, problem.lower, problem.upper)
+            costs[i] = problem.evaluate(x[i : i + 1])[0]
+        self._remember(x, costs)
+
+    def _remember(self, x: np.ndarray, costs: np.ndarray) -> None:
+        better = costs < self.best_costs
+        self.best[better], self.best_costs[better] = x[better], costs[better]
+
+
+@kernel
+def _fly(x: np.ndarray, velocity: np.ndarray, own: np.ndarray, i: int, best: np.ndarray, u: np.ndarray, w: float,
+         c1: float, c2: float, lower: np.ndarray, upper: np.ndarray) -> None:  # fmt: skip
+    for g in range(len(best)):
+        limit = 0.1 * (upper[g] - lower[g])
+        v = w * velocity[i, g] + c1 * u[i, 0, g] * (own[i, g] - x[i, g]) + c2 * u[i, 1, g] * (best[g] - x[i, g])
+        v = min(max(v, -limit), limit)  # Eq. 11
+        moved = x[i, g] + v  # Eq. 12
+        velocity[i, g] = v if lower[g] <= moved <= upper[g] else -v
+        x[i, g] = min(max(moved, lower[g]), upper[g])
+
+
+def hybrid(problem: Problem, rng: np.random.Generator, alpha: Callable[[float], float], beta0: float, gamma: float,
+           w: float, w_damp: float, c1: float, c2: float, horizon: float,
+           craze: Craze | None = None) -> Iterator[None]:  # fmt: skip
+    """A firefly phase, then a swarm phase, as the paper's section 2.5 tells it. `alpha` is given t - 1."""
+    x = problem.sample(rng, problem.population)
+    costs = problem.evaluate(x)
+    swarm = Swarm(x, costs)
+    while True:
+        elapsed = problem.progress * horizon
+        x, costs = firefly_phase(problem, rng, x, costs, alpha(elapsed), beta0, gamma, craze)
+        swarm.phase(problem, rng, x, costs, w * w_damp**elapsed, c1, c2)
+        yield

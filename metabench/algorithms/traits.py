@@ -1,0 +1,40 @@
+"""What an algorithm needs of an experiment, so that a mismatch is refused with the config."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+
+from annotated_types import Ge, Gt, Le
+
+Positive = Annotated[float, Gt(0)]
+NonNegative = Annotated[float, Ge(0)]
+Share = Annotated[float, Ge(0), Le(1)]
+Count = Annotated[int, Ge(0)]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Traits(NamedTuple):
+    k: Literal["fixed", "auto"] | None = None
+    objectives: tuple[str, ...] | None = None
+    min_population: int = 1
+
+
+def suits(*, k: Literal["fixed", "auto"] | None = None, objectives: tuple[str, ...] | None = None,
+          min_population: int = 1) -> Callable[[Function], Function]:  # fmt: skip
+    """Declare that an algorithm works only with this encoding, these objectives or this many members."""
+
+    def declare(search: Function) -> Function:
+        search.traits = Traits(k, objectives, min_population)  # type: ignore[attr-defined]
+        return search
+
+    return declare
+
+
+def traits_of(search: Callable[..., Any]) -> Traits:
+    return getattr(search, "traits", Traits())
+
+
+def owns_loop(search: Callable[..., Any]) -> bool:
+    """An algorithm that never yields has no iterations to count, and needs a budget in evaluations."""
+    return not inspect.isgeneratorfunction(inspect.unwrap(search))

@@ -1,0 +1,159 @@
+"""A vector of 32 doubles for compiled code, which LLVM maps onto whatever SIMD registers the CPU has.
+
+Loops that numba vectorises by itself keep their running minima in memory. With this type they stay in
+registers, and the order of every sum is the same on every CPU. A set of lanes is an integer's low 32 bits.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 32
+_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+class Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+_LANES = Lanes()
+
+
+@register_model(Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+def _shuffle(builder: Any, vector: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(places)), places))
+
+
+def _vectors(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
+    """Lanes as they are, and numbers copied into every lane."""
+    vectors = []
+    for kind, value in zip(kinds, values, strict=True):
+        if kind != _LANES:
+            number = context.cast(builder, value, kind, types.float64)
+            first = builder.insert_element(_VECTOR(ir.Undefined), number, _I32(0))
+            value = _shuffle(builder, first, [0] * WIDTH)
+        vectors.append(value)
+    return vectors
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    def call(builder: Any, *vectors: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(vectors))
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
+        return builder.call(function, vectors)
+
+    return call
+
+
+def _code(build: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda context, builder, sig, args: build(builder, *_vectors(context, builder, sig.args, args))
+
+
+def _unary(build: Callable[..., Any], result: Any = _LANES) -> Any:
+    return intrinsic(lambda typer, a: (result(a), _code(build)))
+
+
+def _binary(build: Callable[..., Any], result: Any = _LANES) -> Any:
+    return intrinsic(lambda typer, a, b: (result(a, b), _code(build)))
+
+
+def _pick(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
+
+
+def _compare(sign: str) -> Any:
+    def build(builder: Any, a: Any, b: Any) -> Any:
+        return builder.zext(builder.bitcast(builder.fcmp_ordered(sign, a, b), _I32), _I64)
+
+    return _binary(build, types.int64)
+
+
+def _reduce(combine: Callable[..., Any]) -> Any:
+    def build(builder: Any, vector: Any) -> Any:
+        while (half := vector.type.count // 2) > 0:
+            low, high = list(range(half)), list(range(half, 2 * half))
+            vector = combine(builder, _shuffle(builder, vector, low), _shuffle(builder, vector, high))
+        return builder.extract_element(vector, _I32(0))
+
+    return _unary(build, types.float64)
+
+
+def _operator(symbol: Any, operation: Any) -> None:
+    overload(symbol, jit_options={"forceinline": True})(
+        lambda a, b: (lambda a, b: operation(a, b)) if _LANES in (a, b) else None
+    )
+
+
+fill = _unary(lambda builder, a: a)
+sqrt = _unary(_llvm("sqrt"))
+minimum, maximum = _binary(_pick("<")), _binary(_pick(">"))
+add_square = _binary(lambda builder, total, a: _llvm("fmuladd")(builder, a, a, total))
+less, at_most, equal = _compare("<"), _compare("<="), _compare("==")
+total, lowest, highest = _reduce(ir.IRBuilder.fadd), _reduce(_pick("<")), _reduce(_pick(">"))
+
+_operator(operator.add, _binary(ir.IRBuilder.fadd))
+_operator(operator.sub, _binary(ir.IRBuilder.fsub))
+_operator(operator.mul, _binary(ir.IRBuilder.fmul))
+_operator(operator.truediv, _binary(ir.IRBuilder.fdiv))
+
+
+@intrinsic
+def where(typer: Any, chosen: Any, a: Any, b: Any) -> Any:
+    """`a` in the chosen lanes and `b` in the others."""
+
+    def code(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        bits = context.cast(builder, args[0], sig.args[0], types.uint32)
+        flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), WIDTH))
+        return builder.select(flags, *_vectors(context, builder, sig.args[1:], args[1:]))
+
+    return _LANES(chosen, a, b), code
+
+
+def _address(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    array = context.make_array(sig.args[0])(context, builder, args[0])
+    places = [context.cast(builder, args[n], sig.args[n], types.intp) for n in (1, 2)]
+    start = cgutils.get_item_pointer(context, builder, sig.args[0], array, [*places, _I64(0)])
+    return builder.bitcast(start, _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(typer: Any, array: Any, i: Any, j: Any) -> Any:
+    """array[i, j, :] of a C-ordered array whose last axis is WIDTH long."""
+
+    def code(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, sig, args), align=8, typ=_VECTOR)
+
+    return _LANES(array, i, j), code
+
+
+@intrinsic
+def store(typer: Any, array: Any, i: Any, j: Any, value: Any) -> Any:
+    """array[i, j, :] = value."""
+
+    def code(context: Any, builder: Any, sig: Any, args: Any) -> None:
+        builder.store(args[3], _address(context, builder, sig, args), align=8)
+
+    return types.none(array, i, j, value), code
+
+
+def _on_bits(build: Callable[..., Any]) -> Any:
+    def code(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return build(builder, args[0])
+
+    return intrinsic(lambda typer, bits: (types.int64(types.int64), code))
+
+
+count = _on_bits(ir.IRBuilder.ctpop)
+first = _on_bits(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))
