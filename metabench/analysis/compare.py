@@ -72,8 +72,10 @@ def find_control(runs: pd.DataFrame, control: str) -> str:
 
 def find_measure(runs: pd.DataFrame, measure: str) -> str:
     """The column of that name, in any letter case, if it holds numbers."""
-    numeric = [name for name in runs.select_dtypes("number") if name != "run"]
+    numeric = [name for name in runs.select_dtypes("number") if name not in ("run", "seed")]
     name = measure if measure in numeric else column_key(measure)
+    if name in runs and name not in (*numeric, "run", "seed"):
+        raise InputError(f"--measure: column '{name}' holds text, not only numbers.")
     if name == "value" and name not in numeric:
         raise InputError(f"There is no column 'value'. Choose one with --measure: {', '.join(numeric)}.")
     if name not in numeric:
@@ -167,10 +169,11 @@ def _objective(
         notes.append("There is one algorithm, so there is nothing to test.")
         return control
 
-    facts = cells.groupby("dataset", sort=False).agg({"group": "first", **dict.fromkeys(MARKS, "any")})
+    marked = {mark: set(cells["dataset"][cells[mark]]) for mark in MARKS}
 
     def add(tables: Rows, datasets: Any, **where: str) -> None:
-        shared = {"objective": objective, "control": control, **where, **facts.loc[datasets, MARKS].any()}
+        marks = {mark: not marked[mark].isdisjoint(datasets) for mark in MARKS}
+        shared = {"objective": objective, "control": control, **where, **marks}
         for name, found in tables.items():
             rows[name] += [shared | row for row in found]
 
@@ -183,7 +186,7 @@ def _objective(
     if counts.min() < 2:
         notes.append("The rank-sum test needs two or more runs, so cells with one value have none.")
 
-    groups = facts.loc[complete.index, "group"]
+    groups = cells.groupby("dataset")["group"].first()[complete.index]
     tables = {name: complete[groups == name] for name in groups.unique() if name not in (ALL, "")}
     for group, table in {**tables, ALL: complete}.items():
         if len(table):

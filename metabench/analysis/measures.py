@@ -32,7 +32,7 @@ _KNOWN = {
     **SCORES,
     "value": Measure("value", False),
     "seconds": Measure("CPU seconds", False),
-    **{name: Measure(name, None) for name in ("seed", "scored_points", "best_known")},
+    **{name: Measure(name, None) for name in ("scored_points", "best_known")},
     **{name: Measure(name, True) for name in _HIGHER.split()},  # usual in other programs' files
 }
 

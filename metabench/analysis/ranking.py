@@ -51,6 +51,9 @@ def aligned(table: np.ndarray) -> tuple[np.ndarray, Omnibus]:
     table = snap_rows(table)
     sizes = np.abs(table).max(axis=1).repeat(k)
     ranks = rank((table - (table / k).sum(axis=1, keepdims=True)).ravel(), sizes).reshape(n, k)
+    # Taking away a huge mean merges a dataset's tiny values, so put their own order back.
+    merged = stats.rankdata(table, "min", axis=1) - stats.rankdata(ranks, "min", axis=1)
+    ranks = stats.rankdata(2 * k * ranks + merged).reshape(n, k)
     cells = n * k
     between = np.sum((ranks.sum(axis=0) - n * (cells + 1) / 2) ** 2)
     within = cells * (cells + 1) * (2 * cells + 1) / 6 - np.sum(ranks.sum(axis=1) ** 2) / k

@@ -15,6 +15,8 @@ from metabench.errors import InputError
 from metabench.files import from_text
 
 NAMES = ["objective", "dataset", "group", "algorithm"]
+_UNNAMED = "1"
+"""What the table reader calls a first column that has no name."""
 _FLAGS = [*MARKS, "sampled"]
 _NUMBERS = {"value", "evaluations", "seconds", "best_known", "scored_points", *SCORES}
 _OTHER_NAMES = {
@@ -23,9 +25,10 @@ _OTHER_NAMES = {
     "run": ["run_id", "trial", "repeat", "repetition", "rep", "fold"],
     "value": ["values"],
 }
-_STATISTICS = re.compile(
-    r"((average|avg\.?|mean|sum|total|overall|final)([ _]of)?[ _]?)?(rank|ranks|ranking)?"
-    r"|best|worst|median|std\.?|sd|stdev|wins|w/t/l|p[ _-]?value",
+_SUMMARY = r"(average|avg\.?|mean|sum|total|overall)?([ _]of)?[ _]?(ranks?|ranking)?|median|std\.?|stdev|wins"
+_NOT_A_DATASET = re.compile(f"{_SUMMARY}|best|worst|w/t/l|p[ _-]?value", re.IGNORECASE)
+_NOT_AN_ALGORITHM = re.compile(
+    f"{_SUMMARY}|.+[ _](std|sd)|p[ _-]?value|(?-i:k|n)|dim|dimensions?|size|instances|features|classes|seed",
     re.IGNORECASE,
 )
 _CONFIG_ADVICE = re.compile(r"Name the decimal mark with .*?, or |; or say `header: false`[^.]*")
@@ -53,9 +56,12 @@ def _read(path: Path, ours: bool) -> pd.DataFrame:
     runs["group"] = runs["group"].replace("", "all") if "group" in runs else "all"
     for name in NAMES:
         runs[name] = runs[name].map(from_text)
-        _check_names(runs[name], path, ours)
+        for line in runs.index[runs[name] == ""]:
+            raise InputError(f"{path}, line {line}: the {name} has no name. Give it on every row.")
     if "run" not in runs:
         runs["run"] = runs.groupby(CELL, sort=False).cumcount() + 1
+    for name in [] if ours else NAMES:
+        runs[name] = _one_spelling(runs, name, path)
     _check_grid(runs, path, ours)
     first = [*NAMES, "run"]
     return runs[[*first, *runs.columns.drop(first)]].reset_index(drop=True)
@@ -92,7 +98,7 @@ def _long(table: Table, columns: dict[str, str], path: Path) -> pd.DataFrame:
         elif name not in NAMES:
             with suppress(InputError):  # a column of text, such as comments
                 runs[name] = table.numbers(word)
-    if runs.drop(columns="run", errors="ignore").select_dtypes("number").columns.empty:
+    if runs.drop(columns=["run", "seed"], errors="ignore").select_dtypes("number").columns.empty:
         raise InputError(f"{path} has no column of numbers called 'value'. {_LAYOUTS}")
     if "run" not in runs:
         _check_repeats_are_runs(runs, columns, path)
@@ -115,20 +121,21 @@ def _check_repeats_are_runs(runs: pd.DataFrame, columns: dict[str, str], path: P
 def _wide(table: Table, columns: dict[str, str], path: Path) -> pd.DataFrame:
     cells = table.cells
     keys = {name: columns[name] for name in (*NAMES, "run") if name in columns}
-    if "dataset" not in keys:
-        keys["dataset"] = next(
-            (word for word in cells.columns if word not in keys.values()), cells.columns[0]
-        )
-    before = cells.columns[: cells.columns.get_loc(keys["dataset"])]  # such as row numbers
-    algorithms = [word for word in cells.columns if word not in keys.values() and word not in before]
-    if not algorithms or "value" in columns:
+    algorithms = [word for word in table.columns if word not in keys.values()]
+    if "value" in columns or len(algorithms) < 1 + ("dataset" not in keys):
         raise InputError(f"{path} has no column 'algorithm', and no column per algorithm. {_LAYOUTS}")
-    for word in before.difference(list(keys.values())):
-        if not cells[word].str.fullmatch(r"\d+").all():
-            raise InputError(f"{path}: column '{word}' stands before the datasets' names. {_LAYOUTS}")
+    if "dataset" not in keys:
+        first = keys["dataset"] = algorithms.pop(0)
+        if first != _UNNAMED and kind(cells[first].iloc[0]) == "number":
+            raise InputError(f"{path}: column '{first}' holds numbers, not the names of datasets. {_LAYOUTS}")
+    elif algorithms[0] == table.columns[0] == _UNNAMED and len(algorithms) > 1:  # row numbers
+        del algorithms[0]
     for word in algorithms:
-        if _STATISTICS.fullmatch(word):
-            raise InputError(f"{path}: column '{word}' looks like a statistic, not an algorithm. {_LAYOUTS}")
+        if _NOT_AN_ALGORITHM.fullmatch(word) or table.parse(word)[1].all():
+            raise InputError(
+                f"{path}: column '{word}' does not look like an algorithm's results, one number a cell. "
+                f"Remove or rename it. {_LAYOUTS}"
+            )
     named = pd.DataFrame({name: cells[word] for name, word in keys.items()})
     if "run" in named:
         named["run"] = _counter(named["run"])
@@ -158,17 +165,21 @@ def _flags(cells: pd.Series, path: Path) -> pd.Series:
     return true
 
 
-def _check_names(names: pd.Series, path: Path, ours: bool) -> None:
-    spellings: dict[str, tuple[str, int]] = {}
-    for line, name in names.drop_duplicates().items():
-        if not name:
-            raise InputError(f"{path}, line {line}: the {names.name} has no name. Give it on every row.")
-        other, other_line = spellings.setdefault(" ".join(name.casefold().split()), (name, line))
-        if other != name and not ours:
-            raise InputError(
-                f"{path}: the {names.name}s '{other}' (line {other_line}) and '{name}' (line {line}) differ "
-                "only in letter case or spacing. Spell them alike if they are one, or rename one."
-            )
+def _one_spelling(runs: pd.DataFrame, column: str, path: Path) -> pd.Series:
+    """Names that differ only in letter case or spacing are one, unless both claim the same run."""
+    usual: dict[str, str] = {}
+    spellings = runs[column].value_counts(sort=False).sort_values(ascending=False, kind="stable").index
+    names = runs[column].map({s: usual.setdefault(" ".join(s.casefold().split()), s) for s in spellings})
+    before = runs[[*CELL, "run"]]
+    clash = (before.assign(**{column: names}).duplicated() & ~before.duplicated()).to_numpy()
+    if clash.any():
+        alike = runs[column][names == names.iloc[clash.argmax()]].drop_duplicates()
+        places = " and ".join(f"'{name}' (line {line})" for line, name in alike.items())
+        raise InputError(
+            f"{path}: the {column}s {places} differ only in letter case or spacing. "
+            "Spell them alike if they are one, or rename one."
+        )
+    return names
 
 
 def _check_grid(runs: pd.DataFrame, path: Path, ours: bool) -> None:
@@ -184,7 +195,7 @@ def _check_grid(runs: pd.DataFrame, path: Path, ours: bool) -> None:
     for line, name in datasets["dataset"][datasets["dataset"].duplicated().to_numpy()].items():
         raise InputError(f"{path}, line {line}: dataset '{name}' is in two groups. Give it one.")
     for line, name in datasets["dataset"].items():
-        if not ours and _STATISTICS.fullmatch(name):
+        if not ours and _NOT_A_DATASET.fullmatch(name):
             raise InputError(
                 f"{path}, line {line}: '{name}' looks like a summary of the other rows, and would be ranked "
                 "as a dataset. Remove the row, or rename the dataset."

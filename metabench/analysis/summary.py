@@ -40,7 +40,7 @@ def cell_means(runs: pd.DataFrame, column: str) -> np.ndarray:
 
 
 def _against_record(values: np.ndarray, record: float) -> list[object]:
-    if not values.size or not np.isfinite(record) or record == 0:
+    if not values.size or not np.isfinite(record) or record == 0 or values.min() == -np.inf:
         return [np.nan, np.nan, np.nan, np.nan, False]
     gaps = (values - record) / abs(record)
     return [record, gaps.mean(), gaps.min(), np.mean(gaps <= REACHED), bool(gaps.min() < -BEATEN)]

@@ -13,14 +13,13 @@ def snap(values: np.ndarray, operands: np.ndarray | None = None) -> np.ndarray:
     """Give every chain of tied values its lowest value.
 
     A difference carries the rounding error of the numbers it came from: 0.763 - 0.761 is not
-    0.012 - 0.010 in floating point. For differences, `operands` holds the size of those numbers.
+    0.012 - 0.010 in floating point. For differences, `operands` holds the size of those numbers, and only
+    that error makes a tie.
     """
     values = np.asarray(values, dtype=float)
     order = np.argsort(values, kind="stable")
     ordered = values[order]
-    slack = TOLERANCE * np.abs(ordered)
-    if operands is not None:
-        slack = np.maximum(slack, _ROUNDING * operands[order])
+    slack = TOLERANCE * np.abs(ordered) if operands is None else _ROUNDING * operands[order]
     with np.errstate(invalid="ignore", over="ignore"):
         steps = np.diff(ordered)
     tied = np.isfinite(steps) & (steps <= np.maximum(slack[:-1], slack[1:]))

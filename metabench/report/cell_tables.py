@@ -8,7 +8,6 @@ import pandas as pd
 
 from metabench.analysis.measures import SCORES, describe
 from metabench.analysis.records import REACHED
-from metabench.analysis.summary import cell_means
 from metabench.analysis.ties import snap
 from metabench.report.table import EMPTY, Cell, Table, fixed, number
 from metabench.report.view import View, count, plain
@@ -144,13 +143,6 @@ def costs(view: View, *, with_scores: bool) -> Iterator[Table]:
         yield _by_dataset(view, "seconds", view.under("Mean CPU seconds a run"), rows, [], with_scores)
 
 
-def score_grid(view: View, score: str) -> pd.DataFrame:
-    """Means as datasets by algorithms."""
-    means = view.summary.assign(score=cell_means(view.runs, score))
-    grid = means.pivot(index="dataset", columns="algorithm", values="score")
-    return grid.reindex(index=view.datasets, columns=view.algorithms)
-
-
 def scores_expected(view: View) -> bool:
     """The AutoTLBO paper's tables are the scores, not the objective."""
     paper = view.results.manifest.get("paper") == "autotlbo"
@@ -166,7 +158,7 @@ def scores(view: View) -> Iterator[Table]:
     for score in present:
         title, maximise = describe(score)
         show = partial(fixed, decimals={"k": 2, "error": 2, "seconds": 3}.get(score, 4))
-        lines[title] = _rows(score_grid(view, score), show, None if score == "seconds" else maximise)
+        lines[title] = _rows(view.means(score), show, None if score == "seconds" else maximise)
     notes = view.sampling()
     if "sil2" in present:
         notes.append("Sil2 is the silhouette on squared distances.")
@@ -174,14 +166,10 @@ def scores(view: View) -> Iterator[Table]:
         notes.append(plain(f"Runs without a value are left out of the means of {', '.join(empty)}."))
     yield _stacked(view, "scores", view.under("Mean scores of the final partitions"), lines, notes, extra)
     if "error" in present:
-        errors = view.runs.groupby(["dataset", "algorithm"])["error"]
+        errors = view.runs.groupby(["dataset", "algorithm"], sort=False)["error"]
         lines = {
-            line: _rows(
-                grid.unstack().reindex(index=view.datasets, columns=view.algorithms),
-                partial(fixed, decimals=2),
-                False,
-            )
-            for line, grid in (("Lowest", errors.min()), ("Highest", errors.max()))
+            line: _rows(view.arrange(extremes.to_numpy()), partial(fixed, decimals=2), False)
+            for line, extremes in (("Lowest", errors.min()), ("Highest", errors.max()))
         }
         yield _stacked(view, "error-range", view.under("Lowest and highest error %"), lines, [], extra)
 
@@ -190,6 +178,10 @@ def _partly_empty(runs: pd.DataFrame, score: str) -> bool:
     return bool(runs[score].isna().groupby([runs["dataset"], runs["algorithm"]]).nunique().max() > 1)
 
 
-def cell_tables(view: View, *, signs: bool) -> list[Table]:
-    with_scores = scores_expected(view) and view.has("ari")
-    return [*values(view, signs=signs), *records(view), *scores(view), *costs(view, with_scores=with_scores)]
+def cell_tables(view: View, *, signs: bool, extras: bool = True) -> list[Table]:
+    expected = scores_expected(view)
+    tables = [*values(view, signs=signs), *records(view)]
+    if extras or expected:
+        tables += scores(view)
+    tables += costs(view, with_scores=expected and view.has("ari"))
+    return [table for table in tables if extras or not table.extra]

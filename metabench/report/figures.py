@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 from scipy.spatial.distance import cdist
 
 from metabench.analysis.measures import SCORES, describe
@@ -18,7 +18,6 @@ from metabench.analysis.results import side_table
 from metabench.analysis.summary import samples
 from metabench.files import safe_name
 from metabench.report import panels
-from metabench.report.cell_tables import score_grid
 from metabench.report.style import (
     COLOURS,
     FAINT,
@@ -207,7 +206,7 @@ def _clusters(view: View, styles: Looks) -> Drawn:
         notes = ["Crosses are the centres, and each point has the colour of the nearest."]
         if any(clouds[dataset].shape[1] > 2 for dataset in datasets):
             notes.append(
-                "Data with more than two features are shown on their first two principal components (PCA)."
+                "Data with more than two features are shown on their first two principal components."
             )
         figure, axes = sheet(
             title,
@@ -215,34 +214,33 @@ def _clusters(view: View, styles: Looks) -> Drawn:
             columns * abreast,
             height,
             notes=notes + view.caveats(datasets),
-            room=Room(left=0.1, bottom=0.04, top=0.32),
+            room=Room(left=0.1, bottom=0.05, top=0.32),
         )
-        letters = 110 // (columns * abreast)
+        letters = 120 // (columns * abreast)
         for ax in axes:
-            ax.set_axis_off()
+            ax.set_axis_off()  # ticks are slow to draw, and the scale says little here
         for place, dataset in enumerate(datasets):
             points, table = clouds[dataset].to_numpy(dtype=float), tables[dataset]
             project, _ = panels.projection(points, list(clouds[dataset]))
-            heading = shorten(view.dataset(dataset), letters - 2) + " (PCA)" * (
-                points.shape[1] > 2 and letters > 30
-            )
+            heading = shorten(view.dataset(dataset), letters - 4)
             for ax, algorithm in zip(axes[place * rows * columns :], styles, strict=False):
                 centres = (
                     table[table["algorithm"] == algorithm].iloc[:, -points.shape[1] :].to_numpy(dtype=float)
                 )
-                found = "no result"
+                found = "none"
                 if len(centres):
                     used, labels = np.unique(cdist(points, centres).argmin(axis=1), return_inverse=True)
                     panels.scatter(ax, project(points), labels, project(centres[used]), 1.2 + 0.6 * height)
                     found = f"k={len(used)}"
+                ax.add_artist(Rectangle((0, 0), 1, 1, transform=ax.transAxes, color="#F4F4F4", zorder=0))
                 ax.set_title(
-                    f"{heading}\n{shorten(view.algorithm(algorithm), letters - 5)}, {found}", size=6.5, pad=1
+                    f"{heading}, {found}\n{shorten(view.algorithm(algorithm), letters)}", size=6.5, pad=2
                 )
         yield name, title, figure
 
 
 def _bars(view: View, styles: Looks, name: str, title: str, scores: list[str], notes: list[str]) -> Drawn:
-    grids = {score: score_grid(view, score) for score in scores if view.has(score)}
+    grids = {score: view.means(score) for score in scores if view.has(score)}
     legend = [(Patch(color=look.colour), view.algorithm(algorithm)) for algorithm, look in styles.items()]
     for page, datasets in _pages(name, view.datasets if grids else [], max(1, min(20, 200 // len(styles)))):
         labels = [shorten(view.dataset(dataset), 20) for dataset in datasets]

@@ -1,5 +1,6 @@
 """Tables as LaTeX floats that need only booktabs and fit the page of a plain article."""
 
+import math
 import re
 import textwrap
 import unicodedata
@@ -15,7 +16,8 @@ SIZES = {"small": 4.7, "footnotesize": 4.3, "scriptsize": 4.0}
 """The width of a digit at each size, in points."""
 ROWS = 36
 """Lines of a float; longer tables continue in another."""
-LONGEST_NAME = 20
+LONGEST_NAME = 22
+"""In digits. Longer names wrap."""
 
 _SYMBOLS = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -53,7 +55,7 @@ def _character(char: str) -> str:
     """What pdflatex cannot set without more packages is shown by its code point."""
     if char in _SYMBOLS or char.isascii():
         return _SYMBOLS.get(char, char)
-    base, *accents = unicodedata.normalize("NFKD", char)
+    base, *accents = list(unicodedata.normalize("NFKD", char))
     if base.isascii() and all(accent in _ACCENTS for accent in accents):
         text = _character(base)
         for accent in accents:
@@ -73,7 +75,8 @@ def escape(text: str) -> str:
 
 
 def _lines(name: str) -> list[str]:
-    return textwrap.wrap(name, LONGEST_NAME) or [""]
+    letters = len(name) * LONGEST_NAME / max(_length(name), LONGEST_NAME)
+    return textwrap.wrap(name, max(1, math.ceil(letters))) or [""]
 
 
 def _name(name: str, align: str) -> str:
@@ -89,18 +92,18 @@ def _figure(cell: Cell) -> str:
     return rf"{text}\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else text
 
 
+@cache
+def _breadth(char: str) -> float:
+    """Roughly, in digits."""
+    if "U+" in _character(char):
+        return 8.5
+    if char in "MW":
+        return 2.1
+    return 1.6 if char.isupper() or char in "mw±%&<>+=#@" else 0.7 if char in " .,()-ilftjr" else 1
+
+
 def _length(text: str) -> float:
-    """In digits."""
-    return sum(
-        0.6
-        if char in " .,()/-ilftjr"
-        else 1.5
-        if char.isupper() or char in "mw±%&<>+="
-        else 1
-        if ord(char) < 0x2100
-        else 8
-        for char in text
-    )
+    return sum(map(_breadth, text))
 
 
 def _widths(table: Table) -> list[float]:

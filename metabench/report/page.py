@@ -36,6 +36,10 @@ VERDICTS = {
     "reproduced": "Our runs agree with the printed figure, within run-to-run spread and rounding.",
     "not_comparable": "There is nothing to set beside the printed figure.",
 }
+_CURVES = (
+    "'As curves' judges the paper's result tables again, with Worst, Mean and Std read as figures of one "
+    "run's convergence curve rather than of the runs' final values."
+)
 _AUDIT = ["table", "objective", "dataset", "algorithm", "statistic", "printed", "ours", "verdict", "reason"]
 
 
@@ -75,13 +79,20 @@ def _audit(results: Results, parts: list[View]) -> dict[str, Any] | None:
     cells["dataset"] += [signs.get(key, "") for key in zip(cells["objective"], cells["dataset"], strict=True)]
     cells["ours"] = cells["ours"].map(_ours)
     totals = cells["verdict"].value_counts()
-    verdicts = [verdict for verdict in dict.fromkeys([*VERDICTS, *totals.index]) if verdict in totals]
-    counts = pd.crosstab(cells["table"], cells["verdict"]).loc[cells["table"].unique(), verdicts]
+    verdicts = list(dict.fromkeys([*VERDICTS, *totals.index]))
+    counts = pd.crosstab(cells["table"], cells["verdict"])
+    counts = counts.reindex(index=cells["table"].unique(), columns=verdicts, fill_value=0)
     rows = [[Cell(str(text)) for text in row] for row in counts.itertuples()]
     caveats = list(dict.fromkeys(line for view in parts for line in view.caveats()))
     header = ["Printed table", *(verdict.replace("_", " ") for verdict in verdicts)]
-    blocks = [rows, [[Cell("all"), *(Cell(str(totals[verdict])) for verdict in verdicts)]]]
+    blocks = [rows, [[Cell("all"), *(Cell(str(totals.get(verdict, 0))) for verdict in verdicts)]]]
     columns = [name for name in _AUDIT if name != "verdict" and (name != "objective" or len(parts) > 1)]
+    if "curve_verdict" in cells:  # the MFO paper's second reading
+        columns[-1:-1] = ["curve_ours", "curve_verdict"]
+        cells["curve_ours"] = cells["curve_ours"].map(_ours)
+        curves = cells["curve_verdict"].value_counts()
+        blocks.append([[Cell("as curves"), *(Cell(str(curves.get(verdict, 0))) for verdict in verdicts)]])
+        caveats.append(_CURVES)
     return {
         "cells": len(cells),
         "counts": Table("audit", "Verdicts on the paper's printed figures", header, blocks, notes=caveats),
@@ -93,6 +104,7 @@ def _audit(results: Results, parts: list[View]) -> dict[str, Any] | None:
                 "rows": cells.loc[cells["verdict"] == verdict, columns].to_numpy().tolist(),
             }
             for verdict in verdicts
+            if verdict in totals
         ],
     }
 

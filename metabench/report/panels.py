@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 
 from metabench.analysis.ranking import cliques
-from metabench.report.style import COLOURS, FAINT, INK, Look, ticks
+from metabench.report.style import COLOURS, DPI, FAINT, INK, Look, ticks
 
 CURVE_POINTS = 150
 SCATTER_POINTS = 3100
@@ -128,14 +128,14 @@ def bars(ax: Axes, heights: np.ndarray, looks: Sequence[Look]) -> None:
     shapes = [
         _rectangle(x - width / 2, x + width / 2, 0, y) for x, y in zip(centres[finite], values, strict=True)
     ]
-    colours = [looks[column].colour for column in np.nonzero(finite)[1]]
+    colours = [looks[column].colour for column in np.nonzero(finite)[1].tolist()]
     ax.add_collection(
         PolyCollection(shapes, facecolors=colours, edgecolors="white", linewidths=0.2), autolim=False
     )
     ax.set_ylim(
         1.05 * values.min(initial=0), 1.05 * values.max(initial=0) or float(values.min(initial=0) == 0)
     )
-    ticks(ax.yaxis, 3)
+    ticks(ax.yaxis, 3 if ax.bbox.height < 1.5 * DPI else 6)
 
 
 def critical_difference_rows(ranks: np.ndarray, difference: float) -> float:
@@ -156,9 +156,10 @@ def critical_difference(
     )
     ax.set_axis_off()
     marks = range(1, k + 1, 1 + k // 21)
-    rules = [[(1, 0), (k, 0)], [(1, -1.5), (1 + difference, -1.5)]]
-    rules += [[(x, 0), (x, -0.25)] for x in marks] + [[(x, -1.35), (x, -1.65)] for x in (1, 1 + difference)]
-    ax.add_collection(LineCollection(rules, colors=INK, linewidths=0.8), autolim=False)
+    rules = [(1, 0, k, 0), (1, -1.5, 1 + difference, -1.5)]
+    rules += [(x, 0, x, -0.25) for x in marks] + [(x, -1.35, x, -1.65) for x in (1, 1 + difference)]
+    segments = list(np.reshape(rules, (-1, 2, 2)))
+    ax.add_collection(LineCollection(segments, colors=INK, linewidths=0.8), autolim=False)
     ax.text(1 - 0.02 * (end - 1), -1.5, f"CD = {difference:.3f}", ha="right", va="center")
     for x in marks:
         ax.text(x, -0.35, str(x), ha="center", va="bottom", size=6.5)

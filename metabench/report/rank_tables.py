@@ -98,7 +98,7 @@ def _rank_sum(view: View) -> Iterator[Table]:
     )
 
 
-def rank_tables(view: View) -> list[Table]:
+def rank_tables(view: View, *, extras: bool = True) -> list[Table]:
     control, on = view.algorithm(view.control), f"on {view.title}"
     name, alpha = view.algorithm, f"alpha {view.comparison.alpha:g}"
     by_group = partial(_by_group, view)
@@ -131,7 +131,7 @@ def rank_tables(view: View) -> list[Table]:
 
     tests_header = ["Test", "Statistic", "p", "Hypothesis"]
     hypothesis = f"The hypothesis is that all algorithms perform alike, {alpha}."
-    return [
+    tables = [
         *_ranks(view, "mean_rank", "ranks", "Mean ranks"),
         *by_group("friedman", f"Friedman and Iman-Davenport tests {on}", tests_header, omnibus, hypothesis),
         *by_group(
@@ -149,6 +149,11 @@ def rank_tables(view: View) -> list[Table]:
             signed,
             f"R+ sums the ranks of the datasets where the control, {control}, has the better mean; {alpha}.",
         ),
+    ]
+    if not extras:
+        return [table for table in tables if not table.extra]
+    return [
+        *tables,
         *by_group(
             "win_tie_loss",
             f"Wins/ties/losses of {control} {on}",

@@ -148,7 +148,7 @@ def sheet(
     titles = textwrap.wrap(title, 92)
     lines = [line for note in notes for line in textwrap.wrap(note, 135)]
     labels = [shorten(label) for _, label in legend]
-    across = max(1, int((WIDTH - 0.2) / (1.15 * inches(labels) + 0.5))) if legend else 1
+    across = max(1, int((WIDTH - 0.2) / (1.1 * inches(labels) + 0.46))) if legend else 1
     legend_rows = math.ceil(len(legend) / across)
     under_title = 0.12 + 0.16 * len(titles)
     head, foot = under_title + 0.16 * legend_rows, 0.06 + 0.115 * len(lines) + 0.16 * bool(xlabel) + room.last

@@ -83,9 +83,8 @@ def show(results: Results, comparison: Comparison, *, full: bool) -> None:
     _say(screen, f"{plain(results.name)}: {sizes}", "bold underline")
     parts = views(results, comparison)
     for view in parts:
-        for table in (*cell_tables(view, signs=False), *rank_tables(view)):
-            if full or not table.extra:
-                print_table(screen, table)
+        for table in (*cell_tables(view, signs=False, extras=full), *rank_tables(view, extras=full)):
+            print_table(screen, table)
     for view in parts:
         screen.print()
         _say(screen, f"Conclusions on {view.title}, {view.direction}", "bold")

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from metabench.analysis.compare import ALL, Comparison, listing
 from metabench.analysis.measures import describe
 from metabench.analysis.results import Results
+from metabench.analysis.summary import cell_means
 
 MARKS = {
     "uses_labels": ("†", "Saw the true labels, so this is not unsupervised clustering."),
@@ -63,6 +65,7 @@ class View:
         self.control = comparison.controls.get(objective, "")
         self.notes = [plain(note) for note in comparison.notes[objective]]
         self._marked = {mark: set(self.summary["dataset"][self.summary[mark]]) for mark in MARKS}
+        self._places = tuple(self.summary[name].factorize()[0] for name in ("dataset", "algorithm"))
         self._borrowed = set(_borrowed(results))
 
     def rows(self, table: str, group: str | None = None) -> pd.DataFrame:
@@ -73,13 +76,20 @@ class View:
 
     def grid(self, column: str) -> pd.DataFrame:
         """A column of the summary, as datasets by algorithms."""
-        grid = self.summary.pivot(index="dataset", columns="algorithm", values=column)
-        return grid.reindex(index=self.datasets, columns=self.algorithms)
+        return self.arrange(self.summary[column].to_numpy(dtype=float))
+
+    def arrange(self, values: np.ndarray) -> pd.DataFrame:
+        """A value for each row of the summary, as datasets by algorithms."""
+        grid = np.full((len(self.datasets), len(self.algorithms)), np.nan)
+        grid[self._places] = values
+        return pd.DataFrame(grid, index=self.datasets, columns=self.algorithms)
 
     def has(self, column: str) -> bool:
-        return (
-            column in self.runs and self.runs[column].dtype.kind in "iuf" and self.runs[column].notna().any()
-        )
+        return column in self.runs and bool(self.runs[column].notna().any())
+
+    def means(self, column: str) -> pd.DataFrame:
+        """Of a column of the runs, as datasets by algorithms."""
+        return self.arrange(cell_means(self.runs, column))
 
     @cached_property
     def groups(self) -> list[str]:

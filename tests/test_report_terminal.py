@@ -1,0 +1,211 @@
+"""`metabench stats`: what it writes and what it prints."""
+
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from made_results import made_runs, wide, write_experiment
+
+from metabench.analysis.compare import compare
+from metabench.analysis.measures import SCORES
+from metabench.analysis.results import Results
+from metabench.errors import InputError
+from metabench.report.cell_tables import cell_tables
+from metabench.report.conclusions import conclusions, headline
+from metabench.report.rank_tables import rank_tables
+from metabench.report.stats import stats
+from metabench.report.table import number
+from metabench.report.view import views
+
+FILES = {
+    "summary.csv": "objective dataset algorithm runs best worst mean std median",
+    "stats/ranks.csv": "objective group algorithm mean_rank",
+    "stats/friedman.csv": "objective group test statistic p_value reject",
+    "stats/holm.csv": "objective group control algorithm z p_value threshold p_adjusted reject",
+    "stats/wilcoxon.csv": "objective dataset control algorithm p_value p_adjusted a12 outcome",
+    "stats/signed_rank.csv": "objective group control algorithm r_plus r_minus p_value",
+}
+
+
+@pytest.fixture
+def printed(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(runs, *, full=False, measure="value", **manifest):
+        stats(write_experiment(tmp_path / "study", runs, **manifest), full=full, measure=measure)
+        return capsys.readouterr().out
+
+    return run
+
+
+def flowed(text):
+    return " ".join(text.split())
+
+
+def view_of(runs, manifest=None, **options):
+    runs = runs if "objective" in runs else runs.assign(objective="value")
+    return views(Results("study", runs, manifest or {}, None), compare(runs, **options))[0]
+
+
+def test_six_columns_are_enough_for_every_file(tmp_path):
+    runs = made_runs()[["objective", "dataset", "group", "algorithm", "run", "value"]]
+    runs.to_csv(tmp_path / "runs.csv", index=False)
+    stats(tmp_path)
+    for name, columns in FILES.items():
+        table = pd.read_csv(tmp_path / name)
+        assert list(table)[: len(columns.split())] == columns.split()
+        assert len(table) and not table["uses_labels"].any()
+    assert set(pd.read_csv(tmp_path / "stats/friedman.csv")["test"]) == {"friedman", "iman_davenport"}
+
+
+def test_where_the_files_go(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = write_experiment(tmp_path / "tree/a", made_runs(), config={"control": "pso"})
+    write_experiment(tmp_path / "tree/b/c", made_runs(algorithms=["x", "y"]).drop(columns="ari"))
+    wide([[1, 2], [3, 4]]).to_csv("theirs.csv", index=False)
+    assert [found.controls["sse"] for found in stats("tree", out="out", show=False)] == ["pso", "x"]
+    assert [found.controls["sse"] for found in stats("tree", control="Y", out="out", show=False)] == [
+        "pso",
+        "y",
+    ]
+    assert len(stats("tree", measure="ari", show=False)) == 1
+    stats("theirs.csv", show=False)
+    written = {path.parent.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("summary.csv")}
+    assert written == {"out/a", "out/b/c", "tree/a/measures/ari", "results/theirs-stats"}
+    write_experiment(first, made_runs(runs=2))
+    assert not list(first.rglob("summary.csv"))
+
+
+def test_a_users_own_file_is_not_replaced(tmp_path):
+    (write_experiment(tmp_path, made_runs()) / "summary.csv").write_text("mine")
+    with pytest.raises(InputError, match="not written by metabench"):
+        stats(tmp_path)
+    assert (tmp_path / "summary.csv").read_text() == "mine"
+
+
+def test_stats_imports_neither_matplotlib_nor_numba(tmp_path):
+    code = "import sys; from metabench.report.stats import stats; stats(sys.argv[1]); print(*sys.modules)"
+    folder = write_experiment(tmp_path, made_runs(datasets=["Zoë 数据"]))
+    ran = subprocess.run(
+        [sys.executable, "-c", code, folder],
+        capture_output=True,
+        text=True,
+        check=True,
+        env={**os.environ, "PYTHONIOENCODING": "ascii"},
+    )
+    modules = ran.stdout.splitlines()[-1].split()
+    assert "pandas" in modules and not {"matplotlib", "numba"} & set(modules)
+
+
+def test_many_algorithms_fit_80_columns_with_every_number_whole(printed):
+    runs = made_runs(
+        datasets=["iris", "w" * 70], algorithms=[f"algorithm_number_{i}" * (1 + i % 2) for i in range(9)]
+    )
+    text = printed(runs, full=True)
+    assert max(map(len, text.splitlines())) <= 80 and "…" not in text
+    means = runs.groupby(["dataset", "algorithm"], sort=False)["value"].mean()
+    words = text.split()
+    for place, mean in enumerate(means):
+        assert f"{mean:#.7g}" + "*" * (place % 9 == 0) in words
+
+
+@given(st.floats(-1e300, 1e300))
+def test_a_number_is_short_and_right(value):
+    assert float(number(value)) == pytest.approx(value, rel=5e-4, abs=1e-320)
+    assert len(number(value)) <= 11
+
+
+def test_the_default_is_short_and_full_adds_the_rest(printed):
+    short, full = printed(made_runs()), printed(made_runs(), full=True)
+    for title in ("Mean ranks", "Iman-Davenport", "Holm's", "rank-sum", "signed-rank", "CPU", "best known"):
+        assert title in short
+    for title in ("Quade", "Finner", "Nemenyi", "Shaffer", "A12", "Hubert", "Mean evaluations"):
+        assert title in full and title not in short
+    assert "Win/tie/loss of mfo by the rank-sum test: 3/0/0 against gwo, 3/0/0 against pso." in flowed(short)
+
+
+def test_what_only_some_experiments_need(printed):
+    runs = made_runs(objectives=["rand"])
+    runs.loc[runs["algorithm"] == "gwo", "evaluations"] = 1800
+    runs.loc[0, "value"] = 76.5
+    algorithms = [{"label": "pso", "origin": "clypto"}]
+    text = flowed(printed(runs, algorithms=algorithms, notes=["A note [of] ours :smile:."]))
+    for phrase in (
+        "Mean evaluations",
+        "from 1,000 (mfo) to 1,800 (gwo) evaluations",
+        "Hubert",
+        "Lowest and highest error",
+        "New record: mfo reached 76.5 on iris†, below the best known 77.",
+        "pso (clypto)",
+        "A note [of] ours :smile:.",
+    ):
+        assert phrase in text
+    assert "Mean k found" in printed(made_runs(), datasets=[{"name": "iris", "k": "auto"}])
+    assert "Mean k found" not in printed(made_runs(), datasets=[{"name": "iris", "k": 3}])
+    assert "summarised and not ranked" in flowed(printed(made_runs(), measure="k"))
+
+
+def test_names_stay_text(printed):
+    text = printed(made_runs(datasets=["<b>R&D_50%</b>", "[/red]x", "a\x1b[2Jb"], algorithms=["[bold]", "b"]))
+    assert all(name in text for name in ("<b>R&D_50%</b>", "[/red]x", "[bold]")) and "\x1b" not in text
+
+
+def test_every_table_carries_the_marks_and_says_what_it_lacks():
+    runs = made_runs().assign(
+        uses_labels=lambda r: r["dataset"] == "iris", stand_in=lambda r: r["dataset"] == "r15"
+    )
+    view = view_of(
+        runs, {"missing": [{"objective": None, "dataset": "spiral", "algorithm": None, "runs": 8}]}
+    )
+    tables = [*cell_tables(view, signs=True), *rank_tables(view)]
+    assert len(tables) >= 18
+    for table in tables:
+        names = "".join(row[0].text for row in table.rows)
+        assert "†" in names and "‡" in names, table.name
+        assert re.search("true labels.*Stand-in.*Lacks spiral", " ".join(table.notes)), table.name
+
+
+@pytest.mark.parametrize(
+    ("values", "control", "sentence"),
+    [
+        ([[1, 2, 3]] * 20, "B", "By Holm's test, B is better than C; it is worse than A."),
+        (
+            [[1, 2, 3], [3, 2, 1]],
+            "A",
+            "A, B and C share the best mean rank (2.00). The Friedman test does not",
+        ),
+        ([[1, 2, 3], [1, 2, 3], [1, 3, 2]], "A", "tests disagree, so a difference is not established"),
+        ([[1, 2]] * 6, "B", "By the signed-rank test, B is worse than A."),
+        ([[1, 2]] * 5, "B", "B is not shown to differ from A."),
+        ([[np.nan, 1], [2, 1]], "A", "On d1, B has the best mean."),
+        ([[np.nan, 1], [2, np.nan]], "A", "Nothing is ranked."),
+    ],
+)
+def test_the_sentence_says_what_the_tests_found(values, control, sentence):
+    assert sentence in headline(view_of(wide(values), control=control))
+
+
+@given(
+    st.lists(
+        st.sampled_from([0.0, 1.0, -2.5, 1e-200, 1e200, np.inf, -np.inf, np.nan, None]),
+        min_size=12,
+        max_size=12,
+    )
+)
+@settings(max_examples=15)
+@pytest.mark.filterwarnings("error")
+def test_any_mixture_of_odd_values_and_holes_gives_square_tables(values):
+    runs = made_runs(datasets=["a", "b"], runs=2).drop(columns=list(SCORES)[2:])
+    runs = runs.assign(value=np.array(values, dtype=float))[[value is not None for value in values]]
+    assume(runs["value"].notna().any())
+    view = view_of(runs)
+    assert "nan" not in " ".join(conclusions(view))
+    for table in (*cell_tables(view, signs=True), *rank_tables(view)):
+        assert {len(row) for row in table.rows} == {len(table.header)}
+        assert not any("nan" in cell.text for row in table.rows for cell in row)
