@@ -127,6 +127,8 @@ def test_the_default_is_short_and_full_adds_the_rest(printed):
         assert title in short
     for title in ("Quade", "Finner", "Nemenyi", "Shaffer", "A12", "Hubert", "Mean evaluations"):
         assert title in full and title not in short
+    gap = made_runs().query("algorithm == 'mfo'").eval("100 * (value / best_known - 1)").mean()
+    assert f"Closest to the best known on 3 datasets: mfo, with a mean gap of {gap:.2f}%" in flowed(short)
     assert "Win/tie/loss of mfo by the rank-sum test: 3/0/0 against gwo, 3/0/0 against pso." in flowed(short)
 
 

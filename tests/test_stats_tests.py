@@ -220,6 +220,11 @@ def test_bad_options_are_refused(options, message):
         compare(made_runs().assign(nmi=np.nan), **options)
 
 
+def test_too_many_algorithms_are_refused():
+    with pytest.raises(InputError, match="501 algorithms; the limit is 500"):
+        compare(wide([range(501)], algorithms=list(map(str, range(501)))))
+
+
 def test_one_algorithm_under_two_labels_is_seldom_called_different():
     """Random search for two centres: 1,000 trials of 10 runs on one dataset, and of 6 datasets' means."""
     rng = np.random.default_rng(0)

@@ -17,6 +17,9 @@ from metabench.errors import InputError, unknown
 ALL = "all"
 """The group that holds every dataset."""
 
+MAX_ALGORITHMS = 500
+"""The table of all pairs grows with the square of this."""
+
 COLUMNS = {
     "ranks": "group algorithm mean_rank aligned_rank quade_rank datasets critical_difference",
     "friedman": "group test statistic p_value reject",
@@ -100,6 +103,8 @@ def compare(
     """
     if not 0 < alpha < 1:
         raise InputError(f"--alpha must lie between 0 and 1, such as 0.05, not {alpha:g}.")
+    if (algorithms := runs["algorithm"].nunique()) > MAX_ALGORITHMS:
+        raise InputError(f"These results name {algorithms:,} algorithms; the limit is {MAX_ALGORITHMS}.")
     defaults = {"objective": "value", "group": ALL, "uses_labels": False, "stand_in": False}
     runs = runs.assign(**{name: value for name, value in defaults.items() if name not in runs})
     runs["uses_labels"] = runs["uses_labels"].astype(bool) | (runs["objective"] == "rand")

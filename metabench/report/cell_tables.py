@@ -93,16 +93,16 @@ def values(view: View, *, signs: bool) -> Iterator[Table]:
     title = f"{view.title} over {runs}, {view.direction}"
     if signs and len(view.rows("wilcoxon")):
         means, notes = _signed(view, means), [sign_legend(view), *notes]
-    spreads = _rows(view.grid("std"), partial(number, digits=4), None)
     if signs:
-        compact = _joined(means, spreads, "{} ± {}")
+        brief = _signed(view, _rows(view.grid("mean"), partial(number, digits=5), view.maximise))
+        compact = _joined(brief, _rows(view.grid("std"), partial(number, digits=3), None), "{} ± {}")
         yield _by_dataset(view, "means", f"Mean ± standard deviation of {title}", compact, notes)
     best, worst = ("Lowest", "Highest") if view.maximise is None else ("Best", "Worst")
     lines = {
         best: _rows(view.grid("best"), number, view.maximise),
         worst: _rows(view.grid("worst"), number, view.maximise),
         "Mean": means,
-        "Std": spreads,
+        "Std": _rows(view.grid("std"), partial(number, digits=4), None),
     }
     if fewest != most:
         lines["Runs"] = _rows(view.grid("runs"), partial(fixed, decimals=0), None)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from metabench.analysis.compare import ALL, listing
+from metabench.analysis.ties import snap
 from metabench.report.cell_tables import unequal_evaluations
 from metabench.report.rank_tables import win_tie_loss
 from metabench.report.table import fixed, p_value
@@ -45,7 +47,7 @@ def _group(view: View, group: str) -> str:
         tests = view.rows("signed_rank", group)
         ahead = tests["r_plus"] > tests["r_minus"]
         return f"{opening} {_versus(view, 'the signed-rank test', tests, tests['reject'], ahead)}".strip()
-    friedman, iman = (f"p = {p_value(p)}" for p in omnibus["p_value"])
+    friedman, iman = ("p < 0.001" if p < 0.001 else f"p = {p_value(p)}" for p in omnibus["p_value"])
     if not omnibus["reject"].any():
         return f"{opening} The Friedman test does not show that the algorithms differ ({friedman})."
     if not omnibus["reject"].all():
@@ -84,13 +86,14 @@ def _tally(view: View) -> Iterator[str]:
 
 def _context(view: View) -> Iterator[str]:
     gaps = view.grid("gap").dropna(how="all", axis="columns").dropna()
-    if gaps.size:
-        closest = gaps.mean().idxmin()
-        reached = view.grid("reached").loc[gaps.index, closest].mean()
+    mean_gaps = gaps.mean()
+    if np.isfinite(mean_gaps.min()):
+        closest = mean_gaps.index[snap(1 + mean_gaps.to_numpy()) == 1 + mean_gaps.min()]
+        reached = view.grid("reached").loc[gaps.index, closest].to_numpy().mean()
         yield (
-            f"{view.algorithm(closest)} comes closest to the best known values of "
-            f"{count(len(gaps), 'dataset')}: its mean gap is {fixed(100 * gaps[closest].mean(), 2)}%, "
-            f"and {reached:.0%} of its runs reach them."
+            f"Closest to the best known on {count(len(gaps), 'dataset')}: "
+            f"{listing(map(view.algorithm, closest))}, with a mean gap of "
+            f"{fixed(100 * mean_gaps.min(), 2)}%; {reached:.0%} of those runs reach it."
         )
     for cell in view.summary[view.summary["beats_record"]].itertuples():
         yield (

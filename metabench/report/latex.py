@@ -11,9 +11,8 @@ from metabench.report.table import EMPTY, Cell, Table
 
 TEXT_WIDTH = 345
 """Of the article class at 10pt, in points."""
-COLUMN_GAP = 9
-SIZES = {"small": 4.7, "footnotesize": 4.3, "scriptsize": 4.0}
-"""The width of a digit at each size, in points."""
+SIZES = [("small", 4.7, 14), ("footnotesize", 4.3, 13), ("scriptsize", 4.0, 13), ("scriptsize", 4.0, 9)]
+"""Type sizes, each with the width of a digit and the gap between columns, in points."""
 ROWS = 36
 """Lines of a float; longer tables continue in another."""
 LONGEST_NAME = 22
@@ -138,7 +137,7 @@ def _pages(table: Table) -> Iterator[list[list[list[Cell]]]]:
     yield page
 
 
-def _float(table: Table, blocks: list[list[list[Cell]]], size: str, continued: bool) -> str:
+def _float(table: Table, blocks: list[list[list[Cell]]], size: str, gap: float, continued: bool) -> str:
     aligns = "l" * table.keys + "r" * (len(table.header) - table.keys)
 
     def line(row: list[Cell]) -> str:
@@ -149,7 +148,7 @@ def _float(table: Table, blocks: list[list[list[Cell]]], size: str, continued: b
         [
             r"\begin{table}[htbp]",
             rf"\caption{{{escape(table.title)}{' (continued)' * continued}}}",
-            rf"\smallskip\centering\{size}\setlength{{\tabcolsep}}{{{COLUMN_GAP / 2}pt}}",
+            rf"\smallskip\centering\{size}\setlength{{\tabcolsep}}{{{gap / 2}pt}}",
             r"\providecommand{\resizebox}[3]{#3}% with graphicx, shrink to a narrower column",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{aligns}}}",
@@ -168,13 +167,14 @@ def _float(table: Table, blocks: list[list[list[Cell]]], size: str, continued: b
 def latex(table: Table) -> str:
     """At the largest size that fits; a table too wide even at the smallest is cut into panels."""
     digits = _widths(table)
-    for size, digit in SIZES.items():  # noqa: B007
-        panels = table.panels([width * digit + COLUMN_GAP for width in digits], TEXT_WIDTH)
+    for size, digit, gap in SIZES:  # noqa: B007
+        panels = table.panels([width * digit + gap for width in digits], TEXT_WIDTH)
         if len(panels) == 1:
             break
     parts = [(panel, page) for panel in panels for page in _pages(panel)]
     floats = [
-        _float(panel, page, size, place > 0) + "\n\\clearpage" * (place % 8 == 7)  # LaTeX holds few floats
+        _float(panel, page, size, gap, place > 0)
+        + "\n\\clearpage" * (place % 8 == 7)  # LaTeX holds few floats
         for place, (panel, page) in enumerate(parts)
     ]
     return "% Needs \\usepackage{booktabs}\n" + "\n\n".join(floats) + "\n"

@@ -54,6 +54,10 @@ def _templates() -> jinja2.Environment:
     )
 
 
+def _render(template: str, **content: Any) -> bytes:
+    return _templates().get_template(template).render(content, version=version("metabench")).encode()
+
+
 def _embedded(picture: Picture) -> dict[str, Any]:
     """The page's copy of a figure is WebP, a fraction of the PNG's size."""
     image, content = Image.open(BytesIO(picture.png)).convert("RGB"), BytesIO()
@@ -143,21 +147,18 @@ def _write(job: Job) -> dict[str, Any]:
         parts.append({"view": view, "folder": folder, "tables": tables, "tests": tests, "figures": figures})
     manifest = job.results.manifest
     config = manifest.get("config")
-    page = (
-        _templates()
-        .get_template("report.html")
-        .render(
-            overview,
-            parts=parts,
-            config=config
-            and yaml.safe_dump(config, sort_keys=False, default_flow_style=None, allow_unicode=True),
-            datasets=manifest.get("datasets") or [],
-            setup={**(manifest.get("versions") or {}), **(manifest.get("machine") or {})},
-            alpha=job.comparison.alpha,
-            version=version("metabench"),
-        )
+    page = _render(
+        PAGE,
+        **overview,
+        parts=parts,
+        config=yaml.safe_dump(config, sort_keys=False, default_flow_style=None, allow_unicode=True)
+        if config
+        else "",
+        datasets=manifest.get("datasets") or [],
+        setup={**(manifest.get("versions") or {}), **(manifest.get("machine") or {})},
+        alpha=job.comparison.alpha,
     )
-    job.publish("report", {**files, PAGE: page.encode()})
+    job.publish("report", {**files, PAGE: page})
     return overview
 
 
@@ -180,10 +181,6 @@ def report(
     name = f"index-{Path(jobs[0].subfolder).name}.html" if jobs[0].subfolder else INDEX
     for job, overview in zip(jobs, overviews, strict=True):
         overview["link"] = quote((job.destination / PAGE).relative_to(root).as_posix())
-    index = (
-        _templates()
-        .get_template("index.html")
-        .render(name=path.resolve().name, experiments=overviews, version=version("metabench"))
-    )
-    publish(root, name, {name: index.encode()})
+    index = _render(INDEX, name=path.resolve().name, experiments=overviews)
+    publish(root, name, {name: index})
     return root / name

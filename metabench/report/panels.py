@@ -58,7 +58,10 @@ def curves(
             markevery=list(marked),
         )
         drawn.append(line[:, 1:].ravel())
-    if np.isfinite(record):
+    if len(drawn) == 1:
+        ax.text(0.5, 0.5, "no finite value", transform=ax.transAxes, ha="center")
+        ax.set_axis_off()
+    elif np.isfinite(record):
         ax.axhline(record, color=FAINT, linewidth=0.7, zorder=1)
     ax.margins(x=0.01)
     ticks(ax.xaxis, log=log_x, whole=True)
@@ -82,7 +85,7 @@ def boxes(ax: Axes, samples: Sequence[np.ndarray], looks: Sequence[Look], record
                 transform=ax.get_yaxis_transform(),
                 size=5.5,
                 ha="right",
-                va="bottom",
+                va="center",
             )
         if not len(values):
             continue
@@ -156,7 +159,7 @@ def critical_difference(
     )
     ax.set_axis_off()
     marks = range(1, k + 1, 1 + k // 21)
-    rules = [(1, 0, k, 0), (1, -1.5, 1 + difference, -1.5)]
+    rules: list[tuple[float, ...]] = [(1, 0, k, 0), (1, -1.5, 1 + difference, -1.5)]
     rules += [(x, 0, x, -0.25) for x in marks] + [(x, -1.35, x, -1.65) for x in (1, 1 + difference)]
     segments = list(np.reshape(rules, (-1, 2, 2)))
     ax.add_collection(LineCollection(segments, colors=INK, linewidths=0.8), autolim=False)

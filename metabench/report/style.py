@@ -34,14 +34,14 @@ COLOURS = {
     "kmeans": "#56B4E9",
     "memetic": "#000000",
     "hfapso": "#332288",
-    "hcfapso": "#EE7733",
-    "hvsfapso": "#44AA99",
     "fa": "#882255",
     "pso": "#999933",
     "random_search": "#888888",
     "de": "#8C510A",
     "cmaes": "#AA4499",
     "kmeans_pp": "#117733",
+    "hcfapso": "#EE7733",
+    "hvsfapso": "#44AA99",
     "autotlbo": "#004488",
     "acde": "#DDAA33",
     "autoga": "#BB5566",
@@ -196,7 +196,11 @@ def ticks(axis: Axis, most: int = 4, *, log: bool = False, whole: bool = False) 
     """Few ticks with plain labels; matplotlib's own typeset powers of ten are slow."""
     low, high = sorted(axis.get_view_interval())
     if log and high > 10 * low:
-        axis.set_major_locator(LogLocator(numticks=most + 3, subs=(1,) if high > 100 * low else (1, 3)))
+        axis.set_major_locator(
+            LogLocator(
+                numticks=most + (1 if high > 1e5 * low else 3), subs=(1,) if high > 100 * low else (1, 3)
+            )
+        )
     else:
         axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole))
     axis.set_minor_locator(NullLocator())
