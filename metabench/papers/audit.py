@@ -1,0 +1,28 @@
+"""A verdict on every printed cell of a paper, and on its claims."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from metabench.analysis.results import Results
+from metabench.errors import InputError, unknown
+from metabench.papers import autotlbo, firefly, mfo
+from metabench.papers.cells import frame
+from metabench.papers.claims import Claim
+from metabench.papers.evidence import Evidence
+
+PAPERS = {"mfo": mfo, "firefly": firefly, "autotlbo": autotlbo}
+
+
+class Audit(NamedTuple):
+    cells: pd.DataFrame
+    claims: pd.DataFrame
+    """Only the claims that some comparable runs bear on."""
+
+
+def audit_paper(results: Results) -> Audit:
+    paper = results.manifest["paper"]
+    if not isinstance(paper, str) or paper not in PAPERS:
+        raise InputError(f"{results.folder}: its manifest names an {unknown('paper', paper, PAPERS)}")
+    cells, claims = PAPERS[paper].audit(Evidence(results, paper))
+    return Audit(frame(cells), pd.DataFrame(claims, columns=Claim._fields))
