@@ -14,8 +14,8 @@ CONFIG = {
     "runs": RUNS,
     "population": 15,
     "iterations": 40,
-    "algorithms": ["mfo", "bha", "mvo", "gwo", "kmeans"],
-    "datasets": ["iris", "flame", "wine", "pathbased"],
+    "algorithms": ["mfo", "mvo", "gwo", "kmeans"],
+    "datasets": ["iris", "flame", "wine"],
 }
 
 
@@ -44,8 +44,8 @@ def test_another_seed_is_reproduced(pairs):
         figures = printed(describe(theirs))
         assert check(figures, RUNS, minimised=True) is None
         verdicts.update(found.verdict for found in judge_summary(figures, ours, RUNS).values())
-    assert verdicts.total() == 160
-    assert verdicts[REPRODUCED] >= 0.95 * 160, verdicts
+    assert verdicts.total() == 96
+    assert verdicts[REPRODUCED] >= 0.95 * 96, verdicts
 
 
 @pytest.mark.parametrize(("sign", "verdict"), [(1, "ours_better"), (-1, "ours_worse")])

@@ -1,5 +1,7 @@
 """`metabench audit TABLE.csv`."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,6 +122,13 @@ def test_default_folder_and_terminal(tmp_path, monkeypatch, capsys):
     assert "=[b]R&D[/b]" in shown
     assert max(map(len, shown.splitlines())) <= 80
     assert "'=[b]R&D[/b]" in (tmp_path / "results" / "theirs-audit" / "audit.csv").read_text()
+
+
+def test_a_terminal_that_cannot_show_a_name(audited, monkeypatch):
+    screen = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr("sys.stdout", screen)
+    assert audited(TABLE.replace("a,x", "Zoë,x"), show=True)["dataset"][0] == "Zoë"
+    assert b"x on Zo?:" in screen.buffer.getvalue()
 
 
 def test_the_mfo_paper_s_table(shared, audited):

@@ -55,7 +55,7 @@ def scorecard(folders: list[Path]) -> None:
     """Verdict counts and claims for each folder that holds a paper's experiment."""
     for folder in map(Path, folders):
         if not (folder / results.RUNS).is_file():
-            _say(f"{folder}: no results.\n")
+            _say(f"{folder}: no results.")
             continue
         experiment = results.load(folder)
         if not experiment.manifest.get("paper"):
@@ -70,11 +70,9 @@ def scorecard(folders: list[Path]) -> None:
 
 
 def _say(text: str, indent: int = 0, hang: int = 2) -> None:
-    for line in text.split("\n"):
-        plain = "".join(letter if letter.isprintable() else " " for letter in line)
-        print(
-            textwrap.fill(plain, WIDTH, initial_indent=" " * indent, subsequent_indent=" " * (indent + hang))
-        )
+    encoding = sys.stdout.encoding or "utf-8"
+    plain = "".join(c if c.isprintable() else " " for c in text).encode(encoding, "replace").decode(encoding)
+    print(textwrap.fill(plain, WIDTH, initial_indent=" " * indent, subsequent_indent=" " * (indent + hang)))
 
 
 def _counts(verdicts: pd.Series) -> str:
@@ -138,6 +136,6 @@ def _show_table(path: Path, cells: pd.DataFrame) -> None:
 
 def _list(cells: pd.DataFrame) -> None:
     for cell in cells[:LISTED].itertuples():
-        _say(" ".join(f"Line {cell.line}, {cell.algorithm} on {cell.dataset}: {cell.reason}".split()), 2)
+        _say(f"Line {cell.line}, {cell.algorithm} on {cell.dataset}: {cell.reason}", 2)
     if len(cells) > LISTED:
         _say(f"... and {len(cells) - LISTED} more in {AUDIT}.", 2)
