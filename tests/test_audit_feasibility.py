@@ -106,6 +106,11 @@ def test_rules(figures, runs, rule):
     assert (conflict and conflict.rule) == rule
 
 
+def test_a_std_is_blamed_with_the_mean_only_if_no_mean_would_suit_it():
+    assert check(row("770.10 790.11 770.31 0.93"), 20).statistics == STATISTICS
+    assert check(row("770.10 790.11 770.31 5.93"), 20).statistics == STATISTICS[:3]
+
+
 def test_direction_counts_only_when_it_is_known():
     figures = row("2.00 1.00 1.50 0.30")
     assert check(figures, 20) is None

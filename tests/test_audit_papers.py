@@ -36,6 +36,7 @@ def experiment(paper, datasets=None, values=None, runs=20, **settings):
         for run, factor in enumerate(np.linspace(1 - 1e-5, 1 + 1e-5, runs), 1)
     ]
     frame = pd.DataFrame(rows, columns=[*CELL, "group", "run", "value"])
+    frame["uses_labels"] = paper == "autotlbo"
     frame["ari" if paper == "autotlbo" else "curve_mean"] = frame["value"]
     return Results(paper, frame, {"paper": paper, "config": config}, None)
 
@@ -172,6 +173,8 @@ def test_what_is_not_comparable(firefly_audit, autotlbo_audit):
     assert means.loc["yeast", "reason"].str.contains("did not run").all()
     compared = autotlbo_audit.cells.query("against_ours != 'not_comparable'")
     assert set(compared["dataset"]) == {"iris_fisher", "wine", "glass"}
+    assert compared["uses_labels"].all()
+    assert not firefly_audit.cells["uses_labels"].any()
 
 
 @pytest.mark.parametrize(
@@ -256,6 +259,8 @@ def test_a_claim_that_one_algorithm_beats_another(gains, finding):
     runs = pd.DataFrame(rows, columns=[*CELL, "value"])
     assert claims.beats("", "new", "old", runs, runs, maximise=True)[0].finding == finding
     assert claims.beats("", "new", "old", runs, runs)[0].finding == "not_supported"
+    larger = pd.concat([runs, runs.assign(dataset="more")])
+    assert claims.beats("", "new", "old", runs, larger, maximise=True)[0].finding != "supported"
 
 
 def test_a_tree_and_the_scorecard(tmp_path, capsys):

@@ -127,7 +127,11 @@ def _check(spans: Mapping[str, Span], n: int | None, low: str, high: str, scale:
     most = b.high - (max(b.high - a.high, 0) / n if n else 0)
     if not m.meets(Span(least, most)):
         limit = f"at least {shown(least)}" if m.high < least else f"at most {shown(most)}"
-        return Conflict("mean_range", levels, f"With this {given}, the mean of {count} is {limit}.")
+        reason = f"With this {given}, the mean of {count} is {limit}."
+        also = _check({name: spans[name] for name in spans if name != "mean"}, n, low, high, scale)
+        if also:  # no mean would suit the std either
+            return Conflict("mean_range", (*levels, "std"), f"{reason} {also.reason}")
+        return Conflict("mean_range", levels, reason)
     if "std" not in spans or len(levels) < 2:
         return None
 

@@ -52,7 +52,8 @@ def _hull(*spans: Span) -> Span:
 
 
 def place(printed: Span, ours: float, expected: Span, *, maximise: bool = False) -> Judgement:
-    within = f"the 99% interval from our runs, {expected.low:.7g} to {expected.high:.7g}"
+    digits = 10 if expected.high - expected.low < 1e-4 * expected.size else 6
+    within = f"the 99% interval from our runs, {expected.low:.{digits}g} to {expected.high:.{digits}g}"
     if printed.meets(expected):
         return Judgement(ours, expected, REPRODUCED, f"Within {within}.")
     above = printed.low > expected.high
@@ -95,15 +96,17 @@ def judge_summary(
     models = [resample(values, runs, rng), _normal(ours["mean"], spread, n, runs, rng)]
     futures = [_statistics(rows, maximise) for rows in models]
     expected = {name: _hull(*(interval(future[name]) for future in futures)) for name in ours}
-    expected["std"] = Span(expected["std"].low * np.sqrt(1 - 1 / runs), expected["std"].high)  # divisor n
     trust_std = trust_std and "std" in printed and runs > 1
     if trust_std:
         welch = _welch(ours["mean"], spread, n, printed["std"].high, runs)
         expected["mean"] = _hull(expected["mean"], welch)
 
     noise = TOLERANCE * float(np.abs(values).max())
+    expected = {name: part.widened(noise) for name, part in expected.items()}
+    low, high = expected["std"]
+    expected["std"] = Span(max(low * float(np.sqrt(1 - 1 / runs)), 0.0), high)  # theirs may divide by n
     found = {
-        name: place(figure, ours[name], expected[name].widened(noise), maximise=maximise and name != "std")
+        name: place(figure, ours[name], expected[name], maximise=maximise and name != "std")
         for name, figure in printed.items()
     }
     if trust_std:

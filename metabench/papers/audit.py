@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from metabench.analysis.results import Results
+from metabench.analysis.summary import MARKS
 from metabench.errors import InputError, unknown
 from metabench.papers import autotlbo, firefly, mfo
 from metabench.papers.cells import frame
@@ -25,4 +26,8 @@ def audit_paper(results: Results) -> Audit:
     if not isinstance(paper, str) or paper not in PAPERS:
         raise InputError(f"{results.folder}: its manifest names an {unknown('paper', paper, PAPERS)}")
     cells, claims = PAPERS[paper].audit(Evidence(results, paper))
-    return Audit(frame(cells), pd.DataFrame(claims, columns=Claim._fields))
+    table = frame(cells)
+    for mark in results.runs.columns.intersection(MARKS):
+        marked = set(results.runs["dataset"][results.runs[mark]])
+        table[mark] = table["dataset"].isin(marked) & table["ours"].notna()
+    return Audit(table, pd.DataFrame(claims, columns=Claim._fields))

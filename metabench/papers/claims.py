@@ -24,7 +24,7 @@ def _means(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _scope(ours: pd.DataFrame, printed: pd.DataFrame) -> str:
-    """What part of the paper's grid our runs cover, if not all."""
+    """What part of the paper's grid our runs cover, if not all. A part is too little to support a claim."""
     parts = [
         f"{ours[column].nunique()} of the {printed[column].nunique()} {column}s"
         for column in ("dataset", "algorithm")
@@ -56,8 +56,8 @@ def ranks_first(claim: str, champion: str, ours: pd.DataFrame, printed: pd.DataF
         return place, level, words
 
     (place, level, words), (printed_place, _, printed_words) = standing(ours), standing(printed)
-    finding = NOT_SUPPORTED if place > 1 else MIXED if level > 1 else SUPPORTED
     scope = _scope(ours, printed)
+    finding = NOT_SUPPORTED if place > 1 else MIXED if level > 1 or scope else SUPPORTED
     short = (
         f"Place {place} of {means.shape[1]} in our runs{scope}; place {printed_place} on the printed means."
     )
@@ -106,12 +106,14 @@ def beats(
     )
     tally, their_tally = found.win_tie_loss.iloc[0], theirs.win_tie_loss.iloc[0]
     agreed = any(test.reject and test.r_plus > test.r_minus for test in found.signed_rank.itertuples())
-    finding = NOT_SUPPORTED if tally["wins"] <= tally["losses"] else SUPPORTED if agreed else MIXED
+    scope = _scope(ours, printed)
+    finding = (
+        NOT_SUPPORTED if tally["wins"] <= tally["losses"] else MIXED if scope or not agreed else SUPPORTED
+    )
 
     def record(row: pd.Series, prefix: str = "") -> str:
         return "/".join(f"{row[prefix + name]:.0f}" for name in ("wins", "ties", "losses"))
 
-    scope = _scope(ours, printed)
     evidence = (
         f"Our runs{scope}: {champion} wins/ties/loses {record(tally)} datasets by the rank-sum test at 0.05, "
         f"and {record(tally, 'mean_')} by mean{_signed_rank(found, champion, rival)}. "

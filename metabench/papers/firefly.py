@@ -32,7 +32,7 @@ def audit(evidence: Evidence) -> tuple[list[Cell], list[Claim]]:
         evidence.note_record(group["best"])
     for key, group in grouped(cells, 6).items():
         for name, cell in group.items():
-            _repeat(cell, summaries[key][name], evidence)
+            _repeat(cell, summaries[key][name])
     for group in grouped(cells, 7).values():
         _rank_sum(group["rank_sum_p"], summaries, evidence)
 
@@ -50,7 +50,7 @@ def audit(evidence: Evidence) -> tuple[list[Cell], list[Claim]]:
     return cells, found + _bests(summaries, evidence)
 
 
-def _repeat(cell: Cell, first: Cell, evidence: Evidence) -> None:
+def _repeat(cell: Cell, first: Cell) -> None:
     """Table 6 prints the means and deviations of Tables 3-5 again."""
     cell.ours, cell.judgement = first.ours, first.judgement
     if cell.span.meets(first.span):
@@ -107,5 +107,5 @@ def _bests(summaries: Summaries, evidence: Evidence) -> list[Claim]:
     short = f"We match {match} and beat {beat} of {tried}{scope}"
     short += f" ({unidentified} on unidentified data)." if unidentified else "."
     evidence_text = f"{short} Missed: {listing(outcomes['miss'], len(bests)) or 'none'}."
-    finding = claims.NOT_SUPPORTED if miss == tried else claims.MIXED if miss else claims.SUPPORTED
+    finding = claims.NOT_SUPPORTED if miss == tried else claims.MIXED if miss or scope else claims.SUPPORTED
     return [Claim("The printed Best values can be reached", finding, evidence_text, short)]
