@@ -1,5 +1,6 @@
 """What an algorithm is handed. The problem, not the algorithm, keeps the budget, the best and the curve."""
 
+import contextlib
 import math
 from array import array
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from metabench.clustering.compiled import kernel
 from metabench.clustering.nearest import assignment
 from metabench.clustering.objectives import SUMS, Objective
 
-Search = Callable[..., Iterator[None] | None]
+Search = Callable[..., Any]
 
 _MOST_IDLE = 100_000  # iterations without an evaluation, after which a budget in evaluations cannot end
 
@@ -36,7 +37,9 @@ class Pass(NamedTuple):
 
 
 @kernel
-def _scan(rows: np.ndarray, values: np.ndarray, bounds: np.ndarray, best: float, better: np.ndarray) -> tuple[int, int]:
+def _scan(
+    rows: np.ndarray, values: np.ndarray, bounds: np.ndarray, best: float, better: np.ndarray
+) -> tuple[int, int]:
     """List in `better` the rows that in turn become the best; count them, and the rows out of bounds."""
     found = outside = 0
     for i in range(len(rows)):
@@ -58,8 +61,16 @@ def _scan(rows: np.ndarray, values: np.ndarray, bounds: np.ndarray, best: float,
 class Problem:
     """One run's clustering problem. docs/plugins.md describes what an algorithm may use."""
 
-    def __init__(self, objective: Objective, slots: int, *, automatic: bool = False, population: int = 50,
-                 iterations: int | None = None, evaluations: int | None = None) -> None:  # fmt: skip
+    def __init__(
+        self,
+        objective: Objective,
+        slots: int,
+        *,
+        automatic: bool = False,
+        population: int = 50,
+        iterations: int | None = None,
+        evaluations: int | None = None,
+    ) -> None:
         if (iterations is None) == (evaluations is None):
             raise ValueError("give exactly one of iterations and evaluations")
         self._cost = objective
@@ -77,12 +88,16 @@ class Problem:
         self._best_value = math.nan
         self._better = np.empty(max(population, 1), np.int64)
         self.improved_at, self.improved_to = array("q"), array("d")  # every fall of the best value
-        self.marks = array("q")  # the evaluations so far, at the end of each iteration
+        self.iterations = 0
+        self.marks: list[tuple[int, int]] = []  # iterations and evaluations so far, as iterations end
+        self._pending: tuple[np.ndarray, np.ndarray] | None = None
 
     @property
     def progress(self) -> float:
         """The share of the budget spent, from 0 to 1."""
-        return len(self.marks) / self.max_iterations if self.max_iterations else self.evaluations / self._budget
+        return (
+            self.iterations / self.max_iterations if self.max_iterations else self.evaluations / self._budget
+        )
 
     @property
     def best(self) -> np.ndarray:
@@ -113,8 +128,13 @@ class Problem:
         allowed = self._within_budget(rows)
         return self._record(allowed, self._cost(allowed.reshape(self._shape)), len(rows))
 
-    def refine(self, rows: np.ndarray, rng: np.random.Generator, steps: int = 0,
-               how: Literal["drop", "reseed"] = "drop") -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    def refine(
+        self,
+        rows: np.ndarray,
+        rng: np.random.Generator,
+        steps: int = 0,
+        how: Literal["drop", "reseed"] = "drop",
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Mend rows of the automatic encoding with `steps` k-means steps; return them and their costs.
 
         Each row is one evaluation, as in the papers that work this way. A row that keeps a cluster of
@@ -132,27 +152,38 @@ class Problem:
         values = np.where(sound, self._cost.of_partitions(genes, members), np.inf)
         return mended, self._record(mended, values, len(rows))
 
-    def assign(self, centres: np.ndarray, *, second: bool = False) -> Pass:
+    def assign(self, centres: np.ndarray, *, second: bool = False, provisional: bool = False) -> Pass:
         """Give each point to its nearest centre, at the cost of one evaluation.
 
-        Any number of centres will do, but only a full set, under a fixed k, can become the best.
+        Any number of centres will do, but only a full set, under a fixed k, can become the best. A
+        `provisional` set can do so only if it is the latest when `settle` is called or the run ends.
         """
         centres = np.array(centres, np.float64, order="C")
         if centres.ndim != 2 or centres.shape[1] != self.points.shape[1] or not len(centres):
-            raise AlgorithmError(f"assign takes centres of shape (k, {self.points.shape[1]}), not {centres.shape}")
+            raise AlgorithmError(
+                f"assign takes centres of shape (k, {self.points.shape[1]}), not {centres.shape}"
+            )
         if self.evaluations >= self._budget:
             raise Spent
         space, root = self._cost.space, self.objective == "distance_sum"
         labels, squared, value = assignment(space.tiles, space.order, centres, second, root)
         if self.objective not in SUMS:
             value = self._cost(centres[None])[0]
+        self.evaluations += 1
         if len(centres) == self.slots and not self.automatic:
-            self._record(centres.reshape(1, -1), np.array([value]), 1)
-        else:
-            self.evaluations += 1
+            self._pending = centres.reshape(1, -1), np.array([value])
+            if not provisional:
+                self.settle()
         if second:
             return Pass(value, labels[0], squared[0], labels[1], squared[1])
         return Pass(value, labels[0], squared[0])
+
+    def settle(self) -> None:
+        """Let the latest provisional centres stand as a result. They are already paid for."""
+        if self._pending:
+            self.evaluations -= 1
+            self._record(*self._pending, 1)
+            self._pending = None
 
     def _within_budget(self, rows: np.ndarray) -> np.ndarray:
         rows = np.ascontiguousarray(rows, np.float64)
@@ -185,16 +216,20 @@ class Problem:
 
 def solve(search: Search, problem: Problem, rng: np.random.Generator, **params: Any) -> np.ndarray:
     """Run an algorithm until it ends or the budget does. Returns the centres of its best solution."""
-    marks = problem.marks
-    try:
-        for _ in search(problem, rng, **params) or ():
-            marks.append(problem.evaluations)
+    stride, idle, before = 1, 0, 0
+    with contextlib.suppress(Spent):
+        steps = search(problem, rng, **params)
+        for _ in steps if isinstance(steps, Iterator) else ():
+            problem.iterations += 1
+            if problem.iterations % stride == 0:  # all of the first 10,000, then 9,000 in each power of ten
+                problem.marks.append((problem.iterations, problem.evaluations))
+                stride *= 10 if problem.iterations == 10_000 * stride else 1
             if problem.progress >= 1:
                 break
-            if problem.max_evaluations and len(marks) > _MOST_IDLE and marks[-_MOST_IDLE] == marks[-1]:
+            idle, before = (idle + 1 if problem.evaluations == before else 0), problem.evaluations
+            if problem.max_evaluations and idle >= _MOST_IDLE:
                 raise AlgorithmError(f"{_MOST_IDLE:,} iterations in a row made no evaluation")
-    except Spent:
-        pass
+    problem.settle()
     best = problem.best
     if not math.isfinite(problem.best_value):
         raise AlgorithmError(f"every solution tried was degenerate under {problem.objective}")

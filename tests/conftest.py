@@ -10,6 +10,7 @@ SHARED = ROOT.parent / "shared"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+os.environ["METABENCH_MIRROR"] = "http://127.0.0.1:0/"  # no port: no test can reach the real addresses
 if SHARED.is_dir():
     os.environ.setdefault("METABENCH_DATA", str(SHARED / "datasets" / "downloads"))
 if "METABENCH_DATA" in os.environ:  # tests change folder

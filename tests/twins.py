@@ -45,12 +45,16 @@ def cost(name, points, centres, classes=None):
         return 1 - metrics.rand_score(classes, labels)
     if name == "db_yarpiz":
         pairs = zip(groups, centres, strict=True)
-        return _db([np.sqrt(((g - c) ** 2).sum(axis=1).mean()) if len(g) else empty for g, c in pairs], centres)
+        return _db(
+            [np.sqrt(((g - c) ** 2).sum(axis=1).mean()) if len(g) else empty for g, c in pairs], centres
+        )
     if name == "cs_yarpiz":
         pairs = zip(groups, centres, strict=True)
         places = [c if not len(g) else g.mean(axis=0) if len(g) > 1 else 0 * c + g.mean() for g, c in pairs]
         between = _gaps(np.array(places)).min(axis=1).sum()
-        return sum(_width(g) if len(g) else empty for g in groups) / between if 0 < between < np.inf else np.inf
+        return (
+            sum(_width(g) if len(g) else empty for g in groups) / between if 0 < between < np.inf else np.inf
+        )
     if len(filled) < 2:
         return np.inf
     if name == "db":

@@ -1,9 +1,11 @@
-"""ACDE: differential evolution for an unknown number of clusters, with a random F and a falling crossover rate.
+"""ACDE: differential evolution for an unknown k, with a random F and a falling crossover rate.
 
 Das, Abraham and Konar, IEEE Transactions on Systems, Man, and Cybernetics A 38, 2008, as the CVIK toolbox
-does it. Its population of ten per feature is `population_per_feature: 10` in a config. Departures: clusters of
-under two points are switched off unless `repair: reseed` asks for ACDE's own repair, and that repair shuffles
-the points first, because blocks in row order would reveal the classes of a sorted file.
+does it. Its population of ten per feature is `population_per_feature: 10` in a config.
+
+Departures: clusters of under two points are switched off unless `repair: reseed` asks for ACDE's own repair,
+and that repair shuffles the points first, because blocks in row order would reveal the classes of a
+sorted file.
 """
 
 from collections.abc import Iterator
@@ -17,8 +19,15 @@ from metabench.problem import Problem
 
 
 @suits(k="auto", min_population=4)
-def search(problem: Problem, rng: np.random.Generator, *, cr_max: Share = 1.0, cr_min: Share = 0.5, steps: Count = 0,
-           repair: Literal["drop", "reseed"] = "drop") -> Iterator[None]:  # fmt: skip
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    cr_max: Share = 1.0,
+    cr_min: Share = 0.5,
+    steps: Count = 0,
+    repair: Literal["drop", "reseed"] = "drop",
+) -> Iterator[None]:
     """Automatic clustering by differential evolution (Das et al. 2008)."""
     size = problem.population
     x, costs = problem.refine(problem.sample(rng, size), rng, steps, repair)

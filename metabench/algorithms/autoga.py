@@ -17,9 +17,20 @@ from metabench.clustering.encoding import THRESHOLD
 from metabench.problem import Problem
 
 
-@suits(k="auto", min_population=2, objectives=("distance_sum", "sse", "cs", "db", "rand", "cs_yarpiz", "db_yarpiz"))
-def search(problem: Problem, rng: np.random.Generator, *, crossover: Share = 0.8, mutation: Share = 0.001,
-           steps: Count = 1, repair: Literal["drop", "reseed"] = "drop") -> Iterator[None]:  # fmt: skip
+@suits(
+    k="auto",
+    min_population=2,
+    objectives=("distance_sum", "sse", "cs", "db", "rand", "cs_yarpiz", "db_yarpiz"),
+)
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    crossover: Share = 0.8,
+    mutation: Share = 0.001,
+    steps: Count = 1,
+    repair: Literal["drop", "reseed"] = "drop",
+) -> Iterator[None]:
     """Genetic clustering for an unknown k (Bandyopadhyay and Maulik 2002)."""
     size, slots = problem.population, problem.slots
     genes = problem.sample(rng, size).reshape(size, slots, -1)

@@ -2,7 +2,8 @@
 
 Kurada and Kanadam, IJISA 10(5), 2018, on Rao and Patel's elitist TLBO. Our choices where the paper is silent:
 two elites, and a teacher and mean that stay fixed through a phase. One departure: the paper runs k-means to
-convergence, which cannot give its iris result, so `steps` is 1. That match is a calibration, not a replication.
+convergence, which cannot give its iris result, so `steps` is 1. That match is thus a calibration,
+not a replication.
 """
 
 from collections.abc import Iterator
@@ -16,8 +17,14 @@ from metabench.problem import Problem
 
 
 @suits(k="auto", min_population=3)
-def search(problem: Problem, rng: np.random.Generator, *, elites: Count = 2, steps: Count = 1,
-           repair: Literal["drop", "reseed"] = "drop") -> Iterator[None]:  # fmt: skip
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    elites: Count = 2,
+    steps: Count = 1,
+    repair: Literal["drop", "reseed"] = "drop",
+) -> Iterator[None]:
     """Elitist TLBO with a k-means step (Kurada and Kanadam 2018)."""
     size = problem.population
     x, costs = problem.refine(problem.sample(rng, size), rng, steps, repair)

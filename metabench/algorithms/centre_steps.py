@@ -40,11 +40,18 @@ def inside(problem: Problem, centres: np.ndarray) -> np.ndarray:
 
 
 def lloyd(problem: Problem, centres: np.ndarray) -> Iterator[None]:
-    """Lloyd's algorithm, yielding after each pass, until no point changes its cluster."""
-    labels = None
-    while not np.array_equal(labels, labels := problem.assign(centres).labels):
+    """Lloyd's algorithm, yielding after each pass, until no point changes its cluster.
+
+    Under an objective other than its own, a step on the way can score better than the end. Taking that
+    one would no longer be k-means, so those steps are provisional.
+    """
+    labels = problem.assign(centres).labels
+    while True:
         yield
         centres = inside(problem, means(problem.points, labels, centres)[0])
+        before, labels = labels, problem.assign(centres, provisional=problem.objective != "sse").labels
+        if np.array_equal(before, labels):
+            return problem.settle()
 
 
 @kernel
@@ -63,8 +70,15 @@ def means(points: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> tuple[
 
 
 @kernel
-def hartigan(points: np.ndarray, labels: np.ndarray, squared: np.ndarray, rivals: np.ndarray,
-             rival_squared: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> None:  # fmt: skip
+def hartigan(
+    points: np.ndarray,
+    labels: np.ndarray,
+    squared: np.ndarray,
+    rivals: np.ndarray,
+    rival_squared: np.ndarray,
+    centres: np.ndarray,
+    sizes: np.ndarray,
+) -> None:
     """Move points to their second cluster where that lowers the SSE once both means have followed.
 
     `centres` are the means of `labels`, and are kept so. The pass's distances pick the points to try.

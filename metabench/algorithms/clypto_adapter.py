@@ -1,8 +1,8 @@
-"""Any optimiser of clypto, the fork of mealpy, under our objective, seed and budget. We do not vouch for them.
+"""Any optimiser of clypto, the fork of mealpy, under our objective, seed and budget.
 
-They own their loop, so the budget is in evaluations. Their schedules are told `evaluations / population`
-epochs; one that scores more than a population an epoch is stopped before its schedule ends, unless the
-parameter `epoch` says fewer.
+We do not vouch for them. They own their loop, so the budget is in evaluations. Their schedules are told
+`evaluations / population` epochs; one that scores more than a population an epoch is stopped before its
+schedule ends, unless the parameter `epoch` says fewer.
 """
 
 import inspect
@@ -22,14 +22,18 @@ def adapt(name: str) -> Search:
     try:
         import clypto
     except ImportError:
-        raise InputError("clypto is not installed. In metabench's folder, run: pip install '.[clypto]'") from None
+        raise InputError(
+            "clypto is not installed. In metabench's folder, run: pip install '.[clypto]'"
+        ) from None
     optimisers = clypto.get_all_optimizers(verbose=False)
     found = next((kind for known, kind in optimisers.items() if known.lower() == name.lower()), None)
     if found is None:
         raise InputError(unknown("clypto optimiser", name, optimisers))
 
     @suits(min_population=5)
-    def search(problem: Problem, rng: np.random.Generator, *, epoch: int | None = None, **params: Any) -> None:
+    def search(
+        problem: Problem, rng: np.random.Generator, *, epoch: int | None = None, **params: Any
+    ) -> None:
         epoch = epoch or min(_MOST_EPOCHS, -(-(problem.max_evaluations or 1) // problem.population))
         task = {
             "obj_func": lambda x: problem.evaluate(np.asarray(x)[None])[0],
@@ -47,5 +51,5 @@ def adapt(name: str) -> Search:
         if parameter.default is not parameter.empty and parameter.name not in ("epoch", "pop_size")
     ]
     search.__signature__ = inspect.Signature(ours + theirs)  # type: ignore[attr-defined]
-    search.validate = lambda size, params: found(pop_size=size, **{**params, "epoch": params["epoch"] or 100})  # type: ignore[attr-defined]
+    search.validate = lambda size, params: found(pop_size=size, **{"epoch": 1000, **params})  # type: ignore[attr-defined]
     return search

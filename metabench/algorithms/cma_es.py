@@ -2,6 +2,7 @@
 
 It searches the unit cube, mirrored at its faces and stretched to the bounds, with the experiment's
 population as its sample size. When the library reports a standstill, it starts again from a random point.
+Each sample takes time cubic in the dimension, hence the limit on that.
 """
 
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from metabench.algorithms.traits import Positive, suits
 from metabench.problem import Problem
 
 
-@suits(min_population=4)
+@suits(min_population=4, max_dimension=1000)
 def search(problem: Problem, rng: np.random.Generator, *, sigma: Positive = 0.25) -> Iterator[None]:
     """CMA-ES with restarts, from the cmaes library."""
     from cmaes import CMA

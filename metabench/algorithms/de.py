@@ -13,7 +13,9 @@ from metabench.problem import Problem
 
 
 @suits(min_population=4)
-def search(problem: Problem, rng: np.random.Generator, *, f: Positive = 0.5, cr: Share = 0.9) -> Iterator[None]:
+def search(
+    problem: Problem, rng: np.random.Generator, *, f: Positive = 0.5, cr: Share = 0.9
+) -> Iterator[None]:
     """Differential evolution, rand/1/bin (Storn and Price 1997)."""
     size = problem.population
     x = problem.sample(rng, size)

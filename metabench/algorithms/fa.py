@@ -13,8 +13,16 @@ from metabench.problem import Problem
 
 
 @suits(min_population=2)
-def search(problem: Problem, rng: np.random.Generator, *, gamma: NonNegative = 1.0, beta0: NonNegative = 2.0,
-           alpha: NonNegative = 0.2, alpha_damp: Share = 0.98, horizon: Positive = 200.0) -> Iterator[None]:  # fmt: skip
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    gamma: NonNegative = 1.0,
+    beta0: NonNegative = 2.0,
+    alpha: NonNegative = 0.2,
+    alpha_damp: Share = 0.98,
+    horizon: Positive = 200.0,
+) -> Iterator[None]:
     """Firefly algorithm (Yang 2008)."""
     x = problem.sample(rng, problem.population)
     costs = problem.evaluate(x)

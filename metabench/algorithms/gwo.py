@@ -1,7 +1,7 @@
 """The grey wolf optimiser: each wolf moves to the mean of three positions, one around each leader.
 
 Mirjalili, Mirjalili and Lewis, Advances in Engineering Software 69, 2014, as the authors' program does it:
-a beaten leader is dropped, not demoted, a leader not yet chosen lies at the origin, and every move is accepted.
+a beaten leader is dropped, not demoted, a leader not yet chosen lies at the origin, and every move stands.
 """
 
 from collections.abc import Iterator
@@ -36,8 +36,9 @@ def _elect(wolves: np.ndarray, costs: np.ndarray, leaders: np.ndarray, leader_co
 
 
 @kernel
-def _hunt(wolves: np.ndarray, leaders: np.ndarray, a: float, r: np.ndarray, lower: np.ndarray,
-          upper: np.ndarray) -> None:  # fmt: skip
+def _hunt(
+    wolves: np.ndarray, leaders: np.ndarray, a: float, r: np.ndarray, lower: np.ndarray, upper: np.ndarray
+) -> None:
     for i in range(len(wolves)):
         for j in range(wolves.shape[1]):
             total = 0.0

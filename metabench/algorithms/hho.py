@@ -17,7 +17,9 @@ from metabench.clustering.compiled import kernel
 from metabench.problem import Problem
 
 
-def search(problem: Problem, rng: np.random.Generator, *, beta: Annotated[float, Gt(0), Lt(2)] = 1.5) -> Iterator[None]:
+def search(
+    problem: Problem, rng: np.random.Generator, *, beta: Annotated[float, Gt(0), Lt(2)] = 1.5
+) -> Iterator[None]:
     """Harris hawks optimisation (Heidari et al. 2019)."""
     hawks = problem.sample(rng, problem.population)
     size, dive = len(hawks), np.empty((1, hawks.shape[1]))
@@ -37,8 +39,16 @@ def search(problem: Problem, rng: np.random.Generator, *, beta: Annotated[float,
 
 
 @kernel
-def _fly(hawks: np.ndarray, start: int, rabbit: np.ndarray, energy: float, r: np.ndarray, lower: np.ndarray,
-         upper: np.ndarray, dive: np.ndarray) -> int:  # fmt: skip
+def _fly(
+    hawks: np.ndarray,
+    start: int,
+    rabbit: np.ndarray,
+    energy: float,
+    r: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    dive: np.ndarray,
+) -> int:
     """Move hawks from `start` on, until one dives. Returns which, with its target in `dive`."""
     size = len(hawks)
     for i in range(start, size):

@@ -15,9 +15,19 @@ from metabench.problem import Problem
 
 
 @suits(min_population=2)
-def search(problem: Problem, rng: np.random.Generator, *, gamma: NonNegative = 1.0, beta0: NonNegative = 2.0,
-           alpha: NonNegative = 0.2, w: NonNegative = 1.0, w_damp: Share = 0.99, c1: NonNegative = 1.5,
-           c2: NonNegative = 2.0, horizon: Positive = 200.0) -> Iterator[None]:  # fmt: skip
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    gamma: NonNegative = 1.0,
+    beta0: NonNegative = 2.0,
+    alpha: NonNegative = 0.2,
+    w: NonNegative = 1.0,
+    w_damp: Share = 0.99,
+    c1: NonNegative = 1.5,
+    c2: NonNegative = 2.0,
+    horizon: Positive = 200.0,
+) -> Iterator[None]:
     """HFAPSO with a variable step size (Behera et al. 2022)."""
 
     def step(elapsed: float) -> float:

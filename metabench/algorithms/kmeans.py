@@ -1,8 +1,7 @@
 """k-means: Lloyd's algorithm, once, from k different random points. An iteration is one pass.
 
-Lloyd, IEEE Transactions on Information Theory 28, 1982. It has no population and ends by itself. As for
-every algorithm, the result is the best set of centres it visited under the experiment's objective. Under
-`sse` that is the last; under another objective it can be an earlier one.
+Lloyd, IEEE Transactions on Information Theory 28, 1982. It has no population and ends by itself. Its result
+is the last set of centres, scored with the experiment's objective, unless the random start scored better.
 """
 
 from collections.abc import Iterator

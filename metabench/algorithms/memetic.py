@@ -20,7 +20,7 @@ from metabench.algorithms import centre_steps as steps
 from metabench.algorithms.traits import suits
 from metabench.problem import Pass, Problem
 
-ROUGH, FAIR, FINE = 2e-3, 1e-4, 1e-11  # a descent ends when a step gains less than this share
+ROUGH, FAIR, FINE = 2e-3, 1e-4, 1e-14  # a descent ends when a step gains less than this share
 
 
 class Optimum(NamedTuple):
@@ -29,8 +29,13 @@ class Optimum(NamedTuple):
 
 
 @suits(k="fixed", objectives=("distance_sum", "sse"))
-def search(problem: Problem, rng: np.random.Generator, *, breath: Annotated[int, Ge(1)] = 5,
-           patience: Annotated[int, Ge(1)] = 30) -> Iterator[None]:  # fmt: skip
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    breath: Annotated[int, Ge(1)] = 5,
+    patience: Annotated[int, Ge(1)] = 30,
+) -> Iterator[None]:
     """Our strongest for the two sums: k-means++, centre swaps, local descent."""
     k = problem.slots
     problem.assign(steps.random_points(problem.points, rng, k))  # a result, however small the budget
@@ -60,8 +65,9 @@ def _costs(problem: Problem, squared: np.ndarray) -> np.ndarray:
     return squared if problem.objective == "sse" else np.sqrt(squared)
 
 
-def _descend(problem: Problem, centres: np.ndarray, tolerance: float, *, second: bool = False,
-             rival: float = np.inf) -> Optimum:  # fmt: skip
+def _descend(
+    problem: Problem, centres: np.ndarray, tolerance: float, *, second: bool = False, rival: float = np.inf
+) -> Optimum:
     """Descend until a step gains little, or so little that 20 more like it would not catch the rival."""
     sse, points, previous = problem.objective == "sse", problem.points, np.inf
     while True:
@@ -71,7 +77,9 @@ def _descend(problem: Problem, centres: np.ndarray, tolerance: float, *, second:
             return Optimum(centres, fit)
         if sse:
             centres, sizes = steps.means(points, fit.labels, centres)
-            steps.hartigan(points, fit.labels, fit.squared, fit.second_labels, fit.second_squared, centres, sizes)
+            steps.hartigan(
+                points, fit.labels, fit.squared, fit.second_labels, fit.second_squared, centres, sizes
+            )
         else:
             centres = steps.weiszfeld(points, fit.labels, fit.squared, centres)
         centres = steps.inside(problem, centres)
@@ -86,8 +94,8 @@ def _from_mate(rng: np.random.Generator, own: np.ndarray, mate: np.ndarray, coun
 def _thin(problem: Problem, rng: np.random.Generator, crowded: Optimum, count: int) -> np.ndarray:
     """Take away the centres whose loss costs least, sparing the neighbour that each one relies on."""
     centres, fit = crowded
-    loss = np.bincount(fit.labels, _costs(problem, fit.second_squared) - _costs(problem, fit.squared), len(centres))
-    loss *= 1 + rng.random(len(centres))
+    detours = _costs(problem, fit.second_squared) - _costs(problem, fit.squared)
+    loss = np.bincount(fit.labels, detours, len(centres)) * (1 + rng.random(len(centres)))
     kept = np.ones(len(centres), bool)
     for _ in range(count):
         least = np.flatnonzero(kept)[loss[kept].argmin()]

@@ -10,11 +10,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from metabench.clustering.compiled import kernel
+from metabench.clustering.elementary import cos_turns, exp
 from metabench.problem import Problem
 
 
-def search(problem: Problem, rng: np.random.Generator, *, b: float = 1.0, shrink_flames: bool = True,
-           tighten: bool = True) -> Iterator[None]:  # fmt: skip
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    b: float = 1.0,
+    shrink_flames: bool = True,
+    tighten: bool = True,
+) -> Iterator[None]:
     """Moth-flame optimisation (Mirjalili 2015)."""
     size = problem.population
     moths = problem.sample(rng, size)
@@ -35,11 +42,20 @@ def flame_count(size: int, progress: float) -> int:
 
 
 @kernel
-def _spiral(moths: np.ndarray, flames: np.ndarray, count: int, r: np.ndarray, a: float, b: float,
-            lower: np.ndarray, upper: np.ndarray) -> None:  # fmt: skip
+def _spiral(
+    moths: np.ndarray,
+    flames: np.ndarray,
+    count: int,
+    r: np.ndarray,
+    a: float,
+    b: float,
+    lower: np.ndarray,
+    upper: np.ndarray,
+) -> None:
     for i in range(len(moths)):
+        circled = flames[min(i, count - 1)]
         for j in range(moths.shape[1]):
             u = (a - 1) * r[i, j] + 1
             distance = abs(flames[i, j] - moths[i, j])  # to its own flame, even when it circles the last
-            moved = distance * np.exp(b * u) * np.cos(2 * np.pi * u) + flames[min(i, count - 1), j]
+            moved = distance * exp(b * u) * cos_turns(u) + circled[j]
             moths[i, j] = min(max(moved, lower[j]), upper[j])

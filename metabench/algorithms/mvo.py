@@ -2,7 +2,8 @@
 
 Mirjalili, Mirjalili and Hatamlou, Neural Computing and Applications 27, 2016, as the authors' program does
 it. Its roulette gets negated costs and so always picks the best universe, and its jump adds the lower bound,
-which makes it depend on where the origin lies. Our one addition: an infinite cost counts as the worst finite one.
+which makes it depend on where the origin lies. Our one addition: an infinite cost counts as the worst
+finite one.
 """
 
 from collections.abc import Iterator
@@ -15,8 +16,14 @@ from metabench.problem import Problem
 
 
 @suits(min_population=2)
-def search(problem: Problem, rng: np.random.Generator, *, wep_min: Share = 0.2, wep_max: Share = 1.0,
-           p: Positive = 6.0) -> Iterator[None]:  # fmt: skip
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    wep_min: Share = 0.2,
+    wep_max: Share = 1.0,
+    p: Positive = 6.0,
+) -> Iterator[None]:
     """Multi-verse optimiser (Mirjalili et al. 2016)."""
     universes = problem.sample(rng, problem.population)
     while True:
@@ -32,8 +39,16 @@ def search(problem: Problem, rng: np.random.Generator, *, wep_min: Share = 0.2, 
 
 
 @kernel
-def _exchange(universes: np.ndarray, best: np.ndarray, rates: np.ndarray, wep: float, tdr: float, r: np.ndarray,
-              lower: np.ndarray, upper: np.ndarray) -> None:  # fmt: skip
+def _exchange(
+    universes: np.ndarray,
+    best: np.ndarray,
+    rates: np.ndarray,
+    wep: float,
+    tdr: float,
+    r: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+) -> None:
     for i in range(1, len(universes)):
         for j in range(len(best)):
             first, own = universes[0, j], universes[i, j]

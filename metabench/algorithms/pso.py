@@ -12,8 +12,16 @@ from metabench.algorithms.traits import NonNegative, Positive, Share
 from metabench.problem import Problem
 
 
-def search(problem: Problem, rng: np.random.Generator, *, w: NonNegative = 1.0, w_damp: Share = 0.99,
-           c1: NonNegative = 1.5, c2: NonNegative = 2.0, horizon: Positive = 200.0) -> Iterator[None]:  # fmt: skip
+def search(
+    problem: Problem,
+    rng: np.random.Generator,
+    *,
+    w: NonNegative = 1.0,
+    w_damp: Share = 0.99,
+    c1: NonNegative = 1.5,
+    c2: NonNegative = 2.0,
+    horizon: Positive = 200.0,
+) -> Iterator[None]:
     """Particle swarm optimisation (Kennedy and Eberhart 1995)."""
     x = problem.sample(rng, problem.population)
     costs = problem.evaluate(x)

@@ -18,8 +18,16 @@ Craze = Callable[[tuple[int, ...]], np.ndarray | float]
 _BATCH = 2**16  # genes in one batch of firefly moves
 
 
-def firefly_phase(problem: Problem, rng: np.random.Generator, x: np.ndarray, costs: np.ndarray, alpha: float,
-                  beta0: float, gamma: float, craze: Craze | None = None) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+def firefly_phase(
+    problem: Problem,
+    rng: np.random.Generator,
+    x: np.ndarray,
+    costs: np.ndarray,
+    alpha: float,
+    beta0: float,
+    gamma: float,
+    craze: Craze | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
     """Each firefly tries a step toward every brighter one. The best of the old and the tries go on."""
     size, span = len(x), problem.upper - problem.lower
     tries, try_costs = x.copy(), np.full(size, np.inf)
@@ -27,7 +35,9 @@ def firefly_phase(problem: Problem, rng: np.random.Generator, x: np.ndarray, cos
     for start in range(0, size, block):
         movers, targets = np.divmod(np.flatnonzero(costs < costs[start : start + block, None]), size)
         movers += start
-        moved = _attract(x, movers, targets, rng.random((len(movers), 2, len(span))), span, alpha, beta0, gamma)
+        moved = _attract(
+            x, movers, targets, rng.random((len(movers), 2, len(span))), span, alpha, beta0, gamma
+        )
         if craze:
             moved += craze(moved.shape)
         _clip(moved, problem.lower, problem.upper)
@@ -38,8 +48,16 @@ def firefly_phase(problem: Problem, rng: np.random.Generator, x: np.ndarray, cos
 
 
 @kernel
-def _attract(x: np.ndarray, movers: np.ndarray, targets: np.ndarray, u: np.ndarray, span: np.ndarray,
-             alpha: float, beta0: float, gamma: float) -> np.ndarray:  # fmt: skip
+def _attract(
+    x: np.ndarray,
+    movers: np.ndarray,
+    targets: np.ndarray,
+    u: np.ndarray,
+    span: np.ndarray,
+    alpha: float,
+    beta0: float,
+    gamma: float,
+) -> np.ndarray:
     moved, diagonal = np.empty((len(movers), len(span))), 0.0
     for g in range(len(span)):
         diagonal += span[g] ** 2
@@ -62,8 +80,9 @@ def _clip(rows: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
 
 
 @kernel
-def _keep_best(movers: np.ndarray, moved: np.ndarray, costs: np.ndarray, tries: np.ndarray,
-               try_costs: np.ndarray) -> None:  # fmt: skip
+def _keep_best(
+    movers: np.ndarray, moved: np.ndarray, costs: np.ndarray, tries: np.ndarray, try_costs: np.ndarray
+) -> None:
     for n in range(len(movers)):
         i = np.uint64(movers[n])
         if costs[n] <= try_costs[i]:
@@ -78,8 +97,16 @@ class Swarm:
     def __init__(self, x: np.ndarray, costs: np.ndarray) -> None:
         self.velocity, self.best, self.best_costs = np.zeros_like(x), x.copy(), costs.copy()
 
-    def phase(self, problem: Problem, rng: np.random.Generator, x: np.ndarray, costs: np.ndarray, w: float,
-              c1: float, c2: float) -> None:  # fmt: skip
+    def phase(
+        self,
+        problem: Problem,
+        rng: np.random.Generator,
+        x: np.ndarray,
+        costs: np.ndarray,
+        w: float,
+        c1: float,
+        c2: float,
+    ) -> None:
         """Move each particle in turn, toward its own best and the best so far. Changes x and costs."""
         self._remember(x, costs)
         u = rng.random((len(x), 2, x.shape[1]))
@@ -94,20 +121,45 @@ class Swarm:
 
 
 @kernel
-def _fly(x: np.ndarray, velocity: np.ndarray, own: np.ndarray, i: int, best: np.ndarray, u: np.ndarray, w: float,
-         c1: float, c2: float, lower: np.ndarray, upper: np.ndarray) -> None:  # fmt: skip
+def _fly(
+    x: np.ndarray,
+    velocity: np.ndarray,
+    own: np.ndarray,
+    i: int,
+    best: np.ndarray,
+    u: np.ndarray,
+    w: float,
+    c1: float,
+    c2: float,
+    lower: np.ndarray,
+    upper: np.ndarray,
+) -> None:
     for g in range(len(best)):
         limit = 0.1 * (upper[g] - lower[g])
-        v = w * velocity[i, g] + c1 * u[i, 0, g] * (own[i, g] - x[i, g]) + c2 * u[i, 1, g] * (best[g] - x[i, g])
+        v = (
+            w * velocity[i, g]
+            + c1 * u[i, 0, g] * (own[i, g] - x[i, g])
+            + c2 * u[i, 1, g] * (best[g] - x[i, g])
+        )
         v = min(max(v, -limit), limit)  # Eq. 11
         moved = x[i, g] + v  # Eq. 12
         velocity[i, g] = v if lower[g] <= moved <= upper[g] else -v
         x[i, g] = min(max(moved, lower[g]), upper[g])
 
 
-def hybrid(problem: Problem, rng: np.random.Generator, alpha: Callable[[float], float], beta0: float, gamma: float,
-           w: float, w_damp: float, c1: float, c2: float, horizon: float,
-           craze: Craze | None = None) -> Iterator[None]:  # fmt: skip
+def hybrid(
+    problem: Problem,
+    rng: np.random.Generator,
+    alpha: Callable[[float], float],
+    beta0: float,
+    gamma: float,
+    w: float,
+    w_damp: float,
+    c1: float,
+    c2: float,
+    horizon: float,
+    craze: Craze | None = None,
+) -> Iterator[None]:
     """A firefly phase, then a swarm phase, as the paper's section 2.5 tells it. `alpha` is given t - 1."""
     x = problem.sample(rng, problem.population)
     costs = problem.evaluate(x)

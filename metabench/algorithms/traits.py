@@ -18,14 +18,20 @@ class Traits(NamedTuple):
     k: Literal["fixed", "auto"] | None = None
     objectives: tuple[str, ...] | None = None
     min_population: int = 1
+    max_dimension: int | None = None
 
 
-def suits(*, k: Literal["fixed", "auto"] | None = None, objectives: tuple[str, ...] | None = None,
-          min_population: int = 1) -> Callable[[Function], Function]:  # fmt: skip
-    """Declare that an algorithm works only with this encoding, these objectives or this many members."""
+def suits(
+    *,
+    k: Literal["fixed", "auto"] | None = None,
+    objectives: tuple[str, ...] | None = None,
+    min_population: int = 1,
+    max_dimension: int | None = None,
+) -> Callable[[Function], Function]:
+    """Declare that an algorithm works only with this encoding, these objectives or within these sizes."""
 
     def declare(search: Function) -> Function:
-        search.traits = Traits(k, objectives, min_population)  # type: ignore[attr-defined]
+        search.traits = Traits(k, objectives, min_population, max_dimension)  # type: ignore[attr-defined]
         return search
 
     return declare

@@ -14,7 +14,7 @@ BEATEN = 1e-9
 
 @cache
 def records() -> list[dict[str, Any]]:
-    """Each has `dataset`, `scale`, `k`, `objective`, `value`, `centres` and the prepared data's `checksum`."""
+    """Each has `dataset`, `scale`, `k`, `objective`, `value`, `centres` and the points' `checksum`."""
     return json.loads((files(__package__) / "best_known.json").read_bytes())
 
 

@@ -25,8 +25,7 @@ def put_mean(x: np.ndarray, cluster: np.ndarray, size: int, mean: np.ndarray) ->
     for f in range(x.shape[1]):
         origin = x[start, f, lanes.first(cluster[start])]  # summing offsets from a member keeps precision
         running = lanes.fill(0.0)
-        for t in range(start, stop):
-            t = np.uint64(t)
+        for t in range(np.uint64(start), np.uint64(stop)):
             if cluster[t]:
                 running = running + lanes.where(cluster[t], lanes.load(x, t, f) - origin, 0.0)
         mean[f] = origin + lanes.total(running) / size

@@ -36,17 +36,18 @@ class _Cache(FunctionCache):
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. No fastmath: infinities and the order of sums are kept."""
-    compiled = numba.njit(function, error_model="numpy")
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
+    compiled: Any = numba.njit(function, error_model="numpy")
+    config: Any = numba.config
+    previous, config.CACHE_DIR = config.CACHE_DIR, str(_FOLDER)
     with contextlib.suppress(OSError):
         _FOLDER.mkdir(parents=True, exist_ok=True)
         if os.access(_FOLDER, os.W_OK):
             compiled._cache = _Cache(function)
-    numba.config.CACHE_DIR = previous
+    config.CACHE_DIR = previous
     return compiled
 
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. It may not allocate, and so counts no references."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(function, error_model="numpy", forceinline=True, **options)

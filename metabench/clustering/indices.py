@@ -10,13 +10,14 @@ from metabench.clustering import lanes
 from metabench.clustering.clusters import apart, put_mean, scatter, size_of
 from metabench.clustering.compiled import inner, kernel
 from metabench.clustering.encoding import switched_on
-from metabench.clustering.farthest import Lists, mean_farthest, to_point
+from metabench.clustering.farthest import Lists, mean_farthest, scratch_for, to_point
 from metabench.clustering.tiles import Tiles
 
 
 @inner
-def _clusters(genes: np.ndarray, i: int, d: int, members: np.ndarray, yarpiz: bool, on: np.ndarray,
-              sizes: np.ndarray) -> int:  # fmt: skip
+def _clusters(
+    genes: np.ndarray, i: int, d: int, members: np.ndarray, yarpiz: bool, on: np.ndarray, sizes: np.ndarray
+) -> int:
     """List the slots that count as clusters, with their sizes."""
     if not yarpiz:
         return _filled(members, on, sizes)
@@ -36,7 +37,9 @@ def _filled(members: np.ndarray, on: np.ndarray, sizes: np.ndarray) -> int:
 
 
 @kernel
-def davies_bouldin(tiles: Tiles, yarpiz: bool, empty: float, genes: np.ndarray, members: np.ndarray) -> np.ndarray:
+def davies_bouldin(
+    tiles: Tiles, yarpiz: bool, empty: float, genes: np.ndarray, members: np.ndarray
+) -> np.ndarray:
     """`empty` is the scatter that the firefly paper gives an empty cluster."""
     slots, d = members.shape[1], tiles.x.shape[1]
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
@@ -65,11 +68,12 @@ def davies_bouldin(tiles: Tiles, yarpiz: bool, empty: float, genes: np.ndarray, 
 
 
 @kernel
-def compact_separated(tiles: Tiles, lists: Lists, yarpiz: bool, empty: float, genes: np.ndarray,
-                      members: np.ndarray) -> np.ndarray:  # fmt: skip
+def compact_separated(
+    tiles: Tiles, lists: Lists, yarpiz: bool, empty: float, genes: np.ndarray, members: np.ndarray
+) -> np.ndarray:
     slots, d = members.shape[1], tiles.x.shape[1]
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
-    centres, occupied, hints = np.empty((slots, d)), np.empty(len(tiles.boxes) // 2, np.int64), np.empty(2, np.int64)
+    centres, work = np.empty((slots, d)), scratch_for(tiles)
     for i in range(len(members)):
         k = _clusters(genes, i, d, members[i], yarpiz, on, sizes)
         within = between = 0.0
@@ -81,7 +85,7 @@ def compact_separated(tiles: Tiles, lists: Lists, yarpiz: bool, empty: float, ge
                 continue
             put_mean(tiles.x, members[i, on[j]], sizes[j], centres[j])
             if sizes[j] > 1:
-                within += mean_farthest(tiles, lists, members[i, on[j]], sizes[j], occupied, hints)
+                within += mean_farthest(tiles, lists, members[i, on[j]], sizes[j], centres, j, work)
             elif yarpiz:  # MATLAB's mean of a single row averages its coordinates
                 average = 0.0
                 for f in range(d):

@@ -26,8 +26,9 @@ def squared(x: np.ndarray, t: int, centres: np.ndarray, c: int) -> Lanes:
 
 
 @inner
-def _shortlist(tiles: Tiles, g: int, centres: np.ndarray, on: np.ndarray, k: int, lists: np.ndarray,
-               two: bool) -> int:  # fmt: skip
+def _shortlist(
+    tiles: Tiles, g: int, centres: np.ndarray, on: np.ndarray, k: int, lists: np.ndarray, two: bool
+) -> int:
     """For each tile of group g, list the centres that may be nearest (or second, with `two`) to a point.
 
     A list's length is its last entry. Returns the number of tiles in the group.
@@ -45,7 +46,9 @@ def _shortlist(tiles: Tiles, g: int, centres: np.ndarray, on: np.ndarray, k: int
         far = lanes.fill(0.0)
         for f in range(boxes.shape[1]):
             place = centres[on[j], f]
-            reach = lanes.maximum(place - lanes.load(boxes, 2 * g, f), lanes.load(boxes, 2 * g + 1, f) - place)
+            reach = lanes.maximum(
+                place - lanes.load(boxes, 2 * g, f), lanes.load(boxes, 2 * g + 1, f) - place
+            )
             far = lanes.add_square(far, reach)
         second = lanes.minimum(lanes.maximum(far, limit), second)
         limit = lanes.minimum(far, limit)
@@ -61,10 +64,10 @@ def _shortlist(tiles: Tiles, g: int, centres: np.ndarray, on: np.ndarray, k: int
             near = lanes.add_square(near, lanes.maximum(gap, 0.0))
         chosen = lanes.at_most(near, limit) & ((1 << size) - 1)
         while chosen:
-            t = np.uint64(lanes.first(chosen))
+            tile = np.uint64(lanes.first(chosen))  # unsigned indices skip numba's check for negatives
             chosen &= chosen - 1
-            lists[t, np.uint64(lists[t, end])] = on[j]
-            lists[t, end] += 1
+            lists[tile, lists[tile, end]] = on[j]
+            lists[tile, end] += 1
     return size
 
 
@@ -90,8 +93,9 @@ def nearest_sums(tiles: Tiles, genes: np.ndarray, root: bool) -> np.ndarray:
 
 
 @inner
-def split(tiles: Tiles, centres: np.ndarray, on: np.ndarray, k: int, lists: np.ndarray,
-          members: np.ndarray) -> None:  # fmt: skip
+def split(
+    tiles: Tiles, centres: np.ndarray, on: np.ndarray, k: int, lists: np.ndarray, members: np.ndarray
+) -> None:
     """Fill members[slot, tile] with the lanes nearest to each active slot; a tie goes to the lowest."""
     end = lists.shape[1] - 1
     for slot in range(len(members)):
@@ -124,8 +128,9 @@ def partitions(tiles: Tiles, genes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def assignment(tiles: Tiles, order: np.ndarray, centres: np.ndarray, two: bool,
-               root: bool) -> tuple[np.ndarray, np.ndarray, float]:  # fmt: skip
+def assignment(
+    tiles: Tiles, order: np.ndarray, centres: np.ndarray, two: bool, root: bool
+) -> tuple[np.ndarray, np.ndarray, float]:
     """Labels and squared distances in the points' own order, and their sum as `nearest_sums` gives it.
 
     Row 0 of each is for the nearest centre and, with `two`, row 1 for the second nearest.
@@ -146,7 +151,9 @@ def assignment(tiles: Tiles, order: np.ndarray, centres: np.ndarray, two: bool,
                 distance = squared(tiles.x, tile, centres, lists[t, j])
                 nearer = lanes.less(distance, best)
                 if two:
-                    rival = lanes.where(nearer, owner, lanes.where(lanes.less(distance, second), lists[t, j], rival))
+                    rival = lanes.where(
+                        nearer, owner, lanes.where(lanes.less(distance, second), lists[t, j], rival)
+                    )
                     second = lanes.minimum(lanes.maximum(distance, best), second)
                 owner = lanes.where(nearer, lists[t, j], owner)
                 best = lanes.minimum(distance, best)

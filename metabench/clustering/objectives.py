@@ -43,7 +43,9 @@ class Space:
 
     def labels(self, centres: np.ndarray) -> np.ndarray:
         """Each point's nearest centre."""
-        return assignment(self.tiles, self.order, np.array(centres, np.float64, order="C"), False, False)[0][0]
+        return assignment(self.tiles, self.order, np.array(centres, np.float64, order="C"), False, False)[0][
+            0
+        ]
 
 
 def _index(space: Space, name: str, labels: np.ndarray | None) -> Index:
@@ -54,7 +56,9 @@ def _index(space: Space, name: str, labels: np.ndarray | None) -> Index:
             return lambda genes, members: nearest_sums(tiles, genes, name == "distance_sum")
         case "cs" | "cs_yarpiz":
             lists = space.farthest
-            return lambda genes, members: indices.compact_separated(tiles, lists, yarpiz, empty, genes, members)
+            return lambda genes, members: indices.compact_separated(
+                tiles, lists, yarpiz, empty, genes, members
+            )
         case "db" | "db_yarpiz":
             return lambda genes, members: indices.davies_bouldin(tiles, yarpiz, empty, genes, members)
         case "calinski_harabasz":
@@ -85,6 +89,8 @@ class Objective:
         return np.concatenate([self(genes[start : start + step]) for start in range(0, len(genes), step)])
 
 
-def score_centres(points: np.ndarray, centres: np.ndarray, name: str, labels: np.ndarray | None = None) -> float:
+def score_centres(
+    points: np.ndarray, centres: np.ndarray, name: str, labels: np.ndarray | None = None
+) -> float:
     """One objective's value for one set of centres."""
     return float(Objective(Space(points), name, labels)(np.array([centres], np.float64, order="C"))[0])

@@ -30,8 +30,9 @@ def _wake_two(slots: np.ndarray, draws: np.ndarray) -> None:
 
 
 @kernel
-def mend(tiles: Tiles, bounds: np.ndarray, genes: np.ndarray, draws: np.ndarray, steps: int,
-         drop: bool) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+def mend(
+    tiles: Tiles, bounds: np.ndarray, genes: np.ndarray, draws: np.ndarray, steps: int, drop: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """Clip, keep two slots active, take k-means steps and, with `drop`, switch off clusters of under two.
 
     Changes `genes`. `draws` holds slots + 4 uniform numbers a row. Returns the partitions, and for each

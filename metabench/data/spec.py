@@ -23,9 +23,9 @@ class DatasetSpec(BaseModel):
 
     name: str | None = None
     path: str | None = None
-    label: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
+    label: str | None = Field(default=None, min_length=1, coerce_numbers_to_str=True)
     """Renames the dataset."""
-    group: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
+    group: str | None = Field(default=None, min_length=1, coerce_numbers_to_str=True)
     scale: Scale = "none"
     missing: Literal["drop", "median"] | float | None = None
     label_as_feature: bool = False

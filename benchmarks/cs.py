@@ -1,0 +1,75 @@
+"""Exact CS beside compiled all-pairs, on candidates that real HFAPSO runs evaluated."""
+
+import numba
+import numpy as np
+from common import seconds, show
+
+from metabench.algorithms import hfapso
+from metabench.clustering.encoding import decode
+from metabench.clustering.objectives import Objective, Space
+from metabench.data.load import load
+from metabench.data.spec import DatasetSpec
+from metabench.problem import Problem, solve
+
+
+@numba.njit(fastmath=True)
+def all_pairs(points: np.ndarray, labels: np.ndarray, k: int) -> float:
+    """Every pair within each cluster, vectorised, with the labels already known."""
+    within, means = 0.0, np.empty((k, points.shape[1]))
+    for c in range(k):
+        columns = np.ascontiguousarray(points[labels == c].T)
+        n = columns.shape[1]
+        farthest, distance = np.zeros(n), np.empty(n)
+        for q in range(n):
+            distance[:] = 0.0
+            for f in range(len(columns)):
+                place = columns[f, q]
+                for p in range(n):
+                    distance[p] += (columns[f, p] - place) ** 2
+            for p in range(n):
+                farthest[p] = max(farthest[p], distance[p])
+        within += np.sqrt(farthest).mean()
+        means[c] = columns.sum(axis=1) / n
+    between = 0.0
+    for a in range(k):
+        between += min([np.sqrt(((means[a] - means[b]) ** 2).sum()) for b in range(k) if b != a])
+    return within / between
+
+
+def candidates(space: Space) -> np.ndarray:
+    """300 of all the rows of three whole runs, evenly spread."""
+    seen = []
+
+    class Recording(Objective):
+        def __call__(self, genes: np.ndarray) -> np.ndarray:
+            seen.append(genes.copy())
+            return super().__call__(genes)
+
+    for seed in range(3):
+        problem = Problem(Recording(space, "cs_yarpiz"), 10, automatic=True, population=25, iterations=200)
+        solve(hfapso.search, problem, np.random.default_rng(seed))
+    genes = np.concatenate(seen)
+    return genes[np.linspace(0, len(genes) - 1, 300).astype(int)]
+
+
+def measure(spec: DatasetSpec) -> list[object]:
+    space = Space(load(spec).points)
+    objective, points, genes = Objective(space, "cs"), np.array(space.points), candidates(space)
+    genes = genes[np.isfinite(objective(genes))]
+    labels = [np.unique(space.labels(decode(g, 10, points.shape[1])), return_inverse=True)[1] for g in genes]
+
+    def slowly() -> list[float]:
+        return [all_pairs(points, row, row.max() + 1) for row in labels]
+
+    np.testing.assert_allclose(objective(genes), slowly(), rtol=1e-12)
+    fast, slow = (min(seconds(action) for _ in range(3)) for action in (lambda: objective(genes), slowly))
+    return [spec.name, fast / len(genes) * 1e6, slow / len(genes) * 1e6, slow / fast]
+
+
+if __name__ == "__main__":
+    specs = [DatasetSpec(name="d31", label_as_feature=True), DatasetSpec(name="yeast")]
+    show(
+        "CS: CPU microseconds an evaluation",
+        ["Dataset", "metabench", "All pairs", "Ratio"],
+        map(measure, specs),
+    )

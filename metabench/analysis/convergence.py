@@ -1,0 +1,67 @@
+"""The best value so far, on a grid that all runs share, and the share of targets reached (ECDF)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from metabench.experiment.cells import Run
+
+TARGETS = np.geomspace(1e-4, 1, 21)
+"""Gaps to the best value, as shares of it: five in each power of ten from 0.01% to 100%."""
+
+
+def iteration_grid(iterations: int) -> np.ndarray:
+    """Every iteration up to 10,000; beyond, those of four significant digits, as runs mark them."""
+    spans = [np.arange(1, 10_001) * 10**power for power in range(len(str(iterations)))]
+    return np.unique(np.minimum(np.concatenate(spans), iterations))
+
+
+def evaluation_grid(evaluations: int, start: int = 1) -> np.ndarray:
+    """Counts that suit both a linear and a logarithmic axis."""
+    start = min(start, evaluations)
+    counts = np.concatenate([np.geomspace(start, evaluations, 60), np.linspace(0, evaluations, 101)]).round()
+    return np.unique(counts[counts >= start]).astype(np.int64)
+
+
+def curve(run: Run, grid: np.ndarray, in_iterations: bool) -> np.ndarray:
+    """Rows of iterations, evaluations and best value at each step. A finished run keeps its last."""
+    iterations, evaluations = np.vstack([[0, 0], run.marks]).T
+    if in_iterations:
+        spent = np.append(evaluations, run.row["evaluations"])[iterations.searchsorted(grid)]
+        steps = [grid, spent]
+    else:
+        steps = [iterations[evaluations.searchsorted(grid, side="right") - 1], grid]
+    best = np.append(np.inf, run.improved_to)[run.improved_at.searchsorted(steps[1], side="right")]
+    return np.array([*steps, best], float)
+
+
+def summarise(curves: np.ndarray) -> pd.DataFrame:
+    """One cell's part of a convergence file, from curves[run, row, step]."""
+    values = np.sort(curves[:, 2], axis=0)
+
+    def quantile(share: float) -> np.ndarray:  # as NumPy's, but infinite values stay infinite
+        place = share * (len(values) - 1)
+        low, part = int(place), place % 1
+        return values[low] * (1 - part) + values[low + 1] * part if part else values[low]
+
+    iteration, evaluations = (
+        pd.to_numeric(curves[:, row].mean(axis=0), downcast="integer") for row in (0, 1)
+    )
+    spread = {"median": 0.5, "best": 0.0, "worst": 1.0, "q25": 0.25, "q75": 0.75}
+    frame = {"iteration": iteration, "evaluations": evaluations, "mean": values.mean(axis=0)}
+    return pd.DataFrame(frame | {name: quantile(share) for name, share in spread.items()})
+
+
+def first_hits(runs: Sequence[Run], best: float) -> np.ndarray:
+    """The evaluation at which each run reached each target, or infinity."""
+    targets = best + abs(best) * TARGETS
+    hits = [np.append(run.improved_at, np.inf)[(-run.improved_to).searchsorted(-targets)] for run in runs]
+    return np.concatenate(hits)
+
+
+def ecdf(hits: np.ndarray, most: int) -> pd.DataFrame:
+    grid = evaluation_grid(most)
+    return pd.DataFrame(
+        {"evaluations": grid, "share": np.sort(hits).searchsorted(grid, side="right") / len(hits)}
+    )

@@ -1,0 +1,46 @@
+"""Short ways to make a dataset, a run or a command."""
+
+import subprocess
+import sys
+from functools import cache
+
+import numpy as np
+from conftest import need
+
+from metabench.algorithms.registry import ALGORITHMS
+from metabench.clustering.objectives import Objective, Space
+from metabench.data.load import load
+from metabench.data.spec import DatasetSpec
+from metabench.errors import Unavailable
+from metabench.problem import Problem, solve
+
+COMMAND = [sys.executable, "-m", "metabench"]
+
+
+@cache
+def dataset(name, **preparation):
+    try:
+        return load(DatasetSpec(name=name, **preparation))
+    except Unavailable:
+        need(False, f"{name} is a download, and METABENCH_DATA does not hold it")
+
+
+@cache
+def objective(name, cost="distance_sum", **preparation):
+    data = dataset(name, **preparation)
+    return Objective(Space(data.points), cost, data.labels)
+
+
+def solved(algorithm, cost, slots, seed=0, params=None, **settings):
+    problem = Problem(cost, slots, **settings)
+    solve(ALGORITHMS.get(algorithm, algorithm), problem, np.random.default_rng(seed), **(params or {}))
+    return problem
+
+
+def cli(*arguments, cwd, status=0, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], cwd=cwd, capture_output=True, text=True, timeout=300, **options
+    )
+    assert done.returncode == status, done.stderr
+    assert status != 2 or "Traceback" not in done.stderr or "failed as it was loaded" in done.stderr
+    return done

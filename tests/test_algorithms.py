@@ -1,0 +1,179 @@
+"""What holds for every registered algorithm, and the steps that they share."""
+
+import random
+
+import numpy as np
+import pytest
+import twins
+from helpers import dataset, objective, solved
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.cluster import KMeans
+
+from metabench.algorithms import centre_steps, mfo, partners
+from metabench.algorithms.registry import ALGORITHMS
+from metabench.algorithms.traits import traits_of
+from metabench.clustering.objectives import OBJECTIVES, Objective, Space
+
+every = pytest.mark.parametrize("name", ALGORITHMS)
+NO_POPULATION = ("kmeans", "kmeans_pp", "memetic")
+
+
+def small(name, cost=None, seed=0, **settings):
+    settings = {"population": 10, "automatic": traits_of(ALGORITHMS[name]).k == "auto"} | settings
+    return solved(name, cost or objective("glass"), 5, seed, **settings)
+
+
+def story(problem):
+    return tuple(problem.improved_at), tuple(problem.improved_to), problem.best.tobytes()
+
+
+@every
+def test_seeds_differ_and_repeat(name):
+    first, second = ([story(small(name, seed=seed, iterations=8)) for seed in range(5)] for _ in range(2))
+    assert first == second
+    assert len(set(first)) == 5
+
+
+@every
+def test_tied_costs_hide_no_randomness(name):
+    points = np.repeat(np.eye(6), 5, axis=0)
+    cost = Objective(Space(points), "sse" if name == "memetic" else "rand", np.arange(30) // 5)
+    stories = []
+    for other in (1, 2):
+        random.seed(other)
+        np.random.seed(other)
+        stories.append(story(small(name, cost, iterations=10)))
+        assert np.random.random() == np.random.RandomState(other).random()
+    assert stories[0] == stories[1]
+
+
+@every
+@pytest.mark.parametrize("budget", [3, 25, 137])
+def test_the_budget_is_exact(name, budget):
+    spent = small(name, evaluations=budget).evaluations
+    assert spent == budget or (
+        name == "kmeans" and spent == small(name, evaluations=999).evaluations < budget
+    )
+
+
+@every
+def test_iterations_are_exact(name):
+    assert small(name, iterations=2).iterations == 2
+
+
+@pytest.mark.parametrize("name", [name for name in ALGORITHMS if name not in NO_POPULATION])
+def test_the_population_is_used(name):
+    def spying(problem, rng):
+        record = problem._record
+        problem._record = lambda rows, *rest: (batches.append(len(rows)), record(rows, *rest))[1]
+        return ALGORITHMS[name](problem, rng)
+
+    traits = traits_of(ALGORITHMS[name])
+    for population in (7, traits.min_population):
+        batches = []
+        solved(
+            spying, objective("iris"), 3, population=population, automatic=traits.k == "auto", iterations=5
+        )
+        assert batches[0] == population
+
+
+@every
+@pytest.mark.parametrize("cost", OBJECTIVES)
+def test_the_centres_score_the_value_at_which_the_curve_ends(name, cost):
+    """Every algorithm, under every objective and encoding that it does not refuse."""
+    traits, data = traits_of(ALGORITHMS[name]), dataset("iris")
+    cost = cost if cost in (traits.objectives or OBJECTIVES) else "sse"
+    for automatic in {"fixed": [False], "auto": [True], None: [False, True]}[traits.k]:
+        problem = small(name, objective("iris", cost), evaluations=150, automatic=automatic)
+        assert problem.best_value == pytest.approx(
+            twins.cost(cost, data.points, problem.centres(problem.best), data.labels), rel=1e-12
+        )
+        assert (np.diff(problem.improved_to) < 0).all()
+        assert problem.improved_to[-1] == problem.best_value
+        assert problem.outside == 0 or name == "hho"
+
+
+@every
+def test_a_constant_column_is_harmless(name):
+    points = np.column_stack([dataset("iris").points, np.full(150, 0.1)])
+    problem = small(name, Objective(Space(points), "sse"), iterations=10)
+    assert problem.centres(problem.best)[:, -1] == pytest.approx(0.1, abs=0)
+    assert problem.best_value < 400
+
+
+@every
+def test_the_module_cites_or_explains_itself(name):
+    assert len(__import__(ALGORITHMS[name].__module__, fromlist=["_"]).__doc__) > 90
+
+
+def test_flame_count():
+    assert [mfo.flame_count(5, t / 4) for t in (1, 2, 3, 4)] == [4, 3, 2, 1]
+    for size, total in ((50, 1000), (30, 58), (26, 50)):
+        exact = [(2 * (size * total - t * (size - 1)) + total) // (2 * total) for t in range(total + 1)]
+        assert [mfo.flame_count(size, t / total) for t in range(total + 1)] == exact
+
+
+@pytest.mark.parametrize(("cost", "value"), [("sse", 1), ("distance_sum", 2)])
+def test_kmeans_is_scored_by_the_experiments_objective(cost, value):
+    line = Objective(Space(np.array([[0.0], [1], [10], [11]])), cost)
+    assert {solved("kmeans", line, 2, seed, iterations=9).best_value for seed in range(9)} == {value}
+
+
+def test_kmeans_reports_where_lloyd_ends_not_a_luckier_step_on_the_way():
+    points = dataset("jain").points
+    for seed in range(10):
+        start = centre_steps.random_points(points, np.random.default_rng(seed), 2)
+        end = KMeans(2, init=start, n_init=1, tol=0).fit(points).cluster_centers_
+        expected = min(twins.cost("distance_sum", points, centres) for centres in (start, end))
+        assert solved("kmeans", objective("jain"), 2, seed, iterations=999).best_value == pytest.approx(
+            expected
+        )
+
+
+@given(size=st.integers(4, 60), count=st.integers(1, 3), seed=st.integers(0, 999))
+def test_partners_are_distinct_and_stretches_keep_the_order_of_moves(size, count, seed):
+    chosen = partners.others(np.random.default_rng(seed), size, count)
+    assert all(len({member, *row}) == count + 1 and max(row) < size for member, row in enumerate(chosen))
+    one_by_one, stretched = np.arange(size) + 1.0, np.arange(size) + 1.0
+    for member in range(size):
+        one_by_one[member] += one_by_one[chosen[member]].sum()
+    for who in partners.in_turn(chosen):
+        stretched[who] += stretched[chosen[who]].sum(axis=1)
+    assert np.array_equal(one_by_one, stretched)
+
+
+def test_partners_are_uniform():
+    rng = np.random.default_rng(0)
+    counts = np.bincount(np.concatenate([partners.others(rng, 5, 3)[2, 2:] for _ in range(2000)]))
+    assert counts == pytest.approx([500, 500, 0, 500, 500], abs=70)
+
+
+@given(seed=st.integers(0, 999))
+def test_descent_steps_never_climb(seed):
+    points = dataset("glass").points
+    centres = centre_steps.random_points(points, np.random.default_rng(seed), 12)
+    squared = ((points[:, None] - centres) ** 2).sum(axis=2)
+    (labels, rivals), (first, second) = (
+        squared.argsort(axis=1)[:, :2].T.copy(),
+        np.sort(squared)[:, :2].T.copy(),
+    )
+    stepped = centre_steps.weiszfeld(points, labels, first, centres)
+    assert twins.cost("distance_sum", points, stepped) <= np.sqrt(first).sum()
+
+    means, sizes = centre_steps.means(points, labels, centres)
+    np.testing.assert_allclose(means, [points[labels == j].mean(axis=0) for j in range(12)], atol=1e-12)
+    before = ((points - means[labels]) ** 2).sum()
+    centre_steps.hartigan(points, labels, first, rivals, second, means, sizes)
+    assert twins.cost("sse", points, means) <= before * (1 + 1e-12)
+    np.testing.assert_allclose(sizes @ means, points.sum(axis=0))
+
+
+@given(b=st.floats(-5, 5), a=st.floats(-2, -1), seed=st.integers(0, 999))
+def test_the_compiled_spiral_equals_its_twin(b, a, seed):
+    moths, flames, r = np.random.default_rng(seed).random((3, 6, 40))
+    u = (a - 1) * r + 1
+    reach = abs(flames - moths) * np.exp(b * u)
+    expected = np.clip(reach * np.cos(2 * np.pi * u) + flames[[0, 1, 2, 2, 2, 2]], -1e3, 1e3)
+    mfo._spiral(moths, flames, 3, r, a, b, np.full(40, -1e3), np.full(40, 1e3))
+    assert (abs(moths - expected) <= 1e-14 * (1 + reach)).all()

@@ -1,0 +1,138 @@
+"""The algorithms against their authors' programs, their papers and the best known values."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import dataset, objective, solved
+from scipy.stats import mannwhitneyu
+
+from metabench.analysis.records import records
+from metabench.clustering.objectives import Objective, Space
+from metabench.clustering.scores import partition_scores
+
+ORIGINAL = pd.read_csv(Path(__file__).parent / "fixtures" / "original_code_runs.csv")
+WITH_LABEL = {"label_as_feature": True}
+
+
+@pytest.mark.parametrize("algorithm", ["mfo", "mvo", "gwo", "hho"])
+@pytest.mark.parametrize(("name", "k"), [("iris", 3), ("aggregation", 7)])
+def test_cannot_be_told_from_the_authors_program(algorithm, name, k):
+    theirs = ORIGINAL.query("dataset == @name and algorithm == @algorithm")["final"]
+    ours = [
+        solved(algorithm, objective(name), k, seed, population=30, iterations=100).best_value
+        for seed in range(60)
+    ]
+    assert len(theirs) == 60
+    assert mannwhitneyu(ours, theirs, method="asymptotic").pvalue > 0.001
+
+
+def firefly_best(algorithms, name, index, preparation, printed, tolerance):
+    """The best of up to 20 runs of each algorithm; it stops at the first that is near the printed value."""
+    best, cost = None, objective(name, f"{index}_yarpiz", **preparation)
+    for seed in range(20):
+        for algorithm in algorithms:
+            run = solved(algorithm, cost, 10, seed, automatic=True, population=25, iterations=200)
+            assert run.evaluations <= 65_025
+            best = run if best is None or run.best_value < best.best_value else best
+            if abs(best.best_value - printed) <= tolerance:
+                return best
+    pytest.fail(f"the best of 20 runs is {best.best_value}, not {printed}")
+
+
+@pytest.mark.parametrize(
+    ("name", "preparation", "printed"),
+    [
+        ("iris", {"scale": "zscore"}, 0.5700),
+        ("thyroid", {"scale": "zscore"}, 0.4813),
+        ("hepatitis", {"missing": 1}, 0.4318),
+        ("compound", WITH_LABEL, 0.4931),
+    ],
+)
+def test_firefly_db_best(name, preparation, printed):
+    best = firefly_best(["hfapso", "hvsfapso"], name, "db", preparation, printed, 0.001)
+    assert len(best.centres(best.best)) == 2
+
+
+@pytest.mark.parametrize("algorithm", ["hfapso", "hcfapso", "hvsfapso"])
+def test_firefly_cs_on_glass(algorithm):
+    assert round(firefly_best([algorithm], "glass", "cs", {}, 0.0608, 5e-5).best_value, 4) == 0.0608
+
+
+@pytest.mark.parametrize(
+    ("name", "preparation", "printed"),
+    [
+        ("hepatitis", {"missing": 1}, 0.5298),
+        ("jain", WITH_LABEL, 0.6546),
+        ("spiral", WITH_LABEL, 0.6861),
+        ("pathbased", WITH_LABEL, 0.6493),
+    ],
+)
+def test_crazy_fireflies_give_table_4(name, preparation, printed):
+    assert firefly_best(["hcfapso"], name, "cs", preparation, printed, 2e-4).best_value == pytest.approx(
+        printed, abs=2e-4
+    )
+
+
+def test_random_craziness_no_longer_switches_the_slots_off():
+    def mean_k(craziness):
+        cost, settings = objective("r15", "cs"), {"automatic": True, "population": 15, "iterations": 30}
+        runs = [
+            solved("hcfapso", cost, 10, seed, {"craziness": craziness, "vd": 0.5}, **settings)
+            for seed in range(8)
+        ]
+        return np.mean([len(run.centres(run.best)) for run in runs])
+
+    assert mean_k("random") > mean_k("constant") + 1
+
+
+def on_iris(algorithm, cost, seed):
+    population = 40 if algorithm == "acde" else 50
+    run = solved(algorithm, cost, 20, seed, automatic=True, population=population, evaluations=10_000)
+    return cost.space.labels(run.centres(run.best))
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "cost", "expected"),
+    [
+        ("autotlbo", "rand", {"k": (3.05, 0.15), "ari": (0.925, 0.025)}),
+        ("acde", "rand", {"ari": (0.955, 0.025)}),
+        ("autoga", "rand", {"ari": (0.825, 0.045)}),
+        ("autotlbo", "db", {"k": (2, 0), "db": (0.383, 5e-4), "ari": (0.568, 5e-4)}),
+        ("acde", "db", {"k": (2, 0), "db": (0.383, 5e-4), "ari": (0.568, 5e-4)}),
+        ("acde", "cs", {"k": (3, 0), "cs": (0.595, 5e-4), "error": (32.0, 0.05)}),
+    ],
+)
+def test_automatic_clustering_of_iris(algorithm, cost, expected):
+    cost, classes = objective("iris_fisher", cost), dataset("iris_fisher").labels
+    runs = pd.DataFrame(
+        partition_scores(cost.space, on_iris(algorithm, cost, seed), classes) for seed in range(20)
+    )
+    # Without labels the figures are those of one partition. About 1 ACDE run in 100 finds a still lower CS,
+    # 0.592 with k = 4, so the mean would depend on the seeds.
+    typical = runs.mean() if cost.name == "rand" else runs.median()
+    assert {name: typical[name] for name in expected} == {
+        n: pytest.approx(m, abs=w) for n, (m, w) in expected.items()
+    }
+
+
+@pytest.mark.parametrize("algorithm", ["autotlbo", "acde", "autoga"])
+@pytest.mark.parametrize("cost", ["cs", "db", "rand"])
+def test_scrambling_the_labels_matters_only_under_rand(algorithm, cost):
+    data = dataset("iris_fisher")
+    orders = (data.labels, np.random.default_rng(0).permutation(data.labels))
+    true, scrambled = (
+        on_iris(algorithm, Objective(Space(data.points), cost, labels), 0) for labels in orders
+    )
+    assert np.array_equal(true, scrambled) == (cost != "rand")
+
+
+@pytest.mark.parametrize("record", records(), ids=lambda r: f"{r['dataset']}-{r['k']}-{r['objective']}")
+def test_memetic_reaches_each_record_on_a_tenth_of_the_budget(record):
+    """It has no schedule, so a run of 50,000 evaluations begins as these do and can only end lower."""
+    cost = objective(record["dataset"], record["objective"], scale=record["scale"])
+    median = np.median(
+        [solved("memetic", cost, record["k"], seed, evaluations=5_000).best_value for seed in range(5)]
+    )
+    assert median <= record["value"] * (1.001 if record["dataset"] == "yeast" else 1.0001)

@@ -1,0 +1,209 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import twins
+from helpers import dataset
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from sklearn import metrics
+
+from metabench.analysis.records import best_known, records
+from metabench.clustering import indices, scores
+from metabench.clustering.farthest import NO_LISTS
+from metabench.clustering.objectives import OBJECTIVES, Objective, Space, score_centres
+from metabench.clustering.tiles import members_of
+from metabench.problem import Problem
+
+WITNESSES = json.loads((Path(__file__).parent / "fixtures" / "firefly-witnesses.json").read_text())
+VARIANTS = {
+    "raw": {},
+    "zscore": {"scale": "zscore"},
+    "fill_1": {"missing": 1},
+    "with_label": {"label_as_feature": True},
+}
+
+
+@st.composite
+def cases(draw):
+    """Sizes around the edges of tiles and groups; blobs, heavy tails, and a grid full of ties."""
+    n = draw(st.sampled_from([2, 5, 31, 32, 33, 150, 385, 700, 1025, 1100]))
+    d, k = draw(st.sampled_from([1, 2, 3, 9])), draw(st.sampled_from([2, 3, 7, 40]))
+    rng, kind = np.random.default_rng(draw(st.integers(0, 2**32))), draw(st.integers(0, 2))
+    if kind == 0:
+        points = rng.normal(size=(n, d)) + 6 * rng.normal(size=(4, d))[rng.integers(4, size=n)]
+    else:
+        points = rng.standard_cauchy((n, d)) if kind == 1 else rng.integers(5, size=(n, d)).astype(float)
+    centres = points[rng.integers(n, size=(2, k))] + (kind != 2) * rng.normal(size=(2, k, d))
+    return points, centres, rng
+
+
+@pytest.mark.parametrize("name", OBJECTIVES)
+@given(case=cases(), automatic=st.booleans())
+def test_kernel_equals_its_twin(name, case, automatic):
+    points, genes, rng = case
+    classes = rng.integers(3, size=len(points))
+    if automatic:
+        genes = np.dstack([genes, rng.random(genes.shape[:2]).round(1)])
+    expected = [twins.cost(name, points, twins.active_centres(g) if automatic else g, classes) for g in genes]
+    near_zero = 1e-14 * (name in ("silhouette", "rand"))
+    np.testing.assert_allclose(
+        Objective(Space(points), name, classes)(genes), expected, rtol=1e-12, atol=near_zero
+    )
+
+
+@given(case=cases())
+def test_assign_gives_the_two_nearest_centres(case):
+    points, (centres, _), _ = case
+    problem = Problem(Objective(Space(points), "sse"), len(centres), evaluations=2)
+    found, squared = problem.assign(centres, second=True), cdist(points, centres, "sqeuclidean")
+    nearest = squared.argsort(axis=1, kind="stable")[:, :2]
+    assert np.array_equal([found.labels, found.second_labels], nearest.T)
+    np.testing.assert_allclose([found.squared, found.second_squared], np.sort(squared)[:, :2].T, rtol=1e-12)
+    assert found.value == problem.evaluate(centres.reshape(1, -1))[0]
+
+
+@given(case=cases(), steps=st.integers(0, 3))
+def test_refine_equals_its_twin(case, steps):
+    points, _, rng = case
+    points = points + rng.normal(size=points.shape) / 10  # no ties, which a last bit of a mean would decide
+    problem = Problem(Objective(Space(points), "db"), 6, automatic=True, evaluations=1)
+    slots = problem.sample(rng, 1).reshape(6, -1)
+    slots[:2, -1] = 0.9
+    (row,), (value,) = problem.refine(slots.reshape(1, -1), rng, steps)
+    expected = twins.mend(points, slots, steps)
+    if len(expected) < 2:
+        assert value == np.inf
+    else:
+        np.testing.assert_allclose(problem.centres(row), expected, rtol=1e-9, atol=1e-12)
+        assert value == pytest.approx(twins.cost("db", points, expected), rel=1e-12)
+
+
+@given(case=cases())
+def test_cs_of_any_labels_equals_all_pairs(case):
+    points, _, rng = case
+    points = points + rng.normal(size=points.shape)
+    labels, space = np.append([0, 1], rng.integers(3, size=len(points) - 2)), Space(points)
+    groups = [points[labels == label] for label in np.unique(labels)]
+    means = np.array([group.mean(axis=0) for group in groups])
+    expected = sum(cdist(g, g).max(axis=1).mean() for g in groups) / np.sort(cdist(means, means))[:, 1].sum()
+    assert scores.partition_scores(space, labels, None)["cs"] == pytest.approx(expected, rel=1e-10)
+
+
+@pytest.mark.parametrize("name", ["distance_sum", "sse", "cs", "db", "silhouette", "calinski_harabasz"])
+def test_a_large_offset_costs_no_precision(name):
+    points = np.random.default_rng(0).integers(1000, size=(600, 2)).astype(float)
+    moved = points + 1.7e12
+    assert score_centres(moved, moved[:5], name) == pytest.approx(
+        score_centres(points, points[:5], name), rel=1e-6
+    )
+
+
+@pytest.mark.parametrize("name", ["cs", "db", "silhouette", "calinski_harabasz"])
+def test_a_degenerate_partition_costs_infinity_and_a_tiny_scale_changes_nothing(name):
+    points = dataset("iris").points
+    assert score_centres(points, points[[0, 0]], name) == np.inf
+    sound = score_centres(points, points[[0, 60, 120]], name)
+    assert score_centres(points * 1e-12, points[[0, 60, 120]] * 1e-12, name) == pytest.approx(sound, rel=1e-3)
+
+
+def test_coincident_means_cost_infinity():
+    space, nothing = Space(np.array([[-1.0], [1], [-2], [2], [9]])), np.empty((0, 0, 0))
+    members = members_of(np.array([0, 0, 1, 1, 2])[space.order])[None]
+    assert indices.davies_bouldin(space.tiles, False, 0.0, nothing, members)[0] == np.inf
+    assert indices.compact_separated(space.tiles, NO_LISTS, False, 0.0, nothing, members)[0] == np.inf
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "yeast"])
+def test_db_agrees_with_scikit_learn(name):
+    points = dataset(name).points
+    expected = metrics.davies_bouldin_score(points, twins.labels_of(points, points[::40]))
+    assert score_centres(points, points[::40], "db") == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("centres", "db", "cs"),
+    [
+        ([(1, 0), (10, 2)], 0.805799, 0.515580),
+        ([(0, 0), (10, 0)], 0.853227, 0.515580),
+        ([(1, 0), (10, 2), (20, 6)], 0.278829, 0.201067),
+        ([(1, 0), (10, 2), (0, 6)], 29.655973, 8.900076),
+    ],
+)
+def test_the_firefly_papers_indices(centres, db, cs):
+    points = np.array([(0, 0), (2, 0), (10, 0), (10, 4), (20, 6)])
+    assert score_centres(points, centres, "db_yarpiz") == pytest.approx(db, abs=1e-6)
+    assert score_centres(points, centres, "cs_yarpiz") == pytest.approx(cs, abs=1e-6)
+    assert score_centres(points, [(1, 0), (10, 2), (20, 6)], "cs") == pytest.approx(0.205413, abs=1e-6)
+
+
+@pytest.mark.parametrize("witness", WITNESSES, ids=lambda w: f"{w['dataset']}-{w['index']}")
+def test_witnesses_give_the_firefly_papers_best(witness):
+    points = dataset(witness["dataset"], **VARIANTS[witness["variant"]]).points
+    centres, name = np.array(witness["centres"]), witness["index"] + "_yarpiz"
+    value = score_centres(points, centres, name)
+    assert np.bincount(Space(points).labels(centres)).tolist() == witness["sizes"]
+    assert value == pytest.approx(witness["value"], abs=1e-8)
+    assert value == pytest.approx(witness["printed"], abs=2.5e-4)
+    assert value == pytest.approx(twins.cost(name, points, centres), rel=1e-12)
+
+
+@pytest.mark.parametrize("record", records(), ids=lambda r: f"{r['dataset']}-{r['k']}-{r['objective']}")
+def test_each_record_scores_again(record):
+    data = dataset(record["dataset"], scale=record["scale"])
+    value = twins.cost(record["objective"], data.points, np.array(record["centres"]))
+    assert best_known(data.checksum, len(record["centres"]), record["objective"]) == pytest.approx(
+        value, rel=1e-10
+    )
+
+
+def test_scores_of_six_points():
+    space = Space(np.array([[0.0], [1], [2], [6], [8], [10]]))
+    found = scores.partition_scores(space, np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 1, 1, 1]))
+    expected = {
+        "k": 2,
+        "ri": 2 / 3,
+        "ari": 12 / 37,
+        "mirkin": 1 / 3,
+        "hubert": 1 / 3,
+        "cs": 5 / 14,
+        "db": 2 / 7,
+    }
+    expected |= {"silhouette": 0.700099, "sil2": 0.880982, "error": 100 / 6}
+    assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("iris_fisher", [0.9694, 0.7514, 0.5035, 0.6567]),
+        ("wine", [2.1723, 1.5155, 0.2001, 0.2498]),
+        ("glass", [4.2955, 3.7363, -0.0914, -0.2476]),
+    ],
+)
+def test_scores_of_the_true_classes(name, expected):
+    data = dataset(name)
+    found = scores.partition_scores(Space(data.points), data.labels, data.labels)
+    assert [found[key] for key in ("cs", "db", "silhouette", "sil2")] == pytest.approx(expected, abs=5e-5)
+    assert found["sil2"] == pytest.approx(
+        metrics.silhouette_score(data.points, data.labels, metric="sqeuclidean")
+    )
+    assert [found[key] for key in ("ari", "nmi", "error", "sampled")] == pytest.approx([1, 1, 0, False])
+
+
+def test_unpaired_clusters_are_errors_and_no_labels_leave_scores_empty():
+    assert scores.external_scores(np.array([0, 0, 1, 2]), np.array([1, 1, 0, 0]))["error"] == 25
+    assert np.isnan(list(scores.external_scores(np.array([0, 1]), None).values())).all()
+
+
+def test_quadratic_scores_are_sampled_on_large_data():
+    points = np.random.default_rng(0).normal(size=(12_000, 2))
+    labels = (points[:, 0] > 0).astype(int)
+    found = scores.partition_scores(Space(points), labels, None)
+    assert (found["sampled"], found["scored_points"]) == (True, 5000)
+    assert found["db"] == pytest.approx(metrics.davies_bouldin_score(points, labels))
+    assert found["silhouette"] == pytest.approx(
+        metrics.silhouette_score(points[:3000], labels[:3000]), abs=0.02
+    )
