@@ -199,6 +199,16 @@ def test_the_diagram_draws_the_bars_that_the_test_allows(datasets, bars):
     assert [tuple(line.get_xdata().round()) for line in figure.axes[0].lines if line.get_gid()] == bars
 
 
+def test_a_bad_start_does_not_flatten_the_curves_and_a_finished_one_carries_on():
+    steps = np.arange(1.0, 101)
+    lines = [np.column_stack([steps, 10 + start * (steps == 1) - steps / 100]) for start in (1, 2, 900)]
+    lines[0] = lines[0][:60]
+    _, (ax,) = style.sheet("", 1, 1, 1)
+    panels.curves(ax, list(zip(style.looks("abc").values(), lines, strict=True)), log_x=False)
+    assert 8.5 < ax.get_ylim()[0] < 9 and 12 < ax.get_ylim()[1] < 13
+    assert ax.lines[-1].get_xydata().tolist() == [[60, 9.4], [100, 9.4]]
+
+
 def test_boxes_are_matplotlibs_own():
     from matplotlib.cbook import boxplot_stats
 

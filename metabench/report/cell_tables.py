@@ -30,7 +30,8 @@ def ranked(values: Iterable[float], show: Callable[[float], str], maximise: bool
 def sign_legend(view: View) -> str:
     return (
         f"{view.algorithm(view.control)} is better (+), worse (-) or not shown to differ (=) by the rank-sum "
-        f"test, with Holm's correction over each dataset's rivals, alpha {view.comparison.alpha:g}."
+        f"test, with Holm's correction over each dataset's rivals, alpha {view.comparison.alpha:g}. "
+        "The test ranks the runs, so it can disagree with the means."
     )
 
 
@@ -60,25 +61,23 @@ def _stacked(
     view: View, name: str, title: str, lines: dict[str, dict[str, list[Cell]]], notes: list[str], extra: bool
 ) -> Table:
     """Several lines for each dataset."""
+    datasets = list(next(iter(lines.values())))
     blocks = [
         [
             [Cell("" if place else view.dataset(dataset)), Cell(line), *rows[dataset]]
             for place, (line, rows) in enumerate(lines.items())
         ]
-        for dataset in view.datasets
+        for dataset in datasets
     ]
     header = ["Dataset", "", *map(view.algorithm, view.algorithms)]
-    return Table(name, title, header, blocks, keys=2, notes=notes + view.caveats(), extra=extra)
+    return Table(name, title, header, blocks, keys=2, notes=notes + view.caveats(datasets), extra=extra)
 
 
-def _joined(first: dict[str, list[Cell]], second: dict[str, list[Cell]], form: str) -> dict[str, list[Cell]]:
-    return {
-        dataset: [
-            a if b.text == EMPTY else a._replace(text=form.format(a.text, b.text))
-            for a, b in zip(row, second[dataset], strict=True)
-        ]
-        for dataset, row in first.items()
-    }
+def _plus_minus(means: list[Cell], spreads: list[Cell]) -> list[Cell]:
+    return [
+        mean if spread.text == EMPTY else mean._replace(text=f"{mean.text} ± {spread.text}")
+        for mean, spread in zip(means, spreads, strict=True)
+    ]
 
 
 def values(view: View, *, signs: bool) -> Iterator[Table]:
@@ -95,7 +94,8 @@ def values(view: View, *, signs: bool) -> Iterator[Table]:
         means, notes = _signed(view, means), [sign_legend(view), *notes]
     if signs:
         brief = _signed(view, _rows(view.grid("mean"), partial(number, digits=5), view.maximise))
-        compact = _joined(brief, _rows(view.grid("std"), partial(number, digits=3), None), "{} ± {}")
+        spreads = _rows(view.grid("std"), partial(number, digits=3), None)
+        compact = {dataset: _plus_minus(row, spreads[dataset]) for dataset, row in brief.items()}
         yield _by_dataset(view, "means", f"Mean ± standard deviation of {title}", compact, notes)
     best, worst = ("Lowest", "Highest") if view.maximise is None else ("Best", "Worst")
     lines = {
@@ -112,13 +112,13 @@ def values(view: View, *, signs: bool) -> Iterator[Table]:
 def records(view: View) -> Iterator[Table]:
     gaps = view.grid("gap").dropna(how="all")
     if len(gaps):
-        rows = _joined(
-            _rows(100 * gaps, partial(fixed, decimals=2), False),
-            _rows(100 * view.grid("reached"), partial(fixed, decimals=0), None),
-            "{} ({})",
-        )
-        title = f"Mean gap to the best known {view.title} in %, and (% of runs that reach it)"
-        yield _by_dataset(view, "gap", title, rows, [f"A run within {100 * REACHED:g}% has reached it."])
+        lines = {
+            "Gap": _rows(100 * gaps, partial(fixed, decimals=2), False),
+            "Reached": _rows(100 * view.grid("reached"), partial(fixed, decimals=0), None),
+        }
+        title = f"Mean gap to the best known {view.title}, and runs that reach it, in %"
+        note = f"A run within {100 * REACHED:g}% has reached it."
+        yield _stacked(view, "gap", title, lines, [note], extra=False)
 
 
 def unequal_evaluations(view: View) -> bool:
@@ -139,7 +139,7 @@ def costs(view: View, *, with_scores: bool) -> Iterator[Table]:
         notes = ["The algorithms did not use the same number of evaluations."] * unequal
         yield _by_dataset(view, "evaluations", view.under("Mean evaluations a run"), rows, notes, not unequal)
     if view.has("seconds") and view.measure != "seconds":
-        rows = _rows(view.grid("mean_seconds"), partial(fixed, decimals=3), None)
+        rows = _rows(view.grid("mean_seconds"), partial(fixed, decimals=4), None)
         yield _by_dataset(view, "seconds", view.under("Mean CPU seconds a run"), rows, [], with_scores)
 
 
@@ -157,7 +157,7 @@ def scores(view: View) -> Iterator[Table]:
     lines = {}
     for score in present:
         title, maximise = describe(score)
-        show = partial(fixed, decimals={"k": 2, "error": 2, "seconds": 3}.get(score, 4))
+        show = partial(fixed, decimals={"k": 2, "error": 2}.get(score, 4))
         lines[title] = _rows(view.means(score), show, None if score == "seconds" else maximise)
     notes = view.sampling()
     if "sil2" in present:

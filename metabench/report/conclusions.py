@@ -93,7 +93,7 @@ def _context(view: View) -> Iterator[str]:
         yield (
             f"Closest to the best known on {count(len(gaps), 'dataset')}: "
             f"{listing(map(view.algorithm, closest))}, with a mean gap of "
-            f"{fixed(100 * mean_gaps.min(), 2)}%; {reached:.0%} of those runs reach it."
+            f"{fixed(100 * mean_gaps.min(), 2)}%, reaching it in {reached:.0%} of runs."
         )
     for cell in view.summary[view.summary["beats_record"]].itertuples():
         yield (

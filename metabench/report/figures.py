@@ -153,7 +153,8 @@ def _convergence(view: View, styles: Looks) -> Drawn:
                 legend=_line_legend(view, styles) + _record_legend(records[datasets]),
                 xlabel=unit,
                 notes=[
-                    f"The line is the median, and the band holds {band} of the runs.",
+                    f"The line is the median, and the band holds {band} of the runs. "
+                    "A thin line carries on the value at which an algorithm stopped.",
                     *view.caveats(datasets),
                 ],
             )
@@ -222,19 +223,20 @@ def _clusters(view: View, styles: Looks) -> Drawn:
         for place, dataset in enumerate(datasets):
             points, table = clouds[dataset].to_numpy(dtype=float), tables[dataset]
             project, _ = panels.projection(points, list(clouds[dataset]))
-            heading = shorten(view.dataset(dataset), letters - 4)
+            heading = shorten(view.dataset(dataset), letters)
             for ax, algorithm in zip(axes[place * rows * columns :], styles, strict=False):
                 centres = (
                     table[table["algorithm"] == algorithm].iloc[:, -points.shape[1] :].to_numpy(dtype=float)
                 )
-                found = "none"
+                found = "no run"
                 if len(centres):
+                    centres = centres[np.argsort(project(centres)[:, 0])]  # like clusters get like colours
                     used, labels = np.unique(cdist(points, centres).argmin(axis=1), return_inverse=True)
                     panels.scatter(ax, project(points), labels, project(centres[used]), 1.2 + 0.6 * height)
                     found = f"k={len(used)}"
                 ax.add_artist(Rectangle((0, 0), 1, 1, transform=ax.transAxes, color="#F4F4F4", zorder=0))
                 ax.set_title(
-                    f"{heading}, {found}\n{shorten(view.algorithm(algorithm), letters)}", size=6.5, pad=2
+                    f"{heading}\n{shorten(view.algorithm(algorithm), letters - 5)}, {found}", size=6.5, pad=2
                 )
         yield name, title, figure
 

@@ -30,7 +30,7 @@ PAGE = "report.html"
 INDEX = "index.html"
 
 VERDICTS = {
-    "impossible": "No set of runs could give the printed figure.",
+    "impossible": "Arithmetic rules out the figure, alone or together with those printed beside it.",
     "ours_worse": "Our runs did worse than printed, beyond run-to-run spread and rounding.",
     "ours_better": "Our runs did better than printed, beyond run-to-run spread and rounding.",
     "reproduced": "Our runs agree with the printed figure, within run-to-run spread and rounding.",
@@ -84,18 +84,20 @@ def _audit(results: Results, parts: list[View]) -> dict[str, Any] | None:
     cells["ours"] = cells["ours"].map(_ours)
     totals = cells["verdict"].value_counts()
     verdicts = list(dict.fromkeys([*VERDICTS, *totals.index]))
-    counts = pd.crosstab(cells["table"], cells["verdict"])
-    counts = counts.reindex(index=cells["table"].unique(), columns=verdicts, fill_value=0)
+    sources = ("Table " + cells["table"]).mask(cells["statistic"] == "centres", "Centres")
+    counts = pd.crosstab(sources, cells["verdict"])
+    counts = counts.reindex(index=sources.unique(), columns=verdicts, fill_value=0)
     rows = [[Cell(str(text)) for text in row] for row in counts.itertuples()]
     caveats = list(dict.fromkeys(line for view in parts for line in view.caveats()))
-    header = ["Printed table", *(verdict.replace("_", " ") for verdict in verdicts)]
-    blocks = [rows, [[Cell("all"), *(Cell(str(totals.get(verdict, 0))) for verdict in verdicts)]]]
+    header = ["Printed in", *(verdict.replace("_", " ") for verdict in verdicts)]
+    blocks = [rows, [[Cell("All"), *(Cell(str(totals.get(verdict, 0))) for verdict in verdicts)]]]
     columns = [name for name in _AUDIT if name != "verdict" and (name != "objective" or len(parts) > 1)]
     if "curve_verdict" in cells:  # the MFO paper's second reading
         columns[-1:-1] = ["curve_ours", "curve_verdict"]
         cells["curve_ours"] = cells["curve_ours"].map(_ours)
+        cells["curve_verdict"] = cells["curve_verdict"].str.replace("_", " ")
         curves = cells["curve_verdict"].value_counts()
-        blocks.append([[Cell("as curves"), *(Cell(str(curves.get(verdict, 0))) for verdict in verdicts)]])
+        blocks.append([[Cell("As curves"), *(Cell(str(curves.get(name, 0))) for name in header[1:])]])
         caveats.append(_CURVES)
     return {
         "cells": len(cells),

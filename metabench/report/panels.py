@@ -31,14 +31,20 @@ def _scale(ax: Axes, axis: str, values: np.ndarray) -> None:
 def curves(
     ax: Axes, lines: Sequence[tuple[Look, np.ndarray]], *, log_x: bool, record: float = np.nan
 ) -> None:
-    """Each array has the columns x and y, and for a band its lower and upper edges too."""
-    drawn = [np.array([record])]
+    """Each array has the columns x and y, and for a band its lower and upper edges too.
+
+    The first steps of an unusually bad start run off the top, so that they do not flatten the rest.
+    """
+    drawn, starts, ends = [np.array([record])], [], []
     if log_x:
         ax.set_xscale("log")
     for place, (look, line) in enumerate(lines):
         line = line[np.isfinite(line[:, :2]).all(axis=1) & ((line[:, 0] > 0) | (not log_x))]
         if not len(line):
             continue
+        drawn.append(line[len(line) // 50 :, 1:].ravel())
+        starts.append(line[0, 1])
+        ends.append((*line[-1, :2], look.colour))
         if len(line) > CURVE_POINTS:  # the early steps matter, on either kind of axis
             steps = [space(1, len(line), CURVE_POINTS // 2) for space in (np.geomspace, np.linspace)]
             line = line[np.unique(np.rint(steps)).astype(int) - 1]
@@ -57,15 +63,19 @@ def curves(
             markersize=3,
             markevery=list(marked),
         )
-        drawn.append(line[:, 1:].ravel())
-    if len(drawn) == 1:
+    if not ends:
         ax.text(0.5, 0.5, "no finite value", transform=ax.transAxes, ha="center")
         ax.set_axis_off()
-    elif np.isfinite(record):
+        return
+    last = max(x for x, _, _ in ends)
+    for stop, level, colour in ends:
+        if stop < last:
+            ax.plot([stop, last], [level, level], color=colour, linewidth=0.5, zorder=1)
+    if np.isfinite(record):
         ax.axhline(record, color=FAINT, linewidth=0.7, zorder=1)
     ax.margins(x=0.01)
-    ticks(ax.xaxis, log=log_x, whole=True)
-    _scale(ax, "y", np.concatenate(drawn))
+    ticks(ax.xaxis, 4 if ax.bbox.width < 4 * DPI else 8, log=log_x, whole=True)
+    _scale(ax, "y", np.concatenate([*drawn, [np.median(starts)]]))
 
 
 def _rectangle(left: float, right: float, bottom: float, top: float) -> list[tuple[float, float]]:
@@ -113,7 +123,7 @@ def boxes(ax: Axes, samples: Sequence[np.ndarray], looks: Sequence[Look], record
 
 
 def bars(ax: Axes, heights: np.ndarray, looks: Sequence[Look]) -> None:
-    """A group of bars for each row, from zero. Over a very wide range, markers on a logarithmic axis."""
+    """A group of bars for each row. If a few would dwarf the rest, markers on a logarithmic axis."""
     groups, each = heights.shape
     width = 0.8 / each
     centres = np.arange(groups)[:, None] - 0.4 + width * (np.arange(each) + 0.5)
@@ -123,7 +133,7 @@ def bars(ax: Axes, heights: np.ndarray, looks: Sequence[Look]) -> None:
     ax.set_xlim(-0.6, groups - 0.4)
     ax.grid(axis="y")
     values = heights[finite]
-    if values.size and values.max() > 300 * values.min() > 0:
+    if values.size and values.min() > 0 and values.max() > 50 * np.median(values):
         for x, y, look in zip(centres.T, heights.T, looks, strict=True):
             ax.plot(x, y, look.marker, color=look.colour, markersize=3)
         _scale(ax, "y", values)

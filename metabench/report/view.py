@@ -17,7 +17,7 @@ MARKS = {
     "uses_labels": ("†", "Saw the true labels, so this is not unsupervised clustering."),
     "stand_in": ("‡", "Stand-in data, generated here: the paper's own are not published."),
 }
-_VALUES = {"rand": "1 - RI", "silhouette": "-silhouette", "calinski_harabasz": "-calinski_harabasz"}
+_VALUES = {"rand": "rand (1 - RI)", "silhouette": "-silhouette", "calinski_harabasz": "-calinski_harabasz"}
 
 
 def plain(text: object) -> str:
