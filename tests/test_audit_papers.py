@@ -140,6 +140,16 @@ def test_mfo_s_claims_record_and_curve_reading(mfo_audit):
     assert possible[["flame", "iris"]].tolist() == [True, False]
 
 
+def test_a_best_below_the_record_is_not_reproduced_by_a_wide_spread():
+    results = experiment("mfo", ["iris"])
+    results.runs["value"] = np.where(results.runs["run"] % 4, 96.66, 127.7)
+    best = (
+        audit_paper(results).cells.query("dataset == 'iris' and statistic == 'best'").set_index("algorithm")
+    )
+    assert best.loc["mfo", "low"] < 91 < best.loc["gwo", "low"]
+    assert best.loc["gwo", "against_ours"] == "ours_worse"
+
+
 def test_a_rival_far_ahead_does_not_reproduce_a_significant_lead():
     uci = ["iris", "glass", "wine", "yeast"]
     found = audit_paper(experiment("mfo", uci, lambda cell, mean: 1 / mean))

@@ -82,23 +82,22 @@ def judge_summary(
     runs: int,
     *,
     maximise: bool = False,
-    trust_std: bool = True,
+    consistent: bool = True,
     step: float = 0.0,
 ) -> dict[str, Judgement]:
     """Judge any of the best, worst, mean and std that were printed for `runs` runs against our `values`.
 
-    `trust_std` lets the printed std speak for the other side's spread. For a count, `step` is 1: our runs
-    are then taken to vary at least as much as if one of them had been a step away.
+    Figures that are `consistent` may speak for each other, as the printed std does for the mean's spread.
+    For a count, `step` is 1: however constant our runs, two of theirs may then lie a step away.
     """
     rng, n = np.random.default_rng(0), len(values)
     ours = describe(values, maximise=maximise)
-    spread = max(ours["std"], step / np.sqrt(n))
-    models = [resample(values, runs, rng), _normal(ours["mean"], spread, n, runs, rng)]
+    models = [resample(values, runs, rng), _normal(ours["mean"], ours["std"], n, runs, rng)]
     futures = [_statistics(rows, maximise) for rows in models]
     expected = {name: _hull(*(interval(future[name]) for future in futures)) for name in ours}
-    trust_std = trust_std and "std" in printed and runs > 1
-    if trust_std:
-        welch = _welch(ours["mean"], spread, n, printed["std"].high, runs)
+    expected["mean"] = _hull(expected["mean"], Span(ours["mean"], ours["mean"]).widened(2 * step / runs))
+    if consistent and "std" in printed and runs > 1:
+        welch = _welch(ours["mean"], ours["std"], n, printed["std"].high, runs)
         expected["mean"] = _hull(expected["mean"], welch)
 
     noise = TOLERANCE * float(np.abs(values).max())
@@ -109,9 +108,7 @@ def judge_summary(
         name: place(figure, ours[name], expected[name], maximise=maximise and name != "std")
         for name, figure in printed.items()
     }
-    if trust_std:
-        found |= _rare_runs(found)
-    return found
+    return found | _rare_runs(found) if consistent else found
 
 
 def _welch(mean: float, std: float, n: int, their_std: float, runs: int) -> Span:
@@ -132,7 +129,7 @@ def _rare_runs(found: Mapping[str, Judgement]) -> dict[str, Judgement]:
     if verdicts not in ([REPRODUCED, REPRODUCED, BETTER], [WORSE, REPRODUCED, REPRODUCED]):
         return {}
     names = ["best" if verdicts[0] == WORSE else "worst"]
-    if found["std"].verdict == BETTER:
+    if "std" in found and found["std"].verdict == BETTER:
         names.append("std")
     why = " The mean and the other extreme agree, so a few rare runs would explain it."
     return {name: found[name]._replace(verdict=REPRODUCED, reason=found[name].reason + why) for name in names}

@@ -97,7 +97,7 @@ class Evidence:
                 cell.notes.append(obstacle)
             return
         found = verdicts.judge_summary(
-            printed, values, self.paper_runs, maximise=maximise, trust_std=not conflict, step=step
+            printed, values, self.paper_runs, maximise=maximise, consistent=not conflict, step=step
         )
         for name, cell in group.items():
             cell.judge(found[name])
@@ -110,6 +110,10 @@ class Evidence:
         record = next(found, None)
         if record is not None and best.span.high < record * (1 - BEATEN):
             best.extra["record"] = record
+            if best.judgement:  # the normal law behind an interval knows no floor, but our runs do
+                low, high = best.judgement.expected
+                expected = feasibility.Span(max(low, min(record, best.ours)), high)
+                best.judge(verdicts.place(best.span, best.ours, expected))
             best.notes.append(
                 f"It is below the record, {record:.10g}. A record is the lowest value known, not a proof."
             )
