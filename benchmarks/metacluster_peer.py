@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from common import seconds
-from metacluster import MhaKCentersClustering
+from metacluster import Data, MhaKCentersClustering
 from metacluster.utils import mealpy_util
 
 
@@ -20,15 +20,9 @@ def main(path: str, k: int) -> None:
         return score(self, solution)
 
     problem.obj_func = counted
-    model = MhaKCentersClustering(
-        n_clusters=k,
-        obj_name="SSEI",
-        optimizer="OriginalMFO",
-        optimizer_paras={"epoch": 20, "pop_size": 50},
-        verbose=False,
-        seed=1,
-    )
-    print(seconds(lambda: model.fit(points)) / calls * 1e6)
+    model = MhaKCentersClustering("OriginalMFO", {"epoch": 20, "pop_size": 50}, seed=1)
+    data = Data(points, np.arange(len(points)) % k)  # it takes k from the number of labels
+    print(seconds(lambda: model.fit(data, obj="SSEI", verbose=False)) / calls * 1e6)
 
 
 if __name__ == "__main__":

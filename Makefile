@@ -1,0 +1,51 @@
+# Needs only make and Python 3.11 or newer. Each target builds what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+
+.PHONY: demo install test lint reproduce leaderboard bench bench-scale
+
+demo: .venv/base
+	$(BIN)/metabench run demo
+
+install: .venv/base
+
+test: .venv/dev
+	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+reproduce: .venv/base
+	$(BIN)/metabench reproduce
+
+leaderboard: .venv/base
+	$(BIN)/metabench run leaderboard
+
+bench: .venv/bench .venv-metacluster/ready
+	$(ONE_THREAD) $(BIN)/python benchmarks/speed.py .venv-metacluster/bin/python
+	$(ONE_THREAD) $(BIN)/python benchmarks/cs.py
+	$(ONE_THREAD) $(BIN)/python benchmarks/quality.py
+
+bench-scale: .venv/base
+	$(BIN)/python benchmarks/scale.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/dev .venv/bench: .venv/%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@ .venv/base
+
+# MetaCluster pins numpy 1.26, which needs Python 3.12 or older.
+.venv-metacluster/ready:
+	$(PYTHON) -m venv .venv-metacluster
+	.venv-metacluster/bin/pip install --quiet metacluster==1.3.0 numpy==1.26.0 pandas==2.2.3 plotly==5.24.1 kaleido==0.2.1
+	@touch $@

@@ -1,0 +1,74 @@
+"""Time and memory of whole commands as the job grows, and what a second worker gains."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import yaml
+from common import show
+
+USUAL = {"points": 3_000, "features": 10, "k": 10, "runs": 20, "iterations": 1_000}
+JOBS: dict[str, dict[str, int]] = {
+    "usual": {},
+    "10 x points": {"points": 30_000},
+    "10 x features": {"features": 100},
+    "10 x clusters": {"k": 100},
+    "10 x runs": {"runs": 200},
+    "a million points": {"points": 1_000_000, "runs": 2, "iterations": 100},
+}
+
+
+def watch(*arguments: object) -> tuple[float, float, float]:
+    """Wall seconds of a command, and the peak megabytes of its parent and of its largest worker."""
+    start, peaks = time.perf_counter(), [0.0, 0.0]
+    command = [sys.executable, "-m", "metabench", *map(str, arguments)]
+    parent = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while parent.poll() is None:
+        try:
+            for process in [parent, *parent.children()]:
+                peaks[process != parent] = max(peaks[process != parent], process.memory_info().rss / 1e6)
+        except psutil.NoSuchProcess:
+            continue
+        time.sleep(0.05)
+    if parent.returncode:
+        raise SystemExit(f"{command} failed")
+    return time.perf_counter() - start, peaks[0], peaks[1]
+
+
+def grown(folder: Path, name: str, points: int, features: int, k: int, **budget: int) -> list[object]:
+    rng = np.random.default_rng(1)
+    blobs = 3 * rng.normal(size=(k, features))[rng.integers(k, size=points)] + rng.normal(
+        size=(points, features)
+    )
+    np.savetxt(folder / "blobs.csv", blobs, "%.6f", ",")
+    config = {**budget, "k": k, "algorithms": ["mfo"], "datasets": [{"path": "blobs.csv"}]}
+    (folder / "job.yaml").write_text(yaml.safe_dump(config))
+    measured = watch("run", folder / "job.yaml", "--out", folder / name, "--jobs", 2, "--no-report")
+    return [name, pd.read_csv(folder / name / "runs.csv")["seconds"].mean(), *measured]
+
+
+def main(folder: Path) -> None:
+    watch("run", "mfo_paper", "--runs", 1, "--datasets", "iris", "--no-report", "--out", folder / "compile")
+    timed = [watch("run", "mfo_paper", "--jobs", n, "--no-report", "--out", folder / f"{n}") for n in (1, 2)]
+    rows = [[n, *measured, timed[0][0] / measured[0]] for n, measured in enumerate(timed, 1)]
+    show("mfo_paper --no-report", ["Workers", "Wall s", "Parent MB", "Worker MB", "Speed-up"], rows)
+    quick = {"--help": ["--help"], "stats on mfo_paper": ["stats", folder / "2"]}
+    show(
+        "Answers", ["Command", "Wall s"], [[n, min(watch(*a)[0] for _ in range(3))] for n, a in quick.items()]
+    )
+    rows = [grown(folder, name, **USUAL | change) for name, change in JOBS.items()]
+    show(
+        f"MFO on blobs, two workers; usual is {USUAL}",
+        ["Job", "CPU s a run", "Wall s", "Parent MB", "Worker MB"],
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

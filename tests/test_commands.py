@@ -1,0 +1,253 @@
+"""score, cluster, check, list, the estimator, the tutorial and the wheel."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import twins
+from helpers import cli, dataset
+from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from metabench import MetaheuristicClustering, check, cluster, score
+from metabench.algorithms.registry import ALGORITHMS
+from metabench.clustering.objectives import OBJECTIVES, score_centres
+from metabench.data.catalogue import CATALOGUE
+from metabench.errors import InputError
+from metabench.experiment.config import bundled_configs
+from metabench.papers.mfo import printed_centres
+
+ROOT = Path(__file__).parent.parent
+PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
+CENTRES = {name: np.array(rows, float) for (_, name), rows in printed_centres().items()}
+SCORED = {
+    "flame": 770.099781,
+    "jain": 2574.242096,
+    "r15": 281.130101,
+    "d31": 3778.362099,
+    "aggregation": 2715.302689,
+    "compound": 1060.674781,
+    "pathbased": 1424.899542,
+    "spiral": 1807.547550,
+    "glass": 254.568628,
+    "iris": 96.656692,
+    "wine": 6176852.897,
+    "yeast": 297.404774,
+}
+
+
+@pytest.mark.parametrize("name", SCORED)
+def test_the_mfo_papers_centres(name):
+    points = dataset(name, scale="uint16" if name == "wine" else "none").points
+    assert score_centres(points, CENTRES[name], "distance_sum") == pytest.approx(
+        SCORED[name], abs=5e-4 if name == "wine" else 5e-7
+    )
+
+
+def test_score_prints_every_objective(tmp_path):
+    np.savetxt(tmp_path / "centres.csv", CENTRES["iris"], delimiter=",")
+    printed = dict(
+        line.rsplit(None, 1)
+        for line in cli("score", "iris", "centres.csv", cwd=tmp_path).stdout.splitlines()
+        if line.strip()
+    )
+    for name in OBJECTIVES:
+        sign = -1 if name in ("silhouette", "calinski_harabasz") else 1
+        expected = sign * twins.cost(name, dataset("iris").points, CENTRES["iris"], dataset("iris").labels)
+        assert float(printed[name]) == pytest.approx(expected, rel=1e-9)
+    assert "has 2 features" in cli("score", "flame", "centres.csv", cwd=tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,2\n3,4.5\n",
+        "Y;X\n2;1,5\n4,5;3\n",
+        "No.\tF1\tF2\nC1\t1.5\t2\nC2\t3\t4.5\n",
+        "algorithm,cluster,x,y\nmfo,1,1.5,2\nmfo,2,3,4.5\n",
+    ],
+)
+def test_forms_of_a_centres_file(tmp_path, text):
+    (tmp_path / "centres.csv").write_text(text)
+    (centres,) = score.read_centres(tmp_path / "centres.csv", dataset("flame")).values()
+    assert centres.tolist() == [[1.5, 2], [3, 4.5]]
+
+
+@pytest.mark.parametrize(
+    ("text", "why"), [("x,y\n1.5,\n3,4\n", "line 2.*missing"), ("y,other\n1.5,2\n", "out of place")]
+)
+def test_doubtful_centres_are_refused(tmp_path, text, why):
+    (tmp_path / "centres.csv").write_text(text)
+    with pytest.raises(InputError, match=why):
+        score.read_centres(tmp_path / "centres.csv", dataset("flame"))
+
+
+@pytest.mark.parametrize(("name", "k"), [("r15", 15), ("d31", 31), ("s1", 15)])
+def test_cluster_finds_k(tmp_path, name, k):
+    data = dataset(name)
+    pd.DataFrame(data.points, columns=["x", "y"]).to_csv(tmp_path / "data.csv", index=False)
+    assert f"k = {k} has the highest" in cli("cluster", "data.csv", "--k", "auto", cwd=tmp_path).stdout
+    rows = pd.read_csv(tmp_path / "data-clusters.csv")
+    assert np.array_equal(rows[["x", "y"]], data.points) and rows["cluster"].nunique() == k
+    assert adjusted_rand_score(data.labels, rows["cluster"]) > 0.95
+    chosen = pd.read_csv(tmp_path / "data-clusters.k.csv", index_col="k")["calinski_harabasz"]
+    assert chosen[k] == pytest.approx(calinski_harabasz_score(data.points, rows["cluster"]), rel=1e-3)
+    assert list(chosen.index) == list(range(2, 51))
+
+
+def test_cluster_keeps_the_rows_as_they_were_and_overwrites_nothing(tmp_path):
+    text = "name,x,y\n=1+1,0.10,1\nb,0.30,1.2\nc,?,5\nd,9.1,7.5\ne,9.4,7.1\nf,9.0,7.3\n"
+    for name in ("data.csv", "mine.csv"):
+        (tmp_path / name).write_text(text)
+    (tmp_path / "link.csv").symlink_to("data.csv")
+    command = ("cluster", "data.csv", "--k", 2)
+    assert "`--ignore name`" in cli(*command, cwd=tmp_path, status=2).stderr
+    command += ("--ignore", "name", "--missing", "drop", "--out")
+    for out, why in (("data.csv", "is the input"), ("link.csv", "is the input"), ("mine.csv", "exists")):
+        assert why in cli(*command, out, cwd=tmp_path, status=2).stderr
+        assert (tmp_path / out).read_text() == text
+    for _ in range(2):
+        cli(*command, "out.csv", cwd=tmp_path)
+    expected = (
+        "name,x,y,cluster\n'=1+1,0.10,1,2\nb,0.30,1.2,2\nc,?,5,\nd,9.1,7.5,1\ne,9.4,7.1,1\nf,9.0,7.3,1\n"
+    )
+    assert (tmp_path / "out.csv").read_text() == expected
+    np.testing.assert_allclose(
+        pd.read_csv(tmp_path / "out.centres.csv"), [[1, 3, 27.5 / 3, 7.3], [2, 2, 0.2, 1.1]]
+    )
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_few_much_repeated_points_are_their_own_clusters():
+    scores = cluster.score_each_k(np.repeat([[0.1, 0], [5, 5], [0, 9], [7, 1]], 20, axis=0), None, 1)
+    assert max(scores, key=scores.get) == 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "passes", "finding"),
+    [
+        ("", "", True, "No origin bias found"),
+        ("", "", True, "20.0 evaluations per iteration"),
+        ("rng.normal", "np.random.normal", False, "uses global randomness"),
+        ("rng.normal", "np.random.default_rng().normal", False, "Not repeatable"),
+        (
+            "    problem.evaluate(problem.sample",
+            "    rng = np.random.default_rng(3)\n    problem.evaluate(problem.sample",
+            False,
+            "Two seeds gave the same run",
+        ),
+        ("problem.clip(trial)", "trial", True, "evaluations were outside the bounds"),
+        ("problem.best +", "0.99 * problem.best +", True, "Origin bias:"),
+        ("problem.best +", "problem.bset +", False, "trial = problem.bset"),
+    ],
+)
+def test_check(tmp_path, capsys, old, new, passes, finding):
+    (tmp_path / "mine.py").write_text(PLUGIN.replace(old, new))
+    assert check.check([f"{tmp_path}/mine.py:search"]) == passes
+    assert finding in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_plugin_that_cannot_load_shows_its_own_line(tmp_path):
+    (tmp_path / "mine.py").write_text("import numpy\ndef search(problem, rng)\n")
+    assert 'mine.py", line 2' in cli("check", "mine.py:search", cwd=tmp_path, status=2).stderr
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    assert "Did you mean 'search'" in cli("check", "mine.py:serach", cwd=tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "biased"), [("mfo", False), ("de", False), ("gwo", True), ("hho", True), ("mvo", True)]
+)
+def test_origin_bias_is_found_where_the_equations_have_it(name, biased):
+    assert (check.origin_bias(ALGORITHMS[name])[1] < check.ALPHA) == biased
+
+
+def test_list_names_everything(tmp_path):
+    listed = cli("list", cwd=tmp_path).stdout
+    assert {*ALGORITHMS, *CATALOGUE, *OBJECTIVES, *bundled_configs(), "b=1,"} <= set(listed.split())
+    assert max(map(len, listed.splitlines())) <= 80
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, metabench.cli; print({'numpy', 'pandas', 'numba', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("algorithm", ["memetic", "mfo"])
+def test_the_estimator_passes_scikit_learns_checks(algorithm):
+    results = check_estimator(MetaheuristicClustering(3, algorithm=algorithm, evaluations=600), on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 40
+
+
+def test_the_estimator_in_a_pipeline():
+    wine = dataset("wine")
+    pipeline = make_pipeline(StandardScaler(), MetaheuristicClustering(3, random_state=0))
+    assert adjusted_rand_score(wine.labels, pipeline.fit_predict(wine.points)) == pytest.approx(
+        0.8975, abs=1e-4
+    )
+    assert np.array_equal(pipeline.predict(wine.points), pipeline[-1].labels_)
+    assert (pipeline.transform(wine.points).min(axis=1) ** 2).sum() == pytest.approx(pipeline[-1].objective_)
+    automatic = MetaheuristicClustering(
+        "auto", algorithm="autotlbo", objective="calinski_harabasz", random_state=0
+    )
+    assert automatic.fit(dataset("iris").points).n_clusters_ == 3
+
+
+def test_the_tutorial_runs_as_written(tmp_path):
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    table = done.stdout[done.stdout.index(r"\toprule") : done.stdout.index(r"\bottomrule")]
+    assert all(word in table for word in ("climb", "mfo", "gwo", "kmeans", "customers", r"\textbf"))
+
+
+def test_the_example_runs(tmp_path):
+    cli(
+        "run",
+        ROOT / "examples/study.yaml",
+        "--runs",
+        2,
+        "--no-report",
+        "--jobs",
+        1,
+        "--out",
+        tmp_path,
+        cwd=tmp_path,
+    )
+    assert "climb_step=0.03" in set(pd.read_csv(tmp_path / "runs.csv")["algorithm"])
+
+
+def test_the_wheel_holds_every_file_that_the_package_reads(tmp_path):
+    source, folders = tmp_path / "source", {"metabench": "", "configs": "configs", "datasets": "datasets"}
+    for name in folders:
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    build = "from setuptools import build_meta; build_meta.build_wheel('..')"
+    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    for name, inside in folders.items():
+        for path in (source / name).rglob("*.*"):
+            assert (tmp_path / "site/metabench" / inside / path.relative_to(source / name)).is_file()
+
+
+def test_the_python_page_runs_as_written(tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    (tmp_path / "page.py").write_text(
+        "\n".join([*blocks, "print(len(done.runs), len(set(labels)), by_ari.maximise)"])
+    )
+    assert subprocess.check_output([sys.executable, "page.py"], cwd=tmp_path, text=True).split() == [
+        "30",
+        "3",
+        "True",
+    ]
