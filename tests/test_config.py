@@ -39,6 +39,7 @@ def plan(tmp_path):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace(" ", "\N{NO-BREAK SPACE}"),
         ("# Étude\n" + CLEAN).encode("cp1252"),
         "# A title\n---\n" + CLEAN.replace("\n", "  \n\n"),
         CLEAN.upper().replace("MINE", "mine"),

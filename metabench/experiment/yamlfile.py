@@ -35,7 +35,8 @@ def _compose(path: Path) -> yaml.Node | None:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > MOST_BYTES:
         raise InputError(f"{path} is larger than {MOST_BYTES:,} bytes, the limit for a config.")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = UnicodeDammit(content or b" ", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
         depth = 0
         for event in yaml.parse(text, yaml.BaseLoader):
