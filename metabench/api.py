@@ -19,7 +19,7 @@ from metabench.experiment.config import read_config
 from metabench.experiment.manifest import make_manifest
 from metabench.experiment.plan import Plan, make_plan
 from metabench.experiment.runner import connect, count_workers, run_missing
-from metabench.files import csv_bytes, locked, publish, refuse_foreign, safe_name
+from metabench.files import csv_bytes, holds, locked, publish, refuse_foreign, safe_name
 from metabench.report.audit import audit
 from metabench.report.stats import stats
 
@@ -91,7 +91,7 @@ def run(
         manifest = make_manifest(plan, run_missing(plan, folder, workers, client, console))
         tables = files_from_store(folder, manifest)
         about = {"manifest.json": (json.dumps(manifest, indent=1, ensure_ascii=False) + "\n").encode()}
-        publish(folder, "about", about | _points(plan), outdates_rest=True)
+        publish(folder, "about", about | _points(plan), outdates_rest=not holds(folder, about | tables))
         publish(folder, "runs", tables)
 
         lacking = sum(gap["runs"] for gap in manifest["missing"])

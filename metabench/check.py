@@ -1,10 +1,11 @@
 """`metabench check`: does an algorithm keep the rules, and does it lean toward the origin?"""
 
+import contextlib
 import pickle
 import random
 import textwrap
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import mannwhitneyu
@@ -41,9 +42,15 @@ def _objective(search: Search, shift: float) -> Objective:
 def _run(search: Search, objective: Objective, seed: int) -> Problem:
     traits = traits_of(search)
     population = max(POPULATION, traits.min_population)
-    problem = Problem(objective, 6, automatic=traits.k == "auto", population=population, evaluations=BUDGET)
-    solve(search, problem, np.random.default_rng(seed))
-    return problem
+
+    def under(**budget: Any) -> Problem:
+        problem = Problem(objective, 6, automatic=traits.k == "auto", population=population, **budget)
+        solve(search, problem, np.random.default_rng(seed))
+        return problem
+
+    with contextlib.suppress(TypeError):  # as from range(problem.max_iterations), which is None
+        return under(evaluations=BUDGET)
+    return under(iterations=BUDGET // population)
 
 
 def _global_state() -> bytes:
@@ -107,7 +114,13 @@ def findings(search: Search) -> Iterator[Finding]:
             f"It yielded {first.iterations} times in {first.evaluations:,} evaluations. Yield after "
             "each iteration if it is to run under a budget in iterations.",
         )
-    if first.evaluations < BUDGET:
+    if first.max_iterations:
+        yield Finding(
+            "note",
+            "It fails under a budget in evaluations, where problem.max_iterations is None. Loop with "
+            "`while True`, and write schedules in terms of problem.progress.",
+        )
+    elif first.evaluations < BUDGET:
         yield Finding("note", f"It ended by itself after {first.evaluations:,} of {BUDGET:,} evaluations.")
     if first.outside:
         yield Finding(

@@ -1,6 +1,7 @@
 """`metabench cluster`: a good clustering of one file, for people who want no experiment."""
 
 import math
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +28,13 @@ from metabench.report.figures import cluster_picture
 MOST_K = 50
 SEARCHED_POINTS = 20_000
 """On more points than this, k is chosen on a sample."""
+
+_SIGNATURES = {
+    "rows": rb".*,(new_)*cluster\n",
+    "centres": rb"cluster,size,",
+    "picture": rb"\x89PNG",
+    "k": rb"k,calinski_harabasz\n",
+}
 
 
 def best_centres(space: Space, k: int, seed: int, passes: int) -> np.ndarray:
@@ -60,12 +68,15 @@ def _outputs(spec: DatasetSpec, out: Path | None) -> dict[str, Path]:
         raise InputError(f"--out takes the name of a .csv file, not {out}.")
     kinds = {"centres": ".centres.csv", "picture": ".png", "k": ".k.csv"}
     paths = {"rows": out} | {kind: out.with_suffix(suffix) for kind, suffix in kinds.items()}
-    again = paths["centres"].is_file() and paths["centres"].read_bytes().startswith(b"cluster,size,")
     source = Path(spec.path).expanduser() if spec.path else None
-    for path in filter(Path.exists, paths.values()):
+    for kind, path in paths.items():
+        if not path.exists():
+            continue
         if source and source.exists() and path.samefile(source):
             raise InputError(f"{path} is the input, which is never overwritten. Choose another --out.")
-        if not again and path.stat().st_size:
+        with path.open("rb") as file:
+            start = file.readline() + file.read(100)
+        if start and not (paths["centres"].exists() and re.match(_SIGNATURES[kind], start)):
             raise InputError(
                 f"{path} exists, and is not from an earlier `metabench cluster`. Choose another --out."
             )

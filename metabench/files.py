@@ -6,8 +6,9 @@ import hashlib
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LEDGER = "written.json"
-"""Lists the files that metabench wrote in a folder, by section. No other file is replaced or removed."""
+"""The digest of each file that metabench wrote in a folder, by section. No other is replaced or removed."""
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -93,18 +94,39 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _ledger(folder: Path) -> dict[str, list[str]]:
+def _ledger(folder: Path) -> dict[str, dict[str, str]]:
     path = folder / LEDGER
     if not path.exists():
         return {}
     try:
-        sections = json.loads(path.read_bytes())["metabench"]
         return {
-            section: [name for name in names if not Path(name).is_absolute() and ".." not in Path(name).parts]
-            for section, names in sections.items()
+            section: {
+                name: digest
+                for name, digest in held.items()
+                if not Path(name).is_absolute() and ".." not in Path(name).parts
+            }
+            for section, held in json.loads(path.read_bytes())["metabench"].items()
         }
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{path} is not metabench's list of its own files. Choose another --out.") from None
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:12]  # git may change line ends
+
+
+def holds(folder: Path, files: Mapping[str, bytes]) -> bool:
+    """Whether the folder already has these very files."""
+    return all(
+        (folder / name).is_file() and (folder / name).read_bytes() == content
+        for name, content in files.items()
+    )
+
+
+def _keep_if_edited(path: Path, written: str) -> None:
+    if written and path.is_file() and (found := _digest(path.read_bytes())) != written:
+        kept = path.replace(path.with_name(f"{path.stem}.edited-{found}{path.suffix}"))
+        print(f"{path} had been edited, so it is kept as {kept.name}.", file=sys.stderr)
 
 
 def refuse_foreign(folder: Path, names: Iterable[str]) -> None:
@@ -124,21 +146,28 @@ def publish(folder: Path, section: str, files: Mapping[str, bytes], *, outdates_
     Files that the section held before and holds no longer are removed; with `outdates_rest`, so are those
     of all other sections. Every new file is on disk before any old one goes, so a full disk changes
     nothing, and old files go before new ones arrive, so a kill never leaves a mixture of the two.
+    A file that someone edited since we wrote it is set aside.
     """
 
-    def note(sections: dict[str, list[str]]) -> None:
+    def note(sections: dict[str, dict[str, str]]) -> None:
         write_atomic(folder / LEDGER, json.dumps({"metabench": sections}, indent=1, sort_keys=True).encode())
 
     with locked(folder):
         refuse_foreign(folder, files)
         before = _ledger(folder)
         kept = {} if outdates_rest else {name: held for name, held in before.items() if name != section}
-        old = [name for part, held in before.items() if part not in kept for name in held]
+        old = {
+            name: digest for part, held in before.items() if part not in kept for name, digest in held.items()
+        }
         staged: dict[str, Path] = {}
         try:
             for name, content in files.items():
                 staged[name] = _stage(folder / name, content)
-            note({**before, section: sorted({*before.get(section, []), *files})})
+            for name, digest in old.items():
+                _keep_if_edited(folder / name, digest)
+            note(
+                {**kept, section: dict.fromkeys([*old, *files], "")}
+            )  # ours, whichever version a kill leaves
             for name in old:
                 (folder / name).unlink(missing_ok=True)
             for name, part in staged.items():
@@ -146,4 +175,7 @@ def publish(folder: Path, section: str, files: Mapping[str, bytes], *, outdates_
         finally:
             for part in staged.values():
                 part.unlink(missing_ok=True)
-        note({**kept, section: sorted(files)})
+        note({**kept, section: {name: _digest(content) for name, content in files.items()}})
+        for emptied in sorted({parent for name in old for parent in Path(name).parents[:-1]}, reverse=True):
+            with suppress(OSError):
+                (folder / emptied).rmdir()

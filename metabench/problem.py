@@ -1,6 +1,5 @@
 """What an algorithm is handed. The problem, not the algorithm, keeps the budget, the best and the curve."""
 
-import contextlib
 import math
 from array import array
 from collections.abc import Callable, Iterator
@@ -16,6 +15,7 @@ from metabench.clustering.objectives import SUMS, Objective
 Search = Callable[..., Any]
 
 _MOST_IDLE = 100_000  # iterations without an evaluation, after which a budget in evaluations cannot end
+_LONGEST_ITERATION = 2_000_000  # and evaluations without an iteration, for a budget in iterations
 
 
 class Spent(BaseException):
@@ -217,7 +217,9 @@ class Problem:
 def solve(search: Search, problem: Problem, rng: np.random.Generator, **params: Any) -> np.ndarray:
     """Run an algorithm until it ends or the budget does. Returns the centres of its best solution."""
     stride, idle, before = 1, 0, 0
-    with contextlib.suppress(Spent):
+    longest = _LONGEST_ITERATION + problem.population**2
+    try:
+        problem._budget = problem.max_evaluations or longest
         steps = search(problem, rng, **params)
         for _ in steps if isinstance(steps, Iterator) else ():
             problem.iterations += 1
@@ -226,9 +228,15 @@ def solve(search: Search, problem: Problem, rng: np.random.Generator, **params: 
                 stride *= 10 if problem.iterations == 10_000 * stride else 1
             if problem.progress >= 1:
                 break
+            problem._budget = problem.max_evaluations or problem.evaluations + longest
             idle, before = (idle + 1 if problem.evaluations == before else 0), problem.evaluations
             if problem.max_evaluations and idle >= _MOST_IDLE:
                 raise AlgorithmError(f"{_MOST_IDLE:,} iterations in a row made no evaluation")
+    except Spent:
+        if problem.max_iterations:
+            raise AlgorithmError(
+                f"{longest:,} evaluations passed without a yield; is it inside the loop?"
+            ) from None
     problem.settle()
     best = problem.best
     if not math.isfinite(problem.best_value):

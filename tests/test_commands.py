@@ -21,6 +21,7 @@ from metabench import MetaheuristicClustering, check, cluster, score
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.clustering.objectives import OBJECTIVES, score_centres
 from metabench.data.catalogue import CATALOGUE
+from metabench.data.spec import DatasetSpec
 from metabench.errors import InputError
 from metabench.experiment.config import bundled_configs
 from metabench.papers.mfo import printed_centres
@@ -124,6 +125,11 @@ def test_cluster_keeps_the_rows_as_they_were_and_overwrites_nothing(tmp_path):
         pd.read_csv(tmp_path / "out.centres.csv"), [[1, 3, 27.5 / 3, 7.3], [2, 2, 0.2, 1.1]]
     )
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+    for name in ("out.csv", "out.k.csv", "out.png"):
+        shutil.copytree(tmp_path, copy := tmp_path.with_name(f"{tmp_path.name}-{name}"))
+        (copy / name).write_text("my notes")
+        with pytest.raises(InputError, match=f"{name} exists"):
+            cluster.cluster(DatasetSpec(name="iris"), "2", copy / "out.csv", None, 1)
 
 
 def test_a_few_much_repeated_points_are_their_own_clusters():
@@ -143,6 +149,12 @@ def test_a_few_much_repeated_points_are_their_own_clusters():
             "    rng = np.random.default_rng(3)\n    problem.evaluate(problem.sample",
             False,
             "Two seeds gave the same run",
+        ),
+        (
+            "while True:",
+            "for _ in range(problem.max_iterations):",
+            True,
+            "fails under a budget in evaluations",
         ),
         ("problem.clip(trial)", "trial", True, "evaluations were outside the bounds"),
         ("problem.best +", "0.99 * problem.best +", True, "Origin bias:"),
@@ -237,7 +249,7 @@ def test_the_wheel_holds_every_file_that_the_package_reads(tmp_path):
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
     for name, inside in folders.items():
-        for path in (source / name).rglob("*.*"):
+        for path in (source / name).rglob("[!.]*.*"):
             assert (tmp_path / "site/metabench" / inside / path.relative_to(source / name)).is_file()
 
 

@@ -1,10 +1,12 @@
 """Everything that is wrong with a config is found before any work, and named with its place."""
 
+import shutil
+
 import pytest
 from helpers import cli
 
 from metabench.errors import InputError
-from metabench.experiment import runner
+from metabench.experiment import code, runner
 from metabench.experiment.config import bundled_configs, read_config
 from metabench.experiment.plan import make_plan
 
@@ -169,6 +171,25 @@ def test_options_choose_and_add_without_changing_a_run(plan):
     assert not plan(CLEAN, runs=2, seed=1, datasets=["wine", "iris"]).custom
     with pytest.raises(InputError, match=r"--datasets.*Did you mean 'wine'"):
         plan(CLEAN, datasets=["wien"])
+
+
+def test_options_keep_the_configs_preparation_and_drop_nothing(plan, tmp_path):
+    assert plan(CLEAN.replace("k: 4", "label: z"), datasets=["wine"]).datasets["z"].points.max() < 5
+    for name in "ab":
+        (tmp_path / f"{name}.py").write_text(f"def search(problem, rng):\n    yield '{name}'\n")
+    with pytest.raises(InputError, match="two are called 'search'"):
+        plan(CLEAN, algorithms=[f"{tmp_path}/{name}.py:search" for name in "ab"])
+
+
+def test_a_plugin_that_builds_on_our_algorithms_is_keyed_by_them(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text("from metabench.algorithms.mfo import search\n")
+    before = code.find("mine.py:search", tmp_path).digest
+    monkeypatch.setattr(
+        code, "_PACKAGE", shutil.copytree(code._PACKAGE / "algorithms", tmp_path / "algorithms").parent
+    )
+    assert code.find("mine.py:search", tmp_path).digest == before
+    (tmp_path / "algorithms/mfo.py").write_text("edited")
+    assert code.find("mine.py:search", tmp_path).digest != before
 
 
 def test_every_run_has_a_seed_of_its_own(plan):

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -109,6 +111,34 @@ def test_stored_runs_are_reused_as_an_experiment_grows_and_shrinks(home, tmp_pat
     assert len(metabench.run(SMALL, out=folder, report=False).runs) == 24
     assert len(stamps(folder)) == 60
     assert not list(folder.glob("**/wine.csv")) and not (folder / "report.html").exists()
+
+
+def test_a_rerun_keeps_edits_and_whatever_still_holds(home, tmp_path):
+    folder = shutil.copytree(home / "results/small", tmp_path / "copy")
+    metabench.run(home / "small.yaml", out=folder, report=False)
+    assert (folder / "report.html").exists() and not list(folder.glob("**/*.edited-*"))
+    edited = (folder / "runs.csv").read_text() + "distance_sum,iris,uci,theirs,1,,97.5\n"
+    (folder / "runs.csv").write_text(edited)
+    assert len(metabench.run(home / "small.yaml", out=folder, report=False).runs) == 24
+    assert [path.read_text() for path in folder.glob("**/*.edited-*")] == [edited]
+    assert not (folder / "figures").exists()
+
+    (tmp_path / "theirs.csv").write_text("dataset,a,b\nx,1.5,2\ny,3,4\n")
+    assert "another experiment" in cli("stats", "theirs.csv", "--out", folder, cwd=tmp_path, status=2).stderr
+
+
+def test_a_function_brings_the_users_own_modules(tmp_path):
+    (tmp_path / "main.py").write_text(
+        "import metabench, sizes\n"
+        "def guess(problem, rng):\n"
+        "    yield problem.evaluate(problem.sample(rng, sizes.count()))\n"
+        "config = {'runs': 1, 'iterations': 1, 'algorithms': [guess], 'datasets': ['iris']}\n"
+        "print(metabench.run(config, report=False).runs['evaluations'][0])\n"
+    )
+    for count, stored in ((5, 0), (5, 1), (500, 0)):
+        (tmp_path / "sizes.py").write_text(f"def count():\n    return {count}\n")
+        done = subprocess.run([sys.executable, "main.py"], cwd=tmp_path, capture_output=True, text=True)
+        assert done.stdout.split() == [str(count)] and f"{stored} already stored" in done.stderr
 
 
 def test_options_write_to_a_folder_of_their_own(tmp_path):

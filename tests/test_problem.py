@@ -73,6 +73,16 @@ def test_an_algorithm_that_only_yields_cannot_spin_for_ever():
         solved(idle, objective("iris"), 3, evaluations=10)
 
 
+def test_an_algorithm_that_forgets_to_yield_cannot_either():
+    def busy(problem, rng):
+        while True:
+            problem.evaluate(np.zeros((100_000, 2)))
+        yield
+
+    with pytest.raises(AlgorithmError, match="without a yield"):
+        solved(busy, Objective(Space(LINE), "sse"), 2, iterations=10)
+
+
 def test_only_a_full_set_of_centres_becomes_the_best():
     problem = line(evaluations=9)
     problem.assign([[0], [5]])

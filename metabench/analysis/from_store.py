@@ -11,8 +11,7 @@ import pandas as pd
 
 from metabench.analysis import convergence
 from metabench.analysis.records import best_known
-from metabench.analysis.results import MANIFEST, RUNS
-from metabench.analysis.results import _manifest as read_manifest
+from metabench.analysis.results import MANIFEST, RUNS, read_manifest
 from metabench.experiment import store
 from metabench.experiment.cells import Run
 from metabench.files import csv_bytes, publish, safe_name

@@ -58,12 +58,12 @@ def load(path: Path | str) -> Results:
         return Results(path.stem, read_runs(path), {}, None)
     if not (path / RUNS).is_file():
         raise InputError(f"{path} is not an experiment's folder: it has no {RUNS}.")
-    manifest = _manifest(path / MANIFEST)
+    manifest = read_manifest(path / MANIFEST)
     runs = read_runs(path / RUNS, ours=bool(manifest))
     return Results(str(manifest.get("name") or path.resolve().name), runs, manifest, path)
 
 
-def _manifest(path: Path) -> dict[str, Any]:
+def read_manifest(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     advice = "Run the experiment again to rewrite it, or move it away."

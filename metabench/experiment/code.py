@@ -6,6 +6,8 @@ import importlib.abc
 import importlib.util
 import linecache
 import pickle
+import re
+import site
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -104,19 +106,43 @@ def _own(origin: Literal["built-in", "clypto"], name: str, module: str, library:
     return Code(origin, name, _of_sources(sources, name, library and version(library)))
 
 
+def _borrowed(content: bytes) -> list[str]:
+    """A plug-in that builds on our algorithms changes with them."""
+    paths = (
+        sorted(_PACKAGE.glob("algorithms/*.py"))
+        if re.search(rb"metabench(\.| import )algorithms", content)
+        else []
+    )
+    return [path.read_text("utf-8") for path in paths]
+
+
 def _of_function(function: Search) -> Code:
-    module = sys.modules.get(getattr(function, "__module__", ""))
-    by_value = module is not None and not module.__name__.startswith("metabench.")
-    if by_value:
+    """Pickled with all that it uses of the user's own modules, which workers could not import."""
+    installed = (*site.getsitepackages(), site.getusersitepackages())
+    own = [
+        module
+        for name, module in list(sys.modules.items())
+        if name.split(".")[0] not in {*sys.stdlib_module_names, "metabench"}
+        and isinstance(module, ModuleType)
+        and name == module.__name__
+        and not (vars(module).get("__file__") or installed[0]).startswith(installed)
+        and name not in cloudpickle.list_registry_pickle_by_value()
+    ]
+    for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:
         pickled = cloudpickle.dumps(function)
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"{function!r} cannot be sent to a worker: {error}") from None
     finally:
-        if by_value:
+        for module in own:
             cloudpickle.unregister_pickle_by_value(module)
-    return Code("plug-in", getattr(function, "__name__", "search"), _digest(pickled), pickled=pickled)
+    return Code(
+        "plug-in",
+        getattr(function, "__name__", "search"),
+        _digest(pickled, _borrowed(pickled)),
+        pickled=pickled,
+    )
 
 
 def find(name: Any, base: Path = Path()) -> Code:
@@ -142,7 +168,8 @@ def find(name: Any, base: Path = Path()) -> Code:
     sources = _gather(
         _PLUGIN, path.resolve(), path.resolve().parent, lambda name: name.split(".")[0] not in taken
     )
-    return Code("plug-in", function, _of_sources(sources, function), sources)
+    borrowed = _borrowed(b"".join(content for _, content in sources.values()))
+    return Code("plug-in", function, _of_sources(sources, function, borrowed), sources)
 
 
 class _FromMemory(importlib.abc.MetaPathFinder, importlib.abc.Loader):

@@ -2,14 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import owns_loop, traits_of
 from metabench.clustering.objectives import SUMS
 from metabench.data.catalogue import CATALOGUE
@@ -70,7 +71,8 @@ def check_suits(
         )
     if in_iterations and owns_loop(variant.search):
         raise InputError(
-            f"{label} never yields, so it has no iterations. Give a budget such as `evaluations: 50000`."
+            f"{label} never yields, so it has no iterations. Give a budget such as `evaluations: 50000`. "
+            "If it returns another generator, write `yield from` in place of `return`."
         )
     if hasattr(variant.search, "validate"):
         try:
@@ -94,38 +96,51 @@ def _matching(word: str, labels: Sequence[str]) -> list[str]:
     return [label for label in labels if label.casefold() == word.strip().casefold()]
 
 
-def _choose_algorithms(variants: dict[str, Variant], words: Sequence[str]) -> dict[str, Variant]:
-    """Those of the config that the words name, and any others that can be found."""
-    chosen: dict[str, Variant] = {}
-    for word in words:
-        named = [
-            label for label, variant in variants.items() if str(variant.entry.name).lower() == word.lower()
+def _choose(
+    listed: dict[str, Any],
+    words: Sequence[str],
+    names: dict[str, object],
+    add: Callable[[str], tuple[str, Any]],
+    option: str,
+) -> dict[str, Any]:
+    """What the words name in the config, by label or else by name. Other words are added."""
+    chosen: dict[str, Any] = {}
+    for word in dict.fromkeys(words):
+        labels = _matching(word, list(listed)) or [
+            key for key, name in names.items() if _matching(word, [str(name)])
         ]
-        if labels := _matching(word, list(variants)) or named:
-            chosen |= {label: variants[label] for label in labels}
-            continue
-        try:
-            (added,) = expand(AlgorithmEntry(name=word), Source("--algorithms"), ())
-        except InputError as error:
-            raise InputError(f"{error} The config has {', '.join(variants)}.") from None
-        if added.code.sources:  # the manifest's paths are not relative to this folder
-            file, _, function = word.rpartition(":")
-            added = replace(added, entry=AlgorithmEntry(name=f"{Path(file).resolve()}:{function}"))
-        chosen[added.label] = added
+        for label, item in [(label, listed[label]) for label in labels] or [add(word)]:
+            if chosen.setdefault(label, item) is not item:
+                raise InputError(
+                    f"{option}: two are called '{label}'. List them in the config, each with a `label`."
+                )
     return chosen
+
+
+def _choose_algorithms(variants: dict[str, Variant], words: Sequence[str]) -> dict[str, Variant]:
+    def add(word: str) -> tuple[str, Variant]:
+        file, _, function = word.rpartition(":")
+        if file.endswith(".py"):  # relative to this folder, unlike the config's own paths
+            word = f"{Path(file).expanduser().resolve()}:{function}"
+        elif not file and not word.endswith(".py") and word.lower() not in ALGORITHMS:
+            raise InputError(f"--algorithms: {unknown('algorithm', word, [*variants, *ALGORITHMS])}")
+        (added,) = expand(AlgorithmEntry(name=word), Source("--algorithms"), ())
+        return added.label, added
+
+    return _choose(
+        variants, words, {label: v.entry.name for label, v in variants.items()}, add, "--algorithms"
+    )
 
 
 def _choose_datasets(entries: dict[str, DatasetEntry], words: Sequence[str]) -> dict[str, DatasetEntry]:
-    chosen = {}
-    for word in words:
-        try:
-            entry = next((entries[title] for title in _matching(word, list(entries))), None) or DatasetEntry(
-                name=word
-            )
-        except ValueError:
-            raise InputError(f"--datasets: {unknown('dataset', word, [*entries, *CATALOGUE])}") from None
-        chosen[entry.title] = entry
-    return chosen
+    def add(word: str) -> tuple[str, DatasetEntry]:
+        if word.lower() not in CATALOGUE:
+            raise InputError(f"--datasets: {unknown('dataset', word, [*entries, *CATALOGUE])}")
+        return word.lower(), DatasetEntry(name=word)
+
+    return _choose(
+        entries, words, {title: e.name or e.path for title, e in entries.items()}, add, "--datasets"
+    )
 
 
 def _slots(config: Config, entry: DatasetEntry, dataset: Dataset) -> tuple[int, bool]:

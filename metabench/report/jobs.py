@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from metabench.analysis.compare import Comparison, compare, find_control, find_measure
-from metabench.analysis.results import Results, find, load
+from metabench.analysis.results import MANIFEST, RUNS, Results, find, load
 from metabench.errors import InputError
 from metabench.files import publish, safe_name
 from metabench.report.terminal import console
@@ -80,10 +80,13 @@ def prepare(
             chosen = (results.manifest.get("config") or {}).get("control")
             chosen = chosen if chosen in set(results.runs["algorithm"]) else None
         comparison = compare(results.runs, measure=measure, maximise=maximise, control=chosen, alpha=alpha)
-        if out is not None:
-            jobs.append(Job(results, comparison, Path(out) / source.relative_to(path), ""))
-        else:
-            folder = results.folder or Path("results") / f"{safe_name(results.name)}-stats"
-            subfolder = "" if comparison.measure == "value" else f"measures/{safe_name(comparison.measure)}/"
-            jobs.append(Job(results, comparison, folder, subfolder))
+        folder = results.folder or Path("results") / f"{safe_name(results.name)}-stats"
+        subfolder = "" if comparison.measure == "value" else f"measures/{safe_name(comparison.measure)}/"
+        if out is not None and (target := Path(out) / source.relative_to(path)).resolve() != folder.resolve():
+            folder, subfolder = target, ""
+        if folder != results.folder and (folder / RUNS).exists() and (folder / MANIFEST).exists():
+            raise InputError(
+                f"{folder} holds another experiment, whose tables would be replaced. Choose another --out."
+            )
+        jobs.append(Job(results, comparison, folder, subfolder))
     return jobs
