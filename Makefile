@@ -3,12 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
+# Compiling every installed module takes longer than the install. Python compiles those that get used.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo install test lint reproduce leaderboard bench bench-scale
 
 demo: .venv/base
 	$(BIN)/metabench run demo
 
 install: .venv/base
+	$(BIN)/python -c 'import metabench.api, metabench.report.page, metabench.experiment.worker'
 
 test: .venv/dev
 	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
@@ -37,11 +41,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/base: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable .
 	@touch $@
 
 .venv/dev .venv/bench: .venv/%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[$*]'
 	@touch $@ .venv/base
 
 # MetaCluster pins numpy 1.26, which needs Python 3.12 or older.
