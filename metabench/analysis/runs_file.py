@@ -91,6 +91,8 @@ def _long(table: Table, columns: dict[str, str], path: Path) -> pd.DataFrame:
     for name, word in columns.items():
         if name in _NUMBERS:
             runs[name] = table.numbers(word)
+            if name in ("evaluations", "k", "scored_points") and (runs[name] % 1 == 0).all():
+                runs[name] = runs[name].astype("int64")
         elif name in _FLAGS:
             runs[name] = _flags(table.cells[word], path)
         elif name in ("run", "seed"):
