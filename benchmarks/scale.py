@@ -52,23 +52,33 @@ def grown(folder: Path, name: str, points: int, features: int, k: int, **budget:
     return [name, pd.read_csv(folder / name / "runs.csv")["seconds"].mean(), *measured]
 
 
-def main(folder: Path) -> None:
-    watch("run", "mfo_paper", "--runs", 1, "--datasets", "iris", "--no-report", "--out", folder / "compile")
-    timed = [watch("run", "mfo_paper", "--jobs", n, "--no-report", "--out", folder / f"{n}") for n in (1, 2)]
-    rows = [[n, *measured, timed[0][0] / measured[0]] for n, measured in enumerate(timed, 1)]
-    show("mfo_paper --no-report", ["Workers", "Wall s", "Parent MB", "Worker MB", "Speed-up"], rows)
+def workers(folder: Path) -> None:
+    """A shared machine's speed drifts, so the last column divides that out."""
+    walls, rows = [], []
+    for n in (1, 2):
+        wall, *memory = watch("run", "mfo_paper", "--jobs", n, "--no-report", "--out", folder / f"{n}")
+        cpu = float(pd.read_csv(folder / f"{n}/runs.csv")["seconds"].sum())
+        walls.append((wall, wall / cpu))
+        rows.append([n, wall, cpu, *memory, *np.divide(walls[0], walls[-1])])
+    heads = ["Workers", "Wall s", "CPU s of runs", "Parent MB", "Worker MB", "Speed-up", "At equal CPU time"]
+    show("mfo_paper --no-report", heads, rows)
     quick = {"--help": ["--help"], "stats on mfo_paper": ["stats", folder / "2"]}
     show(
         "Answers", ["Command", "Wall s"], [[n, min(watch(*a)[0] for _ in range(3))] for n, a in quick.items()]
     )
+
+
+def growth(folder: Path) -> None:
     rows = [grown(folder, name, **USUAL | change) for name, change in JOBS.items()]
-    show(
-        f"MFO on blobs, two workers; usual is {USUAL}",
-        ["Job", "CPU s a run", "Wall s", "Parent MB", "Worker MB"],
-        rows,
-    )
+    heads = ["Job", "CPU s a run", "Wall s", "Parent MB", "Worker MB"]
+    show(f"MFO on blobs, two workers; usual is {USUAL}", heads, rows)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        watch(
+            "run", "mfo_paper", "--runs", 1, "--datasets", "iris", "--no-report", "--out", scratch
+        )  # compile
+        for part in (workers, growth):
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part(Path(scratch))
