@@ -1,10 +1,11 @@
 """MFO end to end, beside its peers. Give the Python of MetaCluster's environment to include that too."""
 
-import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numba
@@ -89,18 +90,18 @@ def numpy_numba(points: np.ndarray, k: int, iterations: int) -> int:
     return SIZE * iterations
 
 
-def per_evaluation(setup: Setup, points: np.ndarray, k: int, iterations: int) -> float:
-    counts: list[int] = []
+def per_evaluation(setup: Setup, iterations: int, points: np.ndarray, k: int) -> float:
     setup(points, k, 2)  # compile
-    times = [seconds(lambda: counts.append(setup(points, k, iterations))) for _ in range(REPEATS)]
-    return statistics.median(times) / counts[0] * 1e6
+    start = time.process_time()
+    evaluations = setup(points, k, iterations)
+    return (time.process_time() - start) / evaluations * 1e6
 
 
 def metacluster(python: str, points: np.ndarray, k: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         np.save(path := Path(folder, "points.npy"), points)
         command = [python, str(Path(__file__).with_name("metacluster_peer.py")), str(path), str(k)]
-        return statistics.median(float(subprocess.check_output(command).split()[-1]) for _ in range(3))
+        return float(subprocess.check_output(command).split()[-1])
 
 
 @numba.njit
@@ -121,13 +122,16 @@ def kernel_gigaflops(points: np.ndarray, k: int) -> float:
 
 def main() -> None:
     data = [(load(DatasetSpec(name=name)).points, k) for name, k in DATASETS.items()]
-    times = {
-        "metabench": [per_evaluation(ours, *job, 1000) for job in data],
-        "NumPy with a vectorised numba objective": [per_evaluation(numpy_numba, *job, 1000) for job in data],
-        "clypto with the best SciPy objective": [per_evaluation(clypto_scipy, *job, 100) for job in data],
+    setups = {
+        "metabench": partial(per_evaluation, ours, 1000),
+        "NumPy with a vectorised numba objective": partial(per_evaluation, numpy_numba, 1000),
+        "clypto with the best SciPy objective": partial(per_evaluation, clypto_scipy, 100),
     }
     if len(sys.argv) > 1:
-        times["MetaCluster (squared distances)"] = [metacluster(sys.argv[1], *job) for job in data]
+        setups["MetaCluster (squared distances)"] = partial(metacluster, sys.argv[1])
+    # Setups take turns and each keeps its best time, so that a slow spell of the machine favours none.
+    rounds = [[[measure(*job) for job in data] for measure in setups.values()] for _ in range(REPEATS)]
+    times = dict(zip(setups, np.min(rounds, axis=0), strict=True))
     rows = [[name, *row, geometric_mean(np.divide(row, times["metabench"]))] for name, row in times.items()]
     show("MFO, population 50: CPU microseconds an evaluation", ["Setup", *DATASETS, "Times metabench"], rows)
 
