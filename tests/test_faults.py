@@ -121,10 +121,18 @@ def start():
 
     def begin(command, cwd, env=SLOWLY):
         with (cwd / f"log{len(started)}").open("w") as log:
-            started.append(
-                psutil.Popen(command, cwd=cwd, env=env, stdout=log, stderr=log, start_new_session=True)
+            process = psutil.Popen(
+                command,
+                cwd=cwd,
+                env=env,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                # As at a terminal. If the tests are a shell's background job, they inherit "ignore".
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
-        return started[-1]
+        started.append(process)
+        return process
 
     yield begin
     for process in started:
