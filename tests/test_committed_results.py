@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import need
 from helpers import solved
 
 from metabench.clustering.objectives import Objective, Space
@@ -17,35 +16,36 @@ from metabench.experiment.plan import make_plan
 RESULTS = Path(__file__).parent.parent / "results"
 
 
-@pytest.mark.parametrize("name", ["mfo_paper", "firefly_paper", "autotlbo_paper", "leaderboard"])
-def test_a_sample_of_runs_repeats(name):
+def made_again(name, number):
+    """Each sampled cell's run of that number, beside the cell's committed runs."""
     manifest = json.loads((RESULTS / name / "manifest.json").read_text())
-    same = (
-        manifest["machine"]["system"] == machine()["system"]
-        and manifest["versions"]["numpy"] == np.__version__
-    )
-    need(same, "values repeat to the last bit only on the platform that made them")
     runs = pd.read_csv(RESULTS / name / "runs.csv").set_index(["objective", "dataset", "algorithm", "run"])
     plan = make_plan(
         *read_config(name), datasets=["flame", "glass"] if name != "autotlbo_paper" else ["wine"]
     )
     assert not manifest["missing"] and len(runs) == len(manifest["cells"]) * plan.config.runs
     for cell in plan.cells:
-        if cell.algorithm != "cmaes":  # it rounds as each CPU's linear algebra does
-            data = plan.datasets[cell.dataset]
-            settings = {
-                key: getattr(cell, key) for key in ("automatic", "population", "iterations", "evaluations")
-            }
-            run = solved(
-                cell.algorithm,
-                Objective(Space(data.points), cell.objective, data.labels),
-                cell.slots,
-                cell.seed(1),
-                cell.params,
-                **settings,
-            )
-            committed = runs.loc[cell.objective, cell.dataset, cell.algorithm, 1]
-            assert (run.best_value, run.evaluations) == (
-                pytest.approx(committed["value"], rel=1e-12),
-                committed["evaluations"],
-            )
+        data = plan.datasets[cell.dataset]
+        objective = Objective(Space(data.points), cell.objective, data.labels)
+        budget = {key: getattr(cell, key) for key in ("automatic", "population", "iterations", "evaluations")}
+        run = solved(cell.algorithm, objective, cell.slots, cell.seed(number), cell.params, **budget)
+        yield cell, run, runs.sort_index().loc[cell.objective, cell.dataset, cell.algorithm]
+
+
+@pytest.mark.parametrize("name", ["mfo_paper", "firefly_paper", "autotlbo_paper", "leaderboard"])
+def test_a_sample_of_runs_repeats(name):
+    """On another platform a last bit can send a run another way, so there it need only be like the others."""
+    manifest = json.loads((RESULTS / name / "manifest.json").read_text())
+    same_platform = (
+        manifest["machine"]["system"] == machine()["system"]
+        and manifest["versions"]["numpy"] == np.__version__
+    )
+    alike = []
+    for cell, run, committed in made_again(name, 1):
+        values = committed["value"]
+        slack = np.ptp(values) + 1e-6 * abs(values.mean())
+        alike.append(values.min() - slack <= run.best_value <= values.max() + slack)
+        if same_platform and cell.algorithm != "cmaes":  # it rounds as each CPU's linear algebra does
+            assert run.best_value == pytest.approx(values[1], rel=1e-12)
+            assert run.evaluations == committed["evaluations"][1]
+    assert np.mean(alike) >= 0.9
