@@ -16,7 +16,7 @@ from metabench.analysis.compare import compare
 from metabench.analysis.measures import SCORES
 from metabench.analysis.results import Results
 from metabench.errors import InputError
-from metabench.report.cell_tables import cell_tables
+from metabench.report.cell_tables import cell_tables, records
 from metabench.report.conclusions import conclusions, headline
 from metabench.report.rank_tables import rank_tables
 from metabench.report.stats import stats
@@ -130,6 +130,18 @@ def test_the_default_is_short_and_full_adds_the_rest(printed):
     gap = made_runs().query("algorithm == 'mfo'").eval("100 * (value / best_known - 1)").mean()
     assert f"Closest to the best known on 3 datasets: mfo, with a mean gap of {gap:.2f}%" in flowed(short)
     assert "Win/tie/loss of mfo by the rank-sum test: 3/0/0 against gwo, 3/0/0 against pso." in flowed(short)
+
+
+def test_rounding_noise_does_not_decide_the_smallest_gap():
+    record = 769.9661517669133
+    runs = wide([[record, record + 3e-13, record * (1 + 1e-9), 1.5 * record]], best_known=record)
+    (table,) = records(view_of(runs))
+    assert [(cell.text, cell.best) for cell in table.rows[0][2:]] == [
+        ("0.00", True),
+        ("0.00", True),
+        ("0.00", False),
+        ("50.00", False),
+    ]
 
 
 def test_what_only_some_experiments_need(printed):

@@ -113,7 +113,8 @@ def records(view: View) -> Iterator[Table]:
     gaps = view.grid("gap").dropna(how="all")
     if len(gaps):
         lines = {
-            "Gap": _rows(100 * gaps, partial(fixed, decimals=2), False),
+            # Ranked as ratios to the record: ties are relative, and a gap near 0 is all rounding noise.
+            "Gap": _rows(1 + gaps, lambda ratio: fixed(100 * (ratio - 1), 2), False),
             "Reached": _rows(100 * view.grid("reached"), partial(fixed, decimals=0), None),
         }
         title = f"Mean gap to the best known {view.title}, and runs that reach it, in %"
