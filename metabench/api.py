@@ -103,7 +103,7 @@ def run(
             if report:
                 from metabench.report.page import report as write_report
 
-                write_report(folder)
+                write_report(folder, show=show)
             done = Experiment(folder, done.missing, results.load(folder).runs, comparison.summary, comparison)
     if lacking:
         console.print(

@@ -129,11 +129,12 @@ def test_every_link_has_its_file_and_every_figure_both_forms(tree):
     assert embedded.size == Image.open(tree / "paper/figures/sse/critical-difference-all.png").size
 
 
-def test_a_file_from_another_program_gets_a_report(tmp_path, monkeypatch):
+def test_a_file_from_another_program_gets_a_report(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "theirs.csv").write_text("Problem;A;B\nf1;0,5;1e-9\nf2;0;300\n")
     page = report("theirs.csv", maximise=True)
     assert page.as_posix() == "results/theirs-stats/report.html"
+    assert f"Open {page}" in capsys.readouterr().err
     assert "| f2 | 0 | **300.0000** |" in (page.parent / "tables/value/summary.md").read_text()
 
 

@@ -19,7 +19,7 @@ from metabench.files import publish, safe_name
 from metabench.report.cell_tables import cell_tables
 from metabench.report.conclusions import conclusions
 from metabench.report.figures import Picture, pictures
-from metabench.report.jobs import Job, is_tree, prepare
+from metabench.report.jobs import Job, is_tree, prepare, tell
 from metabench.report.latex import latex
 from metabench.report.markdown import markdown
 from metabench.report.rank_tables import rank_tables
@@ -172,13 +172,19 @@ def report(
     measure: str = "value",
     maximise: bool | None = None,
     out: Path | str | None = None,
+    show: bool = True,
 ) -> Path:
     """Write report.html, figures/ and tables/ where `stats` writes. Returns the page, or a tree's index."""
     path = Path(path)
     jobs = prepare(path, control=control, alpha=alpha, measure=measure, maximise=maximise, out=out)
     overviews = [_write(job) for job in jobs]
-    if not is_tree(path):
-        return jobs[0].destination / PAGE
+    page = _index(path, out, jobs, overviews) if is_tree(path) else jobs[0].destination / PAGE
+    if show:
+        tell(f"Wrote the report, with figures and LaTeX tables. Open {page}")
+    return page
+
+
+def _index(path: Path, out: Path | str | None, jobs: list[Job], overviews: list[dict[str, Any]]) -> Path:
     root = path if out is None else Path(out)
     name = f"index-{Path(jobs[0].subfolder).name}.html" if jobs[0].subfolder else INDEX
     for job, overview in zip(jobs, overviews, strict=True):
