@@ -14,20 +14,24 @@ from metabench.problem import Problem, solve
 
 @numba.njit(fastmath=True)
 def all_pairs(points: np.ndarray, labels: np.ndarray, k: int) -> float:
-    """Every pair within each cluster, vectorised, with the labels already known."""
+    """Every pair within each cluster once, vectorised, with the labels already known."""
     within, means = 0.0, np.empty((k, points.shape[1]))
     for c in range(k):
         columns = np.ascontiguousarray(points[labels == c].T)
         n = columns.shape[1]
         farthest, distance = np.zeros(n), np.empty(n)
+        bits, own = distance.view(np.int64), farthest.view(np.int64)  # same order, and max vectorises
         for q in range(n):
-            distance[:] = 0.0
+            distance[:q] = 0.0
             for f in range(len(columns)):
                 place = columns[f, q]
-                for p in range(n):
+                for p in range(q):
                     distance[p] += (columns[f, p] - place) ** 2
-            for p in range(n):
-                farthest[p] = max(farthest[p], distance[p])
+            top = 0
+            for p in range(q):
+                own[p] = max(own[p], bits[p])
+                top = max(top, bits[p])
+            own[q] = top
         within += np.sqrt(farthest).mean()
         means[c] = columns.sum(axis=1) / n
     between = 0.0
@@ -62,7 +66,8 @@ def measure(spec: DatasetSpec) -> list[object]:
         return [all_pairs(points, row, row.max() + 1) for row in labels]
 
     np.testing.assert_allclose(objective(genes), slowly(), rtol=1e-12)
-    fast, slow = (min(seconds(action) for _ in range(3)) for action in (lambda: objective(genes), slowly))
+    # In turns, so that a shared machine's drift falls on both.
+    fast, slow = np.min([(seconds(lambda: objective(genes)), seconds(slowly)) for _ in range(5)], axis=0)
     return [spec.name, fast / len(genes) * 1e6, slow / len(genes) * 1e6, slow / fast]
 
 

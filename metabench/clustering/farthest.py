@@ -142,14 +142,19 @@ def _search(tiles: Tiles, t: int, wanted: int, work: Scratch) -> float:
     for g in range(len(work.radii)):
         left = lanes.at_most(core, lanes.load(work.rims, 0, g))
         bound = _box_to_boxes(box, tiles.boxes, g) if left else best
-        while left := left & lanes.less(floor, bound):
-            top = lanes.first(left & lanes.equal(bound, lanes.highest(lanes.where(left, bound, 0.0))))
-            left ^= 1 << top
+        left &= lanes.less(floor, bound)
+        while left:
+            top = lanes.first(left)
+            left &= left - 1
             other, before = g * WIDTH + top, best
             candidates = lanes.at_most(core, lanes.load(work.radii, g, top))
             if lanes.count(candidates) > 3:
                 candidates &= _challengers(x, other, box, hints[0])
             champion = hints[0]
+            if lanes.count(candidates) > 6:  # the likeliest of them rules out most of the rest
+                reach = lanes.where(candidates, to_point(x, other, t, lanes.first(wanted)), -1.0)
+                lane = lanes.first(lanes.equal(reach, lanes.highest(reach)))
+                candidates &= _challengers(x, other, box, other * WIDTH + lane) | (1 << lane)
             while candidates:
                 lane = lanes.first(candidates)
                 candidates &= candidates - 1
@@ -159,6 +164,7 @@ def _search(tiles: Tiles, t: int, wanted: int, work: Scratch) -> float:
             if lanes.less(before, best):
                 hints[0], hints[1] = champion, hints[0]
                 floor = lanes.lowest(best)
+                left &= lanes.less(floor, bound)
                 core = max(lanes.lowest(lanes.sqrt(best) - own), 0.0)
     return lanes.total(lanes.where(wanted, lanes.sqrt(best), 0.0))
 
