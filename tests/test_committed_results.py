@@ -16,10 +16,10 @@ from metabench.experiment.plan import make_plan
 RESULTS = Path(__file__).parent.parent / "results"
 
 
-def made_again(name, number):
-    """Each sampled cell's run of that number, beside the cell's committed runs."""
-    manifest = json.loads((RESULTS / name / "manifest.json").read_text())
+def made_again(name, manifest):
+    """Each sampled cell's first run, beside the cell's committed runs."""
     runs = pd.read_csv(RESULTS / name / "runs.csv").set_index(["objective", "dataset", "algorithm", "run"])
+    runs = runs.sort_index()
     plan = make_plan(
         *read_config(name), datasets=["flame", "glass"] if name != "autotlbo_paper" else ["wine"]
     )
@@ -28,8 +28,8 @@ def made_again(name, number):
         data = plan.datasets[cell.dataset]
         objective = Objective(Space(data.points), cell.objective, data.labels)
         budget = {key: getattr(cell, key) for key in ("automatic", "population", "iterations", "evaluations")}
-        run = solved(cell.algorithm, objective, cell.slots, cell.seed(number), cell.params, **budget)
-        yield cell, run, runs.sort_index().loc[cell.objective, cell.dataset, cell.algorithm]
+        run = solved(cell.algorithm, objective, cell.slots, cell.seed(1), cell.params, **budget)
+        yield cell, run, runs.loc[cell.objective, cell.dataset, cell.algorithm]
 
 
 @pytest.mark.parametrize("name", ["mfo_paper", "firefly_paper", "autotlbo_paper", "leaderboard"])
@@ -41,7 +41,7 @@ def test_a_sample_of_runs_repeats(name):
         and manifest["versions"]["numpy"] == np.__version__
     )
     alike = []
-    for cell, run, committed in made_again(name, 1):
+    for cell, run, committed in made_again(name, manifest):
         values = committed["value"]
         slack = np.ptp(values) + 1e-6 * abs(values.mean())
         alike.append(values.min() - slack <= run.best_value <= values.max() + slack)
