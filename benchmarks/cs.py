@@ -5,7 +5,7 @@ import numpy as np
 from common import seconds, show
 
 from metabench.algorithms import hfapso
-from metabench.clustering.encoding import decode
+from metabench.clustering.kernels.encoding import decode
 from metabench.clustering.objectives import Objective, Space
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec

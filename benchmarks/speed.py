@@ -14,7 +14,7 @@ from common import geometric_mean, seconds, show
 from scipy.spatial.distance import cdist
 
 from metabench.algorithms import mfo
-from metabench.clustering import lanes
+from metabench.clustering.kernels import lanes
 from metabench.clustering.objectives import Objective, Space
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec

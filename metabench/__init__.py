@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "run": "metabench.api",
-    "Experiment": "metabench.api",
+    "run": "metabench.api.run",
+    "Experiment": "metabench.api.run",
     "compare": "metabench.analysis.compare",
     "MetaheuristicClustering": "metabench.estimator",
     "suits": "metabench.algorithms.traits",
-    "InputError": "metabench.errors",
+    "InputError": "metabench.core.errors",
 }
 __all__ = list(_HOMES)
 

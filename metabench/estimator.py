@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from metabench.clustering.objectives import OBJECTIVES, SUMS, Objective, Space
-from metabench.errors import InputError, unknown
+from metabench.core.errors import InputError, unknown
 from metabench.experiment.config import AlgorithmEntry, Source
 from metabench.experiment.plan import check_suits
 from metabench.experiment.variants import expand

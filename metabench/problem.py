@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from metabench.clustering import encoding, repair
-from metabench.clustering.compiled import kernel
-from metabench.clustering.nearest import assignment
+from metabench.clustering.kernels import encoding, repair
+from metabench.clustering.kernels.nearest import assignment
 from metabench.clustering.objectives import SUMS, Objective
+from metabench.core.compiled import kernel
 
 Search = Callable[..., Any]
 

@@ -9,9 +9,9 @@ from conftest import need
 
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.clustering.objectives import Objective, Space
+from metabench.core.errors import Unavailable
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.errors import Unavailable
 from metabench.problem import Problem, solve
 
 COMMAND = [sys.executable, "-m", "metabench"]

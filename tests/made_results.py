@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.measures import SCORES
-from metabench.files import csv_bytes, publish, safe_name
+from metabench.core.files import csv_bytes, publish, safe_name
 
 
 def wide(values, algorithms=None, **columns):

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 import metabench
-from metabench.analysis.feasibility import check, span
 from metabench.analysis.summary import samples
-from metabench.analysis.verdicts import REPRODUCED, describe, judge_summary
+from metabench.audit.feasibility import check, span
+from metabench.audit.verdicts import REPRODUCED, describe, judge_summary
 
 RUNS, DECIMALS = 20, 4
 CONFIG = {

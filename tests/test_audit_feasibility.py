@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from metabench.analysis.feasibility import STATISTICS, Span, check, read_row, span
+from metabench.audit.feasibility import STATISTICS, Span, check, read_row, span
 
 MODES = [decimal.ROUND_HALF_EVEN, decimal.ROUND_DOWN, decimal.ROUND_FLOOR, decimal.ROUND_CEILING]
 

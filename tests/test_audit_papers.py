@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score, rand_score
 
 from metabench.analysis.compare import compare
-from metabench.analysis.feasibility import Span
 from metabench.analysis.results import Results
-from metabench.errors import InputError
+from metabench.api.audit import audit, scorecard
+from metabench.audit.feasibility import Span
+from metabench.core.errors import InputError
 from metabench.papers import claims, mfo, rank_tables
 from metabench.papers.audit import audit_paper
 from metabench.papers.autotlbo import ari_range
 from metabench.papers.cells import printed_cells
-from metabench.report.audit import audit, scorecard
 
 CELL = ["objective", "dataset", "algorithm"]
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metabench.errors import InputError
-from metabench.report.audit import audit
+from metabench.api.audit import audit
+from metabench.core.errors import InputError
 
 HEADER = "dataset,algorithm,runs,best,worst,mean,std\n"
 TABLE = HEADER + "a,x,20,0.3340,0.9849,0.7447,0.7379\nb,x,30,1292.18,1310.50,1295.25,3.91\n"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from metabench.analysis.feasibility import Span, span
-from metabench.analysis.verdicts import REPRODUCED, describe, judge_rank_sum, judge_summary
+from metabench.audit.feasibility import Span, span
+from metabench.audit.verdicts import REPRODUCED, describe, judge_rank_sum, judge_summary
 
 LAWS = {
     "normal": lambda rng, n: rng.normal(100, 3, n),

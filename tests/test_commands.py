@@ -1,4 +1,4 @@
-"""score, cluster, check, list, the estimator, the tutorial and the wheel."""
+"""score, list, the estimator, the tutorial and the wheel."""
 
 import os
 import re
@@ -12,17 +12,17 @@ import pandas as pd
 import pytest
 import twins
 from helpers import cli, dataset
-from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score
+from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from metabench import MetaheuristicClustering, check, cluster, score
+from metabench import MetaheuristicClustering
 from metabench.algorithms.registry import ALGORITHMS
+from metabench.api import score
 from metabench.clustering.objectives import OBJECTIVES, score_centres
+from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
-from metabench.data.spec import DatasetSpec
-from metabench.errors import InputError
 from metabench.experiment.config import bundled_configs
 from metabench.papers.mfo import printed_centres
 
@@ -89,96 +89,6 @@ def test_doubtful_centres_are_refused(tmp_path, text, why):
     (tmp_path / "centres.csv").write_text(text)
     with pytest.raises(InputError, match=why):
         score.read_centres(tmp_path / "centres.csv", dataset("flame"))
-
-
-@pytest.mark.parametrize(("name", "k"), [("r15", 15), ("d31", 31), ("s1", 15)])
-def test_cluster_finds_k(tmp_path, name, k):
-    data = dataset(name)
-    pd.DataFrame(data.points, columns=["x", "y"]).to_csv(tmp_path / "data.csv", index=False)
-    assert f"k = {k} has the highest" in cli("cluster", "data.csv", "--k", "auto", cwd=tmp_path).stdout
-    rows = pd.read_csv(tmp_path / "data-clusters.csv")
-    assert np.array_equal(rows[["x", "y"]], data.points) and rows["cluster"].nunique() == k
-    assert adjusted_rand_score(data.labels, rows["cluster"]) > 0.95
-    chosen = pd.read_csv(tmp_path / "data-clusters.k.csv", index_col="k")["calinski_harabasz"]
-    assert chosen[k] == pytest.approx(calinski_harabasz_score(data.points, rows["cluster"]), rel=1e-3)
-    assert list(chosen.index) == list(range(2, 51))
-
-
-def test_cluster_keeps_the_rows_as_they_were_and_overwrites_nothing(tmp_path):
-    text = "name,x,y\n=1+1,0.10,1\nb,0.30,1.2\nc,?,5\nd,9.1,7.5\ne,9.4,7.1\nf,9.0,7.3\n"
-    for name in ("data.csv", "mine.csv"):
-        (tmp_path / name).write_text(text)
-    (tmp_path / "link.csv").symlink_to("data.csv")
-    command = ("cluster", "data.csv", "--k", 2)
-    assert "`--ignore name`" in cli(*command, cwd=tmp_path, status=2).stderr
-    command += ("--ignore", "name", "--missing", "drop", "--out")
-    for out, why in (("data.csv", "is the input"), ("link.csv", "is the input"), ("mine.csv", "exists")):
-        assert why in cli(*command, out, cwd=tmp_path, status=2).stderr
-        assert (tmp_path / out).read_text() == text
-    for _ in range(2):
-        cli(*command, "out.csv", cwd=tmp_path)
-    expected = (
-        "name,x,y,cluster\n'=1+1,0.10,1,2\nb,0.30,1.2,2\nc,?,5,\nd,9.1,7.5,1\ne,9.4,7.1,1\nf,9.0,7.3,1\n"
-    )
-    assert (tmp_path / "out.csv").read_text() == expected
-    np.testing.assert_allclose(
-        pd.read_csv(tmp_path / "out.centres.csv"), [[1, 3, 27.5 / 3, 7.3], [2, 2, 0.2, 1.1]]
-    )
-    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
-    for name in ("out.csv", "out.k.csv", "out.png"):
-        shutil.copytree(tmp_path, copy := tmp_path.with_name(f"{tmp_path.name}-{name}"))
-        (copy / name).write_text("my notes")
-        with pytest.raises(InputError, match=f"{name} exists"):
-            cluster.cluster(DatasetSpec(name="iris"), "2", copy / "out.csv", None, 1)
-
-
-def test_a_few_much_repeated_points_are_their_own_clusters():
-    scores = cluster.score_each_k(np.repeat([[0.1, 0], [5, 5], [0, 9], [7, 1]], 20, axis=0), None, 1)
-    assert max(scores, key=scores.get) == 4
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "passes", "finding"),
-    [
-        ("", "", True, "No origin bias found"),
-        ("", "", True, "20.0 evaluations per iteration"),
-        ("rng.normal", "np.random.normal", False, "uses global randomness"),
-        ("rng.normal", "np.random.default_rng().normal", False, "Not repeatable"),
-        (
-            "    problem.evaluate(problem.sample",
-            "    rng = np.random.default_rng(3)\n    problem.evaluate(problem.sample",
-            False,
-            "Two seeds gave the same run",
-        ),
-        (
-            "while True:",
-            "for _ in range(problem.max_iterations):",
-            True,
-            "fails under a budget in evaluations",
-        ),
-        ("problem.clip(trial)", "trial", True, "evaluations were outside the bounds"),
-        ("problem.best +", "0.99 * problem.best +", True, "Origin bias:"),
-        ("problem.best +", "problem.bset +", False, "trial = problem.bset"),
-    ],
-)
-def test_check(tmp_path, capsys, old, new, passes, finding):
-    (tmp_path / "mine.py").write_text(PLUGIN.replace(old, new))
-    assert check.check([f"{tmp_path}/mine.py:search"]) == passes
-    assert finding in " ".join(capsys.readouterr().out.split())
-
-
-def test_a_plugin_that_cannot_load_shows_its_own_line(tmp_path):
-    (tmp_path / "mine.py").write_text("import numpy\ndef search(problem, rng)\n")
-    assert 'mine.py", line 2' in cli("check", "mine.py:search", cwd=tmp_path, status=2).stderr
-    (tmp_path / "mine.py").write_text(PLUGIN)
-    assert "Did you mean 'search'" in cli("check", "mine.py:serach", cwd=tmp_path, status=2).stderr
-
-
-@pytest.mark.parametrize(
-    ("name", "biased"), [("mfo", False), ("de", False), ("gwo", True), ("hho", True), ("mvo", True)]
-)
-def test_origin_bias_is_found_where_the_equations_have_it(name, biased):
-    assert (check.origin_bias(ALGORITHMS[name])[1] < check.ALPHA) == biased
 
 
 def test_list_names_everything(tmp_path):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from helpers import cli
 
-from metabench.errors import InputError
+from metabench.core.errors import InputError
 from metabench.experiment import code, runner
 from metabench.experiment.config import bundled_configs, read_config
 from metabench.experiment.plan import make_plan

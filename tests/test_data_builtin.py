@@ -15,13 +15,13 @@ from pydantic import ValidationError
 from scipy import stats
 from sklearn.preprocessing import minmax_scale
 
+from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
 from metabench.data.generators import GAUSSIANS, SHAPES
 from metabench.data.load import describe, load
 from metabench.data.prepare import scaled
 from metabench.data.spec import DatasetSpec
-from metabench.errors import InputError
 
 REAL = [name for name, entry in CATALOGUE.items() if entry.origin != "generated"]
 

@@ -8,11 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from metabench.core.errors import Unavailable
 from metabench.data import downloads
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.errors import Unavailable
 
 FILES = {"toy.data.gz": gzip.compress(b"0 0.1\n1 2\n3 4\n"), "toy.labels0.gz": gzip.compress(b"2\n1\n2\n")}
 

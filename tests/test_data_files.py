@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from metabench.data import formats, tables
+from metabench.core.errors import InputError
 from metabench.data.load import load, read_source
 from metabench.data.spec import DatasetSpec
-from metabench.data.tables import read_table
-from metabench.errors import InputError
+from metabench.tables import formats, reader
+from metabench.tables.reader import read_table
 
 NAMES = ["länge", "width", "species"]
 POINTS = [[5.1, 1200.0], [-4.9, 15.0], [6.125, 0.1 + 0.2], [1234.5, 7.0]]
@@ -398,6 +398,6 @@ def test_limits(read, tmp_path, monkeypatch):
         archive.writestr("sheet.xml", b" " * (10**6 + 1))
     with pytest.raises(InputError, match="unpacks to 1,000,001 bytes"):
         read_table(tmp_path / "swollen.xlsx")
-    monkeypatch.setattr(tables, "MAX_CELLS", 10)
+    monkeypatch.setattr(reader, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="more than 10 cells"):
         read(CSV)

@@ -16,7 +16,7 @@ import pytest
 import yaml
 from helpers import COMMAND, cli
 
-from metabench.clustering import compiled
+from metabench.core import compiled
 
 # `slow` takes long enough to be disturbed, and its values do not depend on time.
 PLUGINS = """

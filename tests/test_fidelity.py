@@ -8,8 +8,8 @@ import pytest
 from helpers import dataset, objective, solved
 from scipy.stats import mannwhitneyu
 
-from metabench.analysis.records import records
 from metabench.clustering.objectives import Objective, Space
+from metabench.clustering.records import records
 from metabench.clustering.scores import partition_scores
 
 ORIGINAL = pd.read_csv(Path(__file__).parent / "fixtures" / "original_code_runs.csv")

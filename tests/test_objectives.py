@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 
-from metabench.analysis.records import best_known, records
-from metabench.clustering import indices, scores
-from metabench.clustering.farthest import NO_LISTS
+from metabench.clustering import scores
+from metabench.clustering.kernels import indices
+from metabench.clustering.kernels.farthest import NO_LISTS
+from metabench.clustering.kernels.tiles import members_of
 from metabench.clustering.objectives import OBJECTIVES, Objective, Space, score_centres
-from metabench.clustering.tiles import members_of
+from metabench.clustering.records import best_known, records
 from metabench.problem import Problem
 
 WITNESSES = json.loads((Path(__file__).parent / "fixtures" / "firefly-witnesses.json").read_text())

@@ -19,12 +19,12 @@ from PIL import Image
 
 from metabench.analysis.compare import compare
 from metabench.analysis.results import Results, load
-from metabench.errors import InputError
-from metabench.files import csv_bytes, publish
+from metabench.api.report import report
+from metabench.core.errors import InputError
+from metabench.core.files import csv_bytes, publish
 from metabench.report import figures, panels, style
 from metabench.report.cell_tables import cell_tables
 from metabench.report.latex import latex
-from metabench.report.page import report
 from metabench.report.rank_tables import rank_tables
 from metabench.report.view import views
 

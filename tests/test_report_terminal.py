@@ -15,11 +15,11 @@ from made_results import made_runs, wide, write_experiment
 from metabench.analysis.compare import compare
 from metabench.analysis.measures import SCORES
 from metabench.analysis.results import Results
-from metabench.errors import InputError
+from metabench.api.stats import stats
+from metabench.core.errors import InputError
 from metabench.report.cell_tables import cell_tables, records
 from metabench.report.conclusions import conclusions, headline
 from metabench.report.rank_tables import rank_tables
-from metabench.report.stats import stats
 from metabench.report.table import number
 from metabench.report.view import views
 
@@ -90,7 +90,7 @@ def test_a_users_own_file_is_not_replaced(tmp_path):
 
 
 def test_stats_imports_neither_matplotlib_nor_numba(tmp_path):
-    code = "import sys; from metabench.report.stats import stats; stats(sys.argv[1]); print(*sys.modules)"
+    code = "import sys; from metabench.api.stats import stats; stats(sys.argv[1]); print(*sys.modules)"
     folder = write_experiment(tmp_path, made_runs(datasets=["Zoë 数据"]))
     ran = subprocess.run(
         [sys.executable, "-c", code, folder],

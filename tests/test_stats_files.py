@@ -6,7 +6,7 @@ import pytest
 from made_results import made_runs, write_experiment
 
 from metabench.analysis.results import find, load
-from metabench.errors import InputError
+from metabench.core.errors import InputError
 
 LONG = "dataset,algorithm,run,value\niris,a,1,1.5\niris,b,1,2.5\nwine,a,1,3.25\nwine,b,1,0.5\n"
 WIDE = "dataset,a,b\niris,1.5,2.5\nwine,3.25,0.5\n"

@@ -13,10 +13,10 @@ from pytest import approx
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from metabench.analysis import adjust, battery, pairs, ranking
+from metabench.analysis import adjust, pairs, ranking, significance
 from metabench.analysis.compare import COLUMNS, compare
 from metabench.analysis.ties import rank
-from metabench.errors import InputError
+from metabench.core.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
 small = st.lists(st.integers(-5, 5), min_size=2, max_size=9).map(lambda values: np.array(values, dtype=float))
@@ -96,7 +96,9 @@ def test_holm_is_statsmodels(p):
 
 def test_holm_stops_at_the_first_failure():
     assert adjust.holm(np.array([0.03, 0.04])) == approx([0.06, 0.06])
-    rows = battery._against_control(np.array(["A", "B", "C"]), np.array([1.36, 2.33, 2.31]), 10, "A", 0.05)
+    rows = significance._against_control(
+        np.array(["A", "B", "C"]), np.array([1.36, 2.33, 2.31]), 10, "A", 0.05
+    )
     assert all(0.025 < row["p_value"] < 0.05 and not row["reject"] for row in rows)
 
 
@@ -235,7 +237,8 @@ def test_one_algorithm_under_two_labels_is_seldom_called_different():
         return np.abs(centres - points).min(axis=-2).sum(axis=-1).min(axis=-1).astype(float)
 
     by_runs = [
-        battery.rank_sums({"a": a, "b": b}, "a", 0.05)[0]["outcome"] != "tie" for a, b in search(1000, 2, 10)
+        significance.rank_sums({"a": a, "b": b}, "a", 0.05)[0]["outcome"] != "tie"
+        for a, b in search(1000, 2, 10)
     ]
     by_datasets = [pairs.signed_rank(a, b).p_value <= 0.05 for a, b in search(1000, 2, 6, 3).mean(axis=-1)]
     assert 10 <= sum(by_runs) <= 75

@@ -13,7 +13,7 @@ import numpy as np
 
 from metabench.algorithms.centre_steps import draw, random_points
 from metabench.algorithms.traits import Count, Share, suits
-from metabench.clustering.encoding import THRESHOLD
+from metabench.clustering.kernels.encoding import THRESHOLD
 from metabench.problem import Problem
 
 

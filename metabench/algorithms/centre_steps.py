@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from metabench.clustering.compiled import kernel
+from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
 

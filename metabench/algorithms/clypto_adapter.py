@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from metabench.algorithms.traits import suits
-from metabench.errors import InputError, unknown
+from metabench.core.errors import InputError, unknown
 from metabench.problem import Problem, Search
 
 _MOST_EPOCHS = 100_000  # clypto refuses more

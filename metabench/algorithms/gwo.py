@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from metabench.algorithms.traits import suits
-from metabench.clustering.compiled import kernel
+from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
 

@@ -13,7 +13,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt, Lt
 
-from metabench.clustering.compiled import kernel
+from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
 

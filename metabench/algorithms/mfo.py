@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from metabench.clustering.compiled import kernel
-from metabench.clustering.elementary import cos_turns, exp
+from metabench.clustering.kernels.vector_math import cos_turns, exp
+from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from metabench.algorithms.traits import Positive, Share, suits
-from metabench.clustering.compiled import kernel
+from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
 

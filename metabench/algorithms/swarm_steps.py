@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from metabench.clustering.compiled import kernel
+from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
 Craze = Callable[[tuple[int, ...]], np.ndarray | float]

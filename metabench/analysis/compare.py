@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabench.analysis import battery, ranking
-from metabench.analysis.battery import Rows
+from metabench.analysis import ranking, significance
 from metabench.analysis.measures import column_key, describe
+from metabench.analysis.significance import Rows
 from metabench.analysis.summary import MARKS, Samples, samples, summarise
-from metabench.errors import InputError, unknown
+from metabench.core.errors import InputError, unknown
 
 ALL = "all"
 """The group that holds every dataset."""
@@ -185,7 +185,7 @@ def _objective(
     outcomes = {}
     for dataset in means.index:
         runs = {name: costs.get((objective, dataset, name), np.empty(0)) for name in means.columns}
-        tests = battery.rank_sums(runs, control, alpha)
+        tests = significance.rank_sums(runs, control, alpha)
         outcomes.update({(dataset, test["algorithm"]): test["outcome"] for test in tests})
         add({"wilcoxon": tests}, [dataset], dataset=dataset)
     if counts.min() < 2:
@@ -195,8 +195,12 @@ def _objective(
     tables = {name: complete[groups == name] for name in groups.unique() if name not in (ALL, "")}
     for group, table in {**tables, ALL: complete}.items():
         if len(table):
-            found = battery.over_datasets(table, control, alpha)
-            add(found | {"win_tie_loss": battery.tally(table, control, outcomes)}, table.index, group=group)
+            found = significance.over_datasets(table, control, alpha)
+            add(
+                found | {"win_tie_loss": significance.tally(table, control, outcomes)},
+                table.index,
+                group=group,
+            )
     notes += _skipped(complete, [name for name, table in tables.items() if len(table) == 1])
     return control
 

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis import convergence
-from metabench.analysis.records import best_known
 from metabench.analysis.results import MANIFEST, RUNS, read_manifest
+from metabench.clustering.records import best_known
+from metabench.core.files import csv_bytes, publish, safe_name
 from metabench.experiment import store
 from metabench.experiment.cells import Run
-from metabench.files import csv_bytes, publish, safe_name
 
 _FIRST = ["objective", "dataset", "group", "algorithm", "run", "seed", "value", "evaluations", "seconds", "k"]
 

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from metabench.analysis.runs_file import read_runs
-from metabench.errors import InputError
-from metabench.files import from_text
+from metabench.core.errors import InputError
+from metabench.core.files import from_text
 
 RUNS = "runs.csv"
 MANIFEST = "manifest.json"

@@ -9,10 +9,10 @@ import pandas as pd
 
 from metabench.analysis.measures import SCORES, column_key
 from metabench.analysis.summary import CELL, MARKS
-from metabench.data.numerals import kind
-from metabench.data.tables import Table, read_table
-from metabench.errors import InputError
-from metabench.files import from_text
+from metabench.core.errors import InputError
+from metabench.core.files import from_text
+from metabench.tables.numerals import kind
+from metabench.tables.reader import Table, read_table
 
 NAMES = ["objective", "dataset", "group", "algorithm"]
 _UNNAMED = "1"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.records import BEATEN, REACHED
+from metabench.clustering.records import BEATEN, REACHED
 
 CELL = ["objective", "dataset", "algorithm"]
 MARKS = ["uses_labels", "stand_in"]

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from metabench.clustering import indices
-from metabench.clustering.farthest import list_farthest
-from metabench.clustering.nearest import assignment, nearest_sums, partitions
-from metabench.clustering.tiles import make_tiles, members_of, spatial_order
+from metabench.clustering.kernels import indices
+from metabench.clustering.kernels.farthest import list_farthest
+from metabench.clustering.kernels.nearest import assignment, nearest_sums, partitions
+from metabench.clustering.kernels.tiles import make_tiles, members_of, spatial_order
 
 OBJECTIVES = {
     "distance_sum": "sum of distances to the nearest centre",

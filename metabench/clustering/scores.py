@@ -5,10 +5,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 
-from metabench.clustering import indices
-from metabench.clustering.farthest import NO_LISTS
+from metabench.clustering.kernels import indices
+from metabench.clustering.kernels.farthest import NO_LISTS
+from metabench.clustering.kernels.tiles import members_of
 from metabench.clustering.objectives import Space
-from metabench.clustering.tiles import members_of
 
 MOST_SCORED = 5_000
 """The silhouettes and CS can take time n x n, so on more points than this they use a fixed sample."""

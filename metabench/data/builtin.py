@@ -6,10 +6,10 @@ from importlib.resources import files
 
 import numpy as np
 
+from metabench.core.errors import Unavailable
 from metabench.data.catalogue import Entry
 from metabench.data.downloads import fetch
 from metabench.data.generators import generate
-from metabench.errors import Unavailable
 
 
 def read_builtin(entry: Entry) -> tuple[np.ndarray, np.ndarray]:

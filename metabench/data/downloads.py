@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from metabench.core.errors import Unavailable
 from metabench.data.catalogue import Entry
-from metabench.errors import Unavailable
 
 TIMEOUT = 5.0
 """Seconds of silence after which a server counts as unreachable."""

@@ -3,15 +3,15 @@
 import os
 from pathlib import Path
 
+from metabench.core.errors import InputError
 from metabench.data.builtin import read_builtin
 from metabench.data.catalogue import CATALOGUE
-from metabench.data.columns import find_column
 from metabench.data.dataset import Dataset
 from metabench.data.prepare import prepare
 from metabench.data.spec import DatasetSpec
-from metabench.data.tables import Table, read_table
 from metabench.data.userfile import from_table
-from metabench.errors import InputError
+from metabench.tables.columns import find_column
+from metabench.tables.reader import Table, read_table
 
 
 def load(spec: DatasetSpec, base: Path = Path()) -> Dataset:

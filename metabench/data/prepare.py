@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from metabench.data.columns import hint
+from metabench.core.errors import InputError
 from metabench.data.dataset import Dataset
 from metabench.data.spec import DatasetSpec, Scale
-from metabench.errors import InputError
+from metabench.tables.columns import hint
 
 LARGEST = 1e50
 """Squared distances are summed, and a variance squares those sums again: both must stay finite."""

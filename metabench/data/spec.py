@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from metabench.core.errors import unknown
 from metabench.data.catalogue import CATALOGUE
-from metabench.errors import unknown
 
 Scale = Literal["none", "minmax", "zscore", "uint16"]
 Column = int | str

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from metabench.data.columns import find_column, hint
+from metabench.core.errors import InputError
+from metabench.data.column_roles import TOTAL, ends_in_sums, find_suspects
 from metabench.data.dataset import Dataset
-from metabench.data.numerals import JOIN, kind
 from metabench.data.prepare import prepare
 from metabench.data.spec import DatasetSpec
-from metabench.data.suspects import TOTAL, ends_in_sums, find_suspects
-from metabench.data.tables import Table
-from metabench.errors import InputError
+from metabench.tables.columns import find_column, hint
+from metabench.tables.numerals import JOIN, kind
+from metabench.tables.reader import Table
 
 SHOWN = 5
 """How many faulty columns one message describes."""

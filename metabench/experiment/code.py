@@ -23,7 +23,7 @@ import cloudpickle
 
 from metabench.algorithms import clypto_adapter
 from metabench.algorithms.registry import ALGORITHMS
-from metabench.errors import InputError, unknown
+from metabench.core.errors import InputError, unknown
 from metabench.problem import Search
 
 _PACKAGE = Path(__file__).parent.parent
@@ -50,7 +50,7 @@ def _digest(*parts: object) -> str:
 def core_digest() -> str:
     """Of all that every run depends on."""
     paths = [
-        *sorted(_PACKAGE.glob("clustering/*.py")),
+        *sorted(_PACKAGE.glob("clustering/**/*.py")),
         _PACKAGE / "problem.py",
         _PACKAGE / "experiment/execute.py",
     ]

@@ -18,8 +18,8 @@ from pydantic import (
 )
 
 from metabench.clustering.objectives import OBJECTIVES
+from metabench.core.errors import Advice, InputError, unknown
 from metabench.data.spec import DatasetSpec
-from metabench.errors import InputError, unknown
 from metabench.experiment.yamlfile import Place, read_yaml, scalar
 
 
@@ -131,13 +131,13 @@ class Source:
     base: Path = Path()
     lines: dict[Place, int] = field(default_factory=dict)
 
-    def error(self, place: Place, why: str) -> InputError:
+    def error(self, place: Place, *why: str | Advice) -> InputError:
         known = next((place[:n] for n in range(len(place), 0, -1) if place[:n] in self.lines), None)
         where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(
             "."
         )
         line = f", line {self.lines[known]}" if known else ""
-        return InputError(f"{self.title}{line}{f' ({where})' if where else ''}: {why}")
+        return InputError(*why).at(f"{self.title}{line}{f' ({where})' if where else ''}")
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
@@ -145,7 +145,7 @@ class Source:
         try:
             yield
         except InputError as error:
-            raise self.error(place, str(error)) from None
+            raise self.error(place, *error.parts) from None
 
 
 def explain(error: ValidationError) -> tuple[Place, str]:
@@ -205,18 +205,3 @@ def read_config(config: str | Path | Mapping[str, Any]) -> tuple[Config, Source]
             (), "a config is a set of `key: value` lines, with algorithms, datasets and a budget."
         )
     return validate({**content, "name": content.get("name") or path.stem}, source), source
-
-
-def dataset_from_options(data: str, options: Mapping[str, str]) -> DatasetSpec:
-    """The spec of a file or built-in set, from a dataset's keys as they are typed on a command line."""
-    is_file = Path(data).expanduser().is_file() or Path(data).suffix or len(Path(data).parts) > 1
-    content: dict[str, Any] = {"path" if is_file else "name": data}
-    for key, text in options.items():
-        several = key in ("ignore", "keep")
-        content[key] = [scalar(word.strip()) for word in text.split(",")] if several else scalar(text)
-        if key not in DatasetSpec.model_fields:
-            raise InputError(f"--set: {unknown('key', key, DatasetSpec.model_fields)}")
-    try:
-        return DatasetSpec.model_validate(content)
-    except ValidationError as error:
-        raise InputError(explain(error)[1]) from None

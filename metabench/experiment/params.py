@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from metabench.errors import InputError, unknown
+from metabench.core.errors import InputError, unknown
 from metabench.experiment.config import explain
 from metabench.problem import Search
 

@@ -13,10 +13,10 @@ import numpy as np
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import owns_loop, traits_of
 from metabench.clustering.objectives import SUMS
+from metabench.core.errors import InputError, Unavailable, unknown
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
-from metabench.errors import InputError, Unavailable, unknown
 from metabench.experiment.cells import Cell
 from metabench.experiment.code import core_digest
 from metabench.experiment.config import AlgorithmEntry, Config, DatasetEntry, Source, validate

@@ -12,7 +12,7 @@ import psutil
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from metabench.errors import InputError
+from metabench.core.errors import InputError
 from metabench.experiment import store
 from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.plan import Plan

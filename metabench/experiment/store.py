@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from metabench.errors import InputError
+from metabench.core.errors import InputError
+from metabench.core.files import write_atomic
 from metabench.experiment.cells import Run
-from metabench.files import write_atomic
 
 FORMAT = 1
 

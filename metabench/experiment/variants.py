@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from metabench.errors import InputError
+from metabench.core.errors import InputError
 from metabench.experiment.code import Code, find, load
 from metabench.experiment.config import AlgorithmEntry, Source
 from metabench.experiment.params import check_value, defaults, parameters

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from bs4 import UnicodeDammit
 
-from metabench.errors import InputError
+from metabench.core.errors import InputError
 
 MOST_BYTES, MOST_DEPTH, MOST_VALUES = 200_000, 20, 100_000
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from metabench.analysis import feasibility
-from metabench.analysis.feasibility import STATISTICS, Span
 from metabench.analysis.measures import SCORES, column_key
-from metabench.analysis.records import BEATEN, records
-from metabench.data.tables import Table, read_table
-from metabench.errors import InputError
-from metabench.files import from_text
+from metabench.audit import feasibility
+from metabench.audit.feasibility import STATISTICS, Span
+from metabench.clustering.records import BEATEN, records
+from metabench.core.errors import InputError
+from metabench.core.files import from_text
 from metabench.papers.cells import Cell, frame, rule_out
+from metabench.tables.reader import Table, read_table
 
 LAYOUT = "A printed table has the columns dataset, algorithm, runs, best, worst, mean and std."
 _SPELLINGS = {

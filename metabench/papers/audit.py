@@ -6,7 +6,7 @@ import pandas as pd
 
 from metabench.analysis.results import Results
 from metabench.analysis.summary import MARKS
-from metabench.errors import InputError, unknown
+from metabench.core.errors import InputError, unknown
 from metabench.papers import autotlbo, firefly, mfo
 from metabench.papers.cells import frame
 from metabench.papers.claims import Claim

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from metabench.analysis.feasibility import Span
+from metabench.audit.feasibility import Span
 from metabench.data.dataset import Dataset
 from metabench.papers import claims
 from metabench.papers.cells import Cell, grouped, printed_cells, printed_runs

@@ -9,9 +9,9 @@ from importlib.resources import files
 
 import pandas as pd
 
-from metabench.analysis import feasibility
-from metabench.analysis.feasibility import Conflict, Span
-from metabench.analysis.verdicts import IMPOSSIBLE, NOT_COMPARABLE, Judgement
+from metabench.audit import feasibility
+from metabench.audit.feasibility import Conflict, Span
+from metabench.audit.verdicts import IMPOSSIBLE, NOT_COMPARABLE, Judgement
 
 Key = tuple[str, str, str]
 """Objective, dataset, algorithm."""

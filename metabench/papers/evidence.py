@@ -6,14 +6,14 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from metabench.analysis import feasibility, verdicts
-from metabench.analysis.records import BEATEN, records
 from metabench.analysis.results import Results
 from metabench.analysis.summary import CELL, Samples, samples
+from metabench.audit import feasibility, verdicts
+from metabench.clustering.records import BEATEN, records
+from metabench.core.errors import InputError, Unavailable
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
-from metabench.errors import InputError, Unavailable
 from metabench.papers.cells import Cell, Key, rule_out, spans
 from metabench.papers.protocol import Protocol
 

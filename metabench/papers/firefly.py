@@ -5,8 +5,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from metabench.analysis import pairs, verdicts
+from metabench.analysis import pairs
 from metabench.analysis.compare import compare, listing
+from metabench.audit import verdicts
 from metabench.papers import claims
 from metabench.papers.cells import Cell, Key, grouped, printed_cells, printed_runs
 from metabench.papers.claims import Claim

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from metabench.analysis import feasibility, verdicts
-from metabench.analysis.feasibility import NOISE, Span
+from metabench.audit import feasibility, verdicts
+from metabench.audit.feasibility import NOISE, Span
 from metabench.papers import claims, rank_tables
 from metabench.papers.cells import Cell, grouped, printed_cells, printed_runs, read_printed, spans
 from metabench.papers.claims import Claim

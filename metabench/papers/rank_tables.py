@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 from scipy import stats
 
-from metabench.analysis import adjust, ranking, verdicts
-from metabench.analysis.feasibility import Span
+from metabench.analysis import adjust, ranking
+from metabench.audit import verdicts
+from metabench.audit.feasibility import Span
 from metabench.papers.cells import Cell, Key
 from metabench.papers.evidence import Evidence
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.measures import SCORES, describe
-from metabench.analysis.records import REACHED
 from metabench.analysis.ties import snap
+from metabench.clustering.records import REACHED
 from metabench.report.table import EMPTY, Cell, Table, fixed, number
 from metabench.report.view import View, count, plain
 

@@ -16,7 +16,7 @@ from scipy.spatial.distance import cdist
 from metabench.analysis.measures import SCORES, describe
 from metabench.analysis.results import side_table
 from metabench.analysis.summary import samples
-from metabench.files import safe_name
+from metabench.core.files import safe_name
 from metabench.report import panels
 from metabench.report.style import (
     COLOURS,

@@ -1,0 +1,1 @@
+"""What each command does, one file a command, with no knowledge of the command line."""

@@ -1,0 +1,194 @@
+"""`metabench report`: one self-contained page, with its figures and tables as files beside it."""
+
+import base64
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+import pandas as pd
+import yaml
+from PIL import Image
+
+from metabench.analysis.results import Results, side_table
+from metabench.api.comparisons import Job, is_tree, prepare, tell
+from metabench.core.files import publish, safe_name
+from metabench.report.cell_tables import cell_tables
+from metabench.report.conclusions import conclusions
+from metabench.report.figures import Picture, pictures
+from metabench.report.latex import latex
+from metabench.report.markdown import markdown
+from metabench.report.rank_tables import rank_tables
+from metabench.report.table import Cell, Table
+from metabench.report.view import View, count, experiment_notes, plain, views
+
+PAGE = "report.html"
+INDEX = "index.html"
+
+VERDICTS = {
+    "impossible": "Arithmetic rules out the figure, alone or together with those printed beside it.",
+    "ours_worse": "Our runs did worse than printed, beyond run-to-run spread and rounding.",
+    "ours_better": "Our runs did better than printed, beyond run-to-run spread and rounding.",
+    "reproduced": "Our runs agree with the printed figure, within run-to-run spread and rounding.",
+    "not_comparable": "There is nothing to set beside the printed figure.",
+}
+_CURVES = (
+    "'As curves' judges the paper's result tables again, with Worst, Mean and Std read as figures of one "
+    "run's convergence curve rather than of the runs' final values."
+)
+_AUDIT = ["table", "objective", "dataset", "algorithm", "statistic", "printed", "ours", "verdict", "reason"]
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("metabench.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def _render(template: str, **content: Any) -> bytes:
+    return _templates().get_template(template).render(content, version=version("metabench")).encode()
+
+
+def _embedded(picture: Picture) -> dict[str, Any]:
+    """The page's copy of a figure is WebP, a fraction of the PNG's size."""
+    image, content = Image.open(BytesIO(picture.png)).convert("RGB"), BytesIO()
+    kind = "webp" if image.height < 16384 else "png"  # WebP's limit
+    image.save(content, kind, quality=82, method=1)
+    source = f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
+    return {"name": picture.name, "title": picture.title, "source": source, "size": image.size}
+
+
+def _ours(text: str) -> str:
+    try:
+        return f"{float(text):.8g}"
+    except ValueError:
+        return text
+
+
+def _audit(results: Results, parts: list[View]) -> dict[str, Any] | None:
+    """The verdicts counted by printed table, and then each verdict's cells."""
+    cells = side_table(results, Path("audit.csv"), _AUDIT, text=True)
+    if cells.empty:
+        return None
+    signs = {(view.objective, name): view.signs([name]) for view in parts for name in view.datasets}
+    cells["dataset"] += [signs.get(key, "") for key in zip(cells["objective"], cells["dataset"], strict=True)]
+    cells["ours"] = cells["ours"].map(_ours)
+    totals = cells["verdict"].value_counts()
+    verdicts = list(dict.fromkeys([*VERDICTS, *totals.index]))
+    sources = ("Table " + cells["table"]).mask(cells["statistic"] == "centres", "Centres")
+    counts = pd.crosstab(sources, cells["verdict"])
+    counts = counts.reindex(index=sources.unique(), columns=verdicts, fill_value=0)
+    rows = [[Cell(str(text)) for text in row] for row in counts.itertuples()]
+    caveats = list(dict.fromkeys(line for view in parts for line in view.caveats()))
+    header = ["Printed in", *(verdict.replace("_", " ") for verdict in verdicts)]
+    blocks = [rows, [[Cell("All"), *(Cell(str(totals.get(verdict, 0))) for verdict in verdicts)]]]
+    columns = [name for name in _AUDIT if name != "verdict" and (name != "objective" or len(parts) > 1)]
+    if "curve_verdict" in cells:  # the MFO paper's second reading
+        columns[-1:-1] = ["curve_ours", "curve_verdict"]
+        cells["curve_ours"] = cells["curve_ours"].map(_ours)
+        cells["curve_verdict"] = cells["curve_verdict"].str.replace("_", " ")
+        curves = cells["curve_verdict"].value_counts()
+        blocks.append([[Cell("As curves"), *(Cell(str(curves.get(name, 0))) for name in header[1:])]])
+        caveats.append(_CURVES)
+    return {
+        "cells": len(cells),
+        "counts": Table("audit", "Verdicts on the paper's printed figures", header, blocks, notes=caveats),
+        "columns": columns,
+        "verdicts": [
+            {
+                "name": verdict,
+                "meaning": VERDICTS.get(verdict, ""),
+                "rows": cells.loc[cells["verdict"] == verdict, columns].to_numpy().tolist(),
+            }
+            for verdict in verdicts
+            if verdict in totals
+        ],
+    }
+
+
+def _overview(job: Job) -> dict[str, Any]:
+    """What both the page and the index say first."""
+    results, parts = job.results, views(job.results, job.comparison)
+    runs = results.runs
+    sizes = [count(runs[name].nunique(), name) for name in ("algorithm", "dataset")]
+    return {
+        "name": plain(results.name),
+        "sizes": ", ".join([*sizes, count(len(runs), "result")]),
+        "findings": [{"view": view, "sentences": conclusions(view)} for view in parts],
+        "notes": experiment_notes(results),
+        "claims": side_table(
+            results, Path("claims.csv"), ["claim", "finding", "evidence"], text=True
+        ).to_dict("records"),
+        "audit": _audit(results, parts),
+    }
+
+
+def _write(job: Job) -> dict[str, Any]:
+    overview, files, parts = _overview(job), {}, []
+    for finding in overview["findings"]:
+        view = finding["view"]
+        folder = safe_name(view.objective)
+        tables, tests, drawn = cell_tables(view, signs=True), rank_tables(view), pictures(view)
+        for table in (*tables, *tests):
+            files[f"tables/{folder}/{table.name}.tex"] = latex(table).encode()
+            files[f"tables/{folder}/{table.name}.md"] = markdown(table).encode()
+        for picture in drawn:
+            files[f"figures/{folder}/{picture.name}.png"] = picture.png
+            files[f"figures/{folder}/{picture.name}.pdf"] = picture.pdf
+        figures = [_embedded(picture) for picture in drawn]
+        finding["ranks"] = [replace(table, notes=[]) for table in tests if table.name == "ranks"]
+        parts.append({"view": view, "folder": folder, "tables": tables, "tests": tests, "figures": figures})
+    manifest = job.results.manifest
+    config = manifest.get("config")
+    page = _render(
+        PAGE,
+        **overview,
+        parts=parts,
+        config=yaml.safe_dump(config, sort_keys=False, default_flow_style=None, allow_unicode=True)
+        if config
+        else "",
+        datasets=manifest.get("datasets") or [],
+        setup={**(manifest.get("versions") or {}), **(manifest.get("machine") or {})},
+        alpha=job.comparison.alpha,
+    )
+    job.publish("report", {**files, PAGE: page})
+    return overview
+
+
+def report(
+    path: Path | str,
+    *,
+    control: str | None = None,
+    alpha: float = 0.05,
+    measure: str = "value",
+    maximise: bool | None = None,
+    out: Path | str | None = None,
+    show: bool = True,
+) -> Path:
+    """Write report.html, figures/ and tables/ where `stats` writes. Returns the page, or a tree's index."""
+    path = Path(path)
+    jobs = prepare(path, control=control, alpha=alpha, measure=measure, maximise=maximise, out=out)
+    overviews = [_write(job) for job in jobs]
+    page = _index(path, out, jobs, overviews) if is_tree(path) else jobs[0].destination / PAGE
+    if show:
+        tell(f"Wrote the report, with figures and LaTeX tables. Open {page}")
+    return page
+
+
+def _index(path: Path, out: Path | str | None, jobs: list[Job], overviews: list[dict[str, Any]]) -> Path:
+    root = path if out is None else Path(out)
+    name = f"index-{Path(jobs[0].subfolder).name}.html" if jobs[0].subfolder else INDEX
+    for job, overview in zip(jobs, overviews, strict=True):
+        overview["link"] = quote((job.destination / PAGE).relative_to(root).as_posix())
+    index = _render(INDEX, name=path.resolve().name, experiments=overviews)
+    publish(root, name, {name: index})
+    return root / name

@@ -1,0 +1,82 @@
+"""`metabench score`: every objective and index for centres that came from anywhere."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from rich.console import Console
+from rich.table import Table
+
+from metabench.clustering.objectives import OBJECTIVES, SUMS, Objective, Space
+from metabench.clustering.records import best_known
+from metabench.clustering.scores import MOST_SCORED, partition_scores
+from metabench.core.errors import InputError
+from metabench.core.files import from_text
+from metabench.data.dataset import Dataset
+from metabench.data.load import describe, load
+from metabench.data.spec import DatasetSpec
+from metabench.tables.reader import read_table
+
+
+def read_centres(path: Path, dataset: Dataset) -> dict[str, np.ndarray]:
+    """The sets of centres in a file: one, or one for each name in an `algorithm` column."""
+    table, d = read_table(path), len(dataset.features)
+    columns = {from_text(name).casefold(): name for name in table.columns}
+    wanted = [name.casefold() for name in dataset.features]
+    if table.has_header and all(name in columns for name in wanted):
+        chosen = [columns.get(f"{name} (feature)", columns[name]) for name in wanted]
+    else:  # by position, leaving out columns that only name the rows
+        chosen = [
+            name for key, name in columns.items() if key not in ("algorithm", "cluster", "centre", "center")
+        ]
+        if len(chosen) == d + 1 and table.parse(chosen[0])[1].all():
+            del chosen[0]
+        if len(chosen) != d:
+            raise InputError(
+                f"{path} has {len(chosen)} columns of coordinates, but {dataset.name} has {d} features. "
+                "Give one centre a row."
+            )
+        if moved := [
+            name for n, name in enumerate(chosen) if name.casefold() in wanted[:n] + wanted[n + 1 :]
+        ]:
+            raise InputError(
+                f"{path}: column '{moved[0]}' is out of place. Name all of {', '.join(dataset.features)}."
+            )
+    centres = np.column_stack([table.numbers(name) for name in chosen])
+    if len(bad := np.flatnonzero(~np.isfinite(centres).all(axis=1))):
+        raise InputError(f"{table.place(bad[0])}: a coordinate is missing or infinite.")
+    if "algorithm" not in columns or columns["algorithm"] in chosen:
+        return {"value": centres}
+    owners = np.array(table.text(columns["algorithm"]))
+    return {from_text(name): centres[owners == name] for name in dict.fromkeys(owners.tolist())}
+
+
+def all_scores(dataset: Dataset, space: Space, centres: np.ndarray) -> dict[str, float | None]:
+    """Indices have their textbook sign here, not that of a cost."""
+    scores = partition_scores(space, space.labels(centres), dataset.labels)
+    genes = np.array([centres], order="C")
+    found: dict[str, float | None] = {"centres": len(centres)}
+    for name in OBJECTIVES:
+        if name not in scores and name != "rand" and not (name == "cs_yarpiz" and scores["sampled"]):
+            found[name] = Objective(space, name)(genes)[0] * (-1 if name == "calinski_harabasz" else 1)
+        if name in SUMS:
+            found[f"best known {name}"] = best_known(dataset.checksum, len(centres), name)
+    del scores["scored_points"], scores["sampled"]
+    return found | {"rand": scores["mirkin"]} | scores
+
+
+def score(spec: DatasetSpec, centres: Path) -> None:
+    dataset = load(spec)
+    print(describe(dataset), file=sys.stderr)
+    sets, space = read_centres(centres, dataset), Space(dataset.points)
+    console = Console(markup=False, emoji=False, highlight=False)
+    for name, rows in sets.items():
+        table = Table("score", name, box=None, pad_edge=False)
+        for key, value in all_scores(dataset, space, rows).items():
+            if value is not None and not np.isnan(value):
+                table.add_row(key, f"{value:.10g}")
+        console.print(table, "")
+    if len(dataset.points) > MOST_SCORED:
+        console.print(f"cs, silhouette and sil2 are from a sample of {MOST_SCORED:,} points.")
+    if dataset.label_as_feature:
+        console.print("The true label is among the features.")

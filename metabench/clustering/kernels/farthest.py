@@ -1,0 +1,197 @@
+"""Each point's farthest clustermate, exactly, without visiting all pairs: the costly part of CS.
+
+In a cluster that holds most of the data, a point's farthest clustermate is usually among its 16 farthest
+points, which are listed once. Otherwise a tile of points is served at once: other tiles are ruled out by
+their bounding boxes, members by lying too near the mean or behind a known far member, and only what is left
+is measured. Memory grows with n, never with n x n.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from metabench.clustering.kernels import lanes
+from metabench.clustering.kernels.lanes import WIDTH, Lanes
+from metabench.clustering.kernels.nearest import squared
+from metabench.clustering.kernels.tiles import Tiles
+from metabench.core.compiled import inner, kernel
+
+_LISTED = 16
+_MOST_LISTED_POINTS = 10_000  # listing takes one visit to all pairs
+
+
+class Lists(NamedTuple):
+    """[point, place], in tile order and farthest first. Both may have no places."""
+
+    points: np.ndarray
+    distances: np.ndarray
+
+
+NO_LISTS = Lists(np.empty((0, 0), np.uint32), np.empty((0, 0)))
+
+
+@inner
+def to_point(x: np.ndarray, t: int, other: int, lane: int) -> Lanes:
+    """Squared distances from the points of tile t to one point of another."""
+    result = lanes.fill(0.0)
+    for f in range(x.shape[1]):
+        result = lanes.add_square(result, lanes.load(x, t, f) - x[np.uint64(other), f, np.uint64(lane)])
+    return result
+
+
+@kernel
+def _list_farthest(tiles: Tiles, points: np.ndarray, distances: np.ndarray) -> None:
+    last, found = points.shape[1] - 1, np.empty((1, 1, WIDTH))
+    for p in range(len(points)):
+        for t in range(len(tiles.x)):
+            distance = lanes.sqrt(to_point(tiles.x, t, p // WIDTH, p % WIDTH))
+            lanes.store(found, 0, 0, distance)
+            farther = lanes.less(distances[p, last], distance) & tiles.real[t]
+            while farther:
+                lane, place = lanes.first(farther), last
+                farther &= farther - 1
+                if found[0, 0, lane] > distances[p, last]:
+                    while place and found[0, 0, lane] > distances[p, place - 1]:
+                        points[p, place], distances[p, place] = points[p, place - 1], distances[p, place - 1]
+                        place -= 1
+                    points[p, place], distances[p, place] = t * WIDTH + lane, found[0, 0, lane]
+
+
+def list_farthest(tiles: Tiles, n: int) -> Lists:
+    if n > _MOST_LISTED_POINTS:
+        return NO_LISTS
+    shape = (n, min(n, _LISTED))
+    lists = Lists(np.zeros(shape, np.uint32), np.full(shape, -1.0))
+    _list_farthest(tiles, *lists)
+    return lists
+
+
+class Scratch(NamedTuple):
+    """Working space for one cluster at a time."""
+
+    radii: np.ndarray  # [group, tile, lane]: members' distances to the mean, and -1 for other points
+    rims: np.ndarray  # [0, group, tile]: the largest radius in each tile
+    box: np.ndarray  # [side, feature]: the box of the points being served
+    hints: np.ndarray  # two members that were farthest of late
+
+
+@kernel
+def scratch_for(tiles: Tiles) -> Scratch:
+    groups, d = len(tiles.boxes) // 2, tiles.x.shape[1]
+    radii = np.empty((groups, WIDTH, WIDTH))
+    return Scratch(radii, np.empty((1, groups, WIDTH)), np.empty((2, d)), np.empty(2, np.int64))
+
+
+@inner
+def _survey(x: np.ndarray, cluster: np.ndarray, means: np.ndarray, c: int, work: Scratch) -> None:
+    """Measure the members' radii, and take the outermost as the first hint."""
+    outermost = -1.0
+    for g in range(len(work.radii)):
+        lanes.store(work.rims, 0, g, lanes.fill(-1.0))
+    for t in range(len(cluster)):
+        if cluster[t]:
+            radii = lanes.where(cluster[t], lanes.sqrt(squared(x, t, means, c)), -1.0)
+            lanes.store(work.radii, t // WIDTH, t % WIDTH, radii)
+            rim = work.rims[0, t // WIDTH, t % WIDTH] = lanes.highest(radii)
+            if rim > outermost:
+                outermost = rim
+                work.hints[0] = work.hints[1] = t * WIDTH + lanes.first(lanes.equal(radii, rim))
+
+
+@inner
+def _box_to_boxes(box: np.ndarray, boxes: np.ndarray, g: int) -> Lanes:
+    """The greatest squared distance from a box to that of each tile in group g."""
+    result = lanes.fill(0.0)
+    for f in range(boxes.shape[1]):
+        above, below = lanes.load(boxes, 2 * g + 1, f) - box[0, f], box[1, f] - lanes.load(boxes, 2 * g, f)
+        result = lanes.add_square(result, lanes.maximum(above, below))
+    return result
+
+
+@inner
+def _challengers(x: np.ndarray, t: int, box: np.ndarray, champion: int) -> int:
+    """The points of tile t that are farther than the champion from somewhere in the box.
+
+    The difference of the two squared distances is linear in the place, so a corner decides.
+    """
+    lead, tile, lane = lanes.fill(0.0), np.uint64(champion // WIDTH), np.uint64(champion % WIDTH)
+    for f in range(x.shape[1]):
+        step, held = lanes.load(x, t, f) - x[tile, f, lane], x[tile, f, lane]
+        low, high = step * (step + 2 * (held - box[0, f])), step * (step + 2 * (held - box[1, f]))
+        lead = lead + lanes.maximum(low, high)
+    return lanes.less(0.0, lead)
+
+
+@inner
+def _search(tiles: Tiles, t: int, wanted: int, work: Scratch) -> float:
+    """Sum, over the wanted lanes of tile t, the distance to the farthest member."""
+    x, box, hints = tiles.x, work.box, work.hints
+    for f in range(x.shape[1]):
+        if wanted == tiles.real[t]:
+            for side in range(2):
+                box[side, f] = tiles.boxes[t // WIDTH * 2 + side, f, t % WIDTH]
+        else:
+            box[0, f] = lanes.lowest(lanes.where(wanted, lanes.load(x, t, f), np.inf))
+            box[1, f] = lanes.highest(lanes.where(wanted, lanes.load(x, t, f), -np.inf))
+    best = lanes.where(wanted, 0.0, np.inf)  # the other lanes never ask for more
+    for hint in hints:
+        best = lanes.maximum(to_point(x, t, hint // WIDTH, hint % WIDTH), best)
+    own = lanes.load(work.radii, t // WIDTH, t % WIDTH)
+    floor = lanes.lowest(best)
+    core = max(lanes.lowest(lanes.sqrt(best) - own), 0.0)  # no member this near the mean can be farther
+    for g in range(len(work.radii)):
+        left = lanes.at_most(core, lanes.load(work.rims, 0, g))
+        bound = _box_to_boxes(box, tiles.boxes, g) if left else best
+        left &= lanes.less(floor, bound)
+        while left:
+            top = lanes.first(left)
+            left &= left - 1
+            other, before = g * WIDTH + top, best
+            candidates = lanes.at_most(core, lanes.load(work.radii, g, top))
+            if lanes.count(candidates) > 3:
+                candidates &= _challengers(x, other, box, hints[0])
+            champion = hints[0]
+            if lanes.count(candidates) > 6:  # the likeliest of them rules out most of the rest
+                reach = lanes.where(candidates, to_point(x, other, t, lanes.first(wanted)), -1.0)
+                lane = lanes.first(lanes.equal(reach, lanes.highest(reach)))
+                candidates &= _challengers(x, other, box, other * WIDTH + lane) | (1 << lane)
+            while candidates:
+                lane = lanes.first(candidates)
+                candidates &= candidates - 1
+                distance = to_point(x, t, other, lane)
+                champion = other * WIDTH + lane if lanes.less(best, distance) else champion
+                best = lanes.maximum(distance, best)
+            if lanes.less(before, best):
+                hints[0], hints[1] = champion, hints[0]
+                floor = lanes.lowest(best)
+                left &= lanes.less(floor, bound)
+                core = max(lanes.lowest(lanes.sqrt(best) - own), 0.0)
+    return lanes.total(lanes.where(wanted, lanes.sqrt(best), 0.0))
+
+
+@inner
+def mean_farthest(
+    tiles: Tiles, lists: Lists, cluster: np.ndarray, size: int, means: np.ndarray, c: int, work: Scratch
+) -> float:
+    """The mean over a cluster, whose own mean is means[c], of the distance to the farthest clustermate."""
+    listed = lists.points.shape[1] if 4 * size > 3 * len(lists.points) else 0
+    result, surveyed = 0.0, False
+    for t in range(len(cluster)):
+        wanted = np.int64(cluster[t])
+        left = wanted if listed else 0
+        while left:
+            lane = lanes.first(left)
+            left &= left - 1
+            p = np.uint64(t * WIDTH + lane)
+            for place in range(listed):
+                q = lists.points[p, place]
+                if cluster[np.uint64(q >> 5)] >> (q & 31) & 1:
+                    result += lists.distances[p, place]
+                    wanted ^= 1 << lane
+                    break
+        if wanted:
+            if not surveyed:
+                _survey(tiles.x, cluster, means, c, work)
+                surveyed = True
+            result += _search(tiles, t, wanted, work)
+    return result / size

@@ -1,0 +1,17 @@
+"""`metabench check`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+
+def command(
+    algorithms: Annotated[
+        list[str] | None, Argument(help="FILE.py:FUNCTION or a name. [default: all built-in]")
+    ] = None,
+) -> None:
+    """Check that an algorithm keeps the rules, and whether it leans toward the origin."""
+    from metabench.api.check import check
+
+    raise typer.Exit(not check(algorithms or []))

@@ -1,0 +1,43 @@
+"""The arguments that several commands share, and how advice is worded as options."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from metabench.core.errors import InputError, Spelling, as_option
+
+Out = Annotated[Path | None, Option(metavar="DIR", help="Where to write.")]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes. [default: all cores]")]
+Algorithms = Annotated[list[str] | None, Option(metavar="A,B", help="Only these algorithms.")]
+Datasets = Annotated[list[str] | None, Option(metavar="X,Y", help="Only these datasets.")]
+
+
+def words(given: list[str] | None) -> list[str] | None:
+    """The names in an option such as `--algorithms a,b`. Repeating the option adds to them."""
+    if not given:
+        return None
+    if found := [word.strip() for text in given for word in text.split(",") if word.strip()]:
+        return found
+    raise InputError("A list of names is empty. Write it as a,b.")
+
+
+def only(*keys: str) -> Spelling:
+    """The spelling of a command whose options are these. Advice on any other setting is left out."""
+
+    def spell(key: str, value: Any) -> str | None:
+        return as_option(key, value) if key in keys else None
+
+    return spell
+
+
+@contextmanager
+def advice_as(spelling: Spelling) -> Iterator[None]:
+    """Word the advice of the errors in a block in this way."""
+    try:
+        yield
+    except InputError as error:
+        error.spelling = spelling
+        raise

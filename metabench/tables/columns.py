@@ -1,0 +1,38 @@
+"""How users name columns, and how messages name them back."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from metabench.core.errors import InputError, unknown
+
+_NOT_TEXT = {"true", "false", "yes", "no", "on", "off", "null"}
+
+
+def find_column(names: Sequence[str], wanted: int | str, where: str, kind: str = "column") -> str:
+    """The name that `wanted` means: a name in any case, a position from 1 or from -1, `first` or `last`.
+
+    A name wins over a position, so that 2020 finds the column of that year.
+    """
+    word = str(wanted).strip()
+    if word in names:
+        return word
+    alike = [name for name in names if name.casefold() == word.casefold()]
+    if len(alike) > 1:
+        raise InputError(
+            f"{where}: '{word}' could be {' or '.join(map(repr, alike))}. Match the letter case."
+        )
+    if alike:
+        return alike[0]
+    word = {"first": "1", "last": "-1"}.get(word.lower(), word)
+    if not re.fullmatch(r"[+-]?[0-9]{1,18}", word):
+        raise InputError(f"{where}: {unknown(kind, word, names)}")
+    if not 1 <= abs(position := int(word)) <= len(names):
+        raise InputError(f"{where}: there is no {kind} {position}. Positions run from 1 to {len(names)}.")
+    return names[position - (position > 0)]
+
+
+def hint(name: str) -> str:
+    """A column's name as it must be typed in YAML."""
+    plain = re.fullmatch(r"[1-9][0-9]*|[^\W\d]\w*([ .-]\w+)*", name) and name.lower() not in _NOT_TEXT
+    return name if plain else json.dumps(name, ensure_ascii=False)
