@@ -238,14 +238,3 @@ def test_projection_keeps_distances_of_points_in_a_plane():
     points = 1e6 + flat @ np.linalg.qr(rng.normal(size=(5, 2)))[0].T
     shown = panels.projection(points, list("abcde"))[0](points)
     assert np.linalg.norm(shown - shown[0], axis=1) == pytest.approx(np.linalg.norm(flat - flat[0], axis=1))
-
-
-@pytest.mark.parametrize(("features", "k_scores"), [(1, None), (4, {2: 50.0, 3: 20.0, 4: np.inf})])
-def test_a_picture_of_one_clustering_shows_both_clusters(features, k_scores):
-    labels = np.arange(60) % 2
-    points = np.random.default_rng(0).normal(size=(60, features)) + 9 * labels[:, None]
-    centres = np.array([points[labels == c].mean(axis=0) for c in (0, 1)])
-    png = figures.cluster_picture(points, labels, centres, [NASTY] * features, title=NASTY, k_scores=k_scores)
-    image = Image.open(io.BytesIO(png)).convert("RGB")
-    left = image.crop((0, 0, image.width // (2 if k_scores else 1), image.height))
-    assert {(0x00, 0x72, 0xB2), (0xD5, 0x5E, 0x00)} <= {colour for _, colour in left.getcolors(10**6)}

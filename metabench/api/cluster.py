@@ -22,7 +22,7 @@ from metabench.data.userfile import from_table
 from metabench.experiment.config import parse_k
 from metabench.experiment.plan import check_k
 from metabench.problem import Problem, solve
-from metabench.report.figures import cluster_picture
+from metabench.report.cluster_picture import cluster_picture
 from metabench.tables.reader import Table
 
 MOST_K = 50

@@ -1,4 +1,4 @@
-"""The figures of a report, and the picture of one clustering."""
+"""The figures of a report."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,6 @@ from metabench.analysis.summary import samples
 from metabench.core.files import safe_name
 from metabench.report import panels
 from metabench.report.style import (
-    COLOURS,
     FAINT,
     WIDTH,
     Look,
@@ -32,7 +31,7 @@ from metabench.report.style import (
     styled,
     ticks,
 )
-from metabench.report.view import View, plain
+from metabench.report.view import View
 
 T = TypeVar("T")
 Looks = dict[str, Look]
@@ -292,41 +291,3 @@ def pictures(view: View) -> list[Picture]:
         return [
             Picture(name, title, save(figure, "png"), save(figure, "pdf")) for name, title, figure in drawn
         ]
-
-
-def cluster_picture(
-    points: np.ndarray,
-    labels: np.ndarray,
-    centres: np.ndarray,
-    features: Sequence[str],
-    *,
-    title: str,
-    k_scores: dict[int, float] | None = None,
-) -> bytes:
-    """A PNG of one clustering; with `k_scores`, beside the Calinski-Harabasz index of each k tried."""
-    shown = panels.thinned(len(points), 4 * panels.SCATTER_POINTS)
-    project, names = panels.projection(points, [shorten(plain(name), 50) for name in features])
-    sample = f" {len(shown):,} of the {len(points):,} points are shown." * (len(shown) < len(points))
-    with styled():
-        count = 2 if k_scores else 1
-        room = Room(left=0.7, bottom=0.42, top=0.1)
-        figure, axes = sheet(
-            plain(title),
-            count,
-            count,
-            2.9 if k_scores else 4.6,
-            notes=[f"Crosses are the centres.{sample}"],
-            room=room,
-        )
-        panels.scatter(axes[0], project(points[shown]), labels[shown], project(centres), 3.6)
-        axes[0].set(xlabel=names[0], ylabel=names[1])
-        if points.shape[1] == 1:
-            axes[0].set_yticks([])
-        if k_scores:
-            ks, chosen = sorted(k_scores), len(centres)
-            axes[1].plot(ks, [k_scores[k] for k in ks], "o-", markersize=2.5, color=COLOURS["mfo"])
-            axes[1].axvline(chosen, color=COLOURS["bha"], linewidth=0.8, zorder=0)
-            axes[1].set(xlabel=f"k (chosen: {chosen})", ylabel="Calinski-Harabasz index, higher is better")
-            ticks(axes[1].xaxis, 8, whole=True)
-            ticks(axes[1].yaxis, 5)
-        return save(figure, "png")
