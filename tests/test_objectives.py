@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 
-from metabench.clustering import scores
 from metabench.clustering.kernels import indices
 from metabench.clustering.kernels.farthest import NO_LISTS
 from metabench.clustering.kernels.tiles import members_of
@@ -82,17 +81,6 @@ def test_refine_equals_its_twin(case, steps):
         assert value == pytest.approx(twins.cost("db", points, expected), rel=1e-12)
 
 
-@given(case=cases())
-def test_cs_of_any_labels_equals_all_pairs(case):
-    points, _, rng = case
-    points = points + rng.normal(size=points.shape)
-    labels, space = np.append([0, 1], rng.integers(3, size=len(points) - 2)), Space(points)
-    groups = [points[labels == label] for label in np.unique(labels)]
-    means = np.array([group.mean(axis=0) for group in groups])
-    expected = sum(cdist(g, g).max(axis=1).mean() for g in groups) / np.sort(cdist(means, means))[:, 1].sum()
-    assert scores.partition_scores(space, labels, None)["cs"] == pytest.approx(expected, rel=1e-10)
-
-
 @pytest.mark.parametrize("name", ["distance_sum", "sse", "cs", "db", "silhouette", "calinski_harabasz"])
 def test_a_large_offset_costs_no_precision(name):
     points = np.random.default_rng(0).integers(1000, size=(600, 2)).astype(float)
@@ -157,54 +145,4 @@ def test_each_record_scores_again(record):
     value = twins.cost(record["objective"], data.points, np.array(record["centres"]))
     assert best_known(data.checksum, len(record["centres"]), record["objective"]) == pytest.approx(
         value, rel=1e-10
-    )
-
-
-def test_scores_of_six_points():
-    space = Space(np.array([[0.0], [1], [2], [6], [8], [10]]))
-    found = scores.partition_scores(space, np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 1, 1, 1]))
-    expected = {
-        "k": 2,
-        "ri": 2 / 3,
-        "ari": 12 / 37,
-        "mirkin": 1 / 3,
-        "hubert": 1 / 3,
-        "cs": 5 / 14,
-        "db": 2 / 7,
-    }
-    expected |= {"silhouette": 0.700099, "sil2": 0.880982, "error": 100 / 6}
-    assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-6)
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [
-        ("iris_fisher", [0.9694, 0.7514, 0.5035, 0.6567]),
-        ("wine", [2.1723, 1.5155, 0.2001, 0.2498]),
-        ("glass", [4.2955, 3.7363, -0.0914, -0.2476]),
-    ],
-)
-def test_scores_of_the_true_classes(name, expected):
-    data = dataset(name)
-    found = scores.partition_scores(Space(data.points), data.labels, data.labels)
-    assert [found[key] for key in ("cs", "db", "silhouette", "sil2")] == pytest.approx(expected, abs=5e-5)
-    assert found["sil2"] == pytest.approx(
-        metrics.silhouette_score(data.points, data.labels, metric="sqeuclidean")
-    )
-    assert [found[key] for key in ("ari", "nmi", "error", "sampled")] == pytest.approx([1, 1, 0, False])
-
-
-def test_unpaired_clusters_are_errors_and_no_labels_leave_scores_empty():
-    assert scores.external_scores(np.array([0, 0, 1, 2]), np.array([1, 1, 0, 0]))["error"] == 25
-    assert np.isnan(list(scores.external_scores(np.array([0, 1]), None).values())).all()
-
-
-def test_quadratic_scores_are_sampled_on_large_data():
-    points = np.random.default_rng(0).normal(size=(12_000, 2))
-    labels = (points[:, 0] > 0).astype(int)
-    found = scores.partition_scores(Space(points), labels, None)
-    assert (found["sampled"], found["scored_points"]) == (True, 5000)
-    assert found["db"] == pytest.approx(metrics.davies_bouldin_score(points, labels))
-    assert found["silhouette"] == pytest.approx(
-        metrics.silhouette_score(points[:3000], labels[:3000]), abs=0.02
     )

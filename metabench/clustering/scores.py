@@ -1,70 +1,112 @@
-"""Scores of a finished partition, from its labels alone."""
+"""Scores of a finished partition, from its labels alone.
+
+They are computed once a run, so all but the visit to every pair is plain NumPy, which needs no compiling.
+"""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
-from sklearn import metrics
 
-from metabench.clustering.kernels import indices
-from metabench.clustering.kernels.farthest import NO_LISTS
+from metabench.clustering.agreement import external_scores
+from metabench.clustering.kernels.pairs import visit_pairs
 from metabench.clustering.kernels.tiles import members_of
 from metabench.clustering.objectives import Space
 
 MOST_SCORED = 5_000
-"""The silhouettes and CS can take time n x n, so on more points than this they use a fixed sample."""
-
-_NO_GENES = np.empty((0, 0, 0))
+"""The silhouettes, CS and Dunn's index take time n x n, so on more points they use a fixed sample."""
 
 
-def external_scores(labels: np.ndarray, classes: np.ndarray | None) -> dict[str, float]:
-    """Agreement with the true classes; NaN where there are none."""
-    if classes is None:
-        return dict.fromkeys(["ari", "ri", "mirkin", "hubert", "nmi", "error"], np.nan)
-    table = metrics.cluster.contingency_matrix(classes, labels)
-    matched = table[linear_sum_assignment(table, maximize=True)].sum()
-    ri = metrics.rand_score(classes, labels)
-    return {
-        "ari": metrics.adjusted_rand_score(classes, labels),
-        "ri": ri,
-        "mirkin": 1 - ri,
-        "hubert": 2 * ri - 1,
-        "nmi": metrics.normalized_mutual_info_score(classes, labels),
-        "error": 100 * (len(labels) - matched) / len(labels),
-    }
+def _squared(points: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    steps = points - centre
+    return np.einsum("ij,ij->i", steps, steps)
 
 
-def squared_silhouette(points: np.ndarray, labels: np.ndarray) -> float:
+def _clusters(space: Space, labels: np.ndarray) -> list[np.ndarray]:
+    """The points of each cluster, in order of label."""
+    labels = labels[space.order]
+    ends = np.cumsum(np.unique(labels, return_counts=True)[1])
+    return np.split(space.points[space.order[np.argsort(labels, kind="stable")]], ends[:-1])
+
+
+def _means(clusters: list[np.ndarray]) -> np.ndarray:
+    """Summing offsets from a member keeps precision."""
+    return np.array([cluster[0] + (cluster - cluster[0]).mean(axis=0) for cluster in clusters])
+
+
+def _gaps(means: np.ndarray, j: int) -> np.ndarray:
+    """From mean j to every mean; infinite to itself."""
+    gaps = np.sqrt(_squared(means, means[j]))
+    gaps[j] = np.inf
+    return gaps
+
+
+def _davies_bouldin(clusters: list[np.ndarray]) -> float:
+    means, total = _means(clusters), 0.0
+    spread = np.array([np.sqrt(_squared(c, mean)).mean() for c, mean in zip(clusters, means, strict=True)])
+    for j in range(len(means)):
+        gaps = _gaps(means, j)
+        if not 0 < gaps.min() < np.inf:
+            return np.inf
+        total += ((spread + spread[j]) / gaps).max()
+    return total / len(means)
+
+
+def _mean_width(own_sum: np.ndarray, other_mean: np.ndarray, own_size: np.ndarray) -> float:
+    """The mean silhouette width. A point alone in its cluster counts as 0."""
+    a, b = own_sum / np.maximum(own_size - 1, 1), other_mean
+    counted = (own_size > 1) & (a != b)
+    return float(((b - a)[counted] / np.maximum(a, b)[counted]).sum() / len(a))
+
+
+def _squared_silhouette(clusters: list[np.ndarray]) -> float:
     """The silhouette on squared distances. The mean of those to a cluster is |x - mean|^2 + its variance."""
-    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    if len(sizes) < 2:
-        return np.nan
-    points = points - points[0]
-    means = np.array([points[labels == cluster].mean(axis=0) for cluster in range(len(sizes))])
-    to_cluster, own = cdist(points, means, "sqeuclidean"), (np.arange(len(points)), labels)
-    to_cluster += np.bincount(labels, to_cluster[own]) / sizes
-    a = to_cluster[own] * (sizes / np.maximum(sizes - 1, 1))[labels]
-    to_cluster[own] = np.inf
-    b = to_cluster.min(axis=1)
-    counted = (sizes[labels] > 1) & (a != b)
-    return float(((b - a)[counted] / np.maximum(a, b)[counted]).sum() / len(points))
+    sizes = np.array([len(cluster) for cluster in clusters])
+    points, starts = np.concatenate(clusters) - clusters[0][0], np.append(0, np.cumsum(sizes))
+    own_sum, other_mean = np.empty(len(points)), np.full(len(points), np.inf)
+    for j, size in enumerate(sizes):
+        inside = slice(starts[j], starts[j + 1])
+        to_cluster = _squared(points, points[inside].mean(axis=0))
+        to_cluster += to_cluster[inside].mean()
+        own_sum[inside] = size * to_cluster[inside]
+        to_cluster[inside] = np.inf
+        np.minimum(other_mean, to_cluster, out=other_mean)
+    return _mean_width(own_sum, other_mean, np.repeat(sizes, sizes))
+
+
+def _pair_scores(space: Space, labels: np.ndarray) -> dict[str, float]:
+    """The scores that rest on the distances between points."""
+    clusters = _clusters(space, labels)
+    if len(clusters) < 2:
+        return {"silhouette": np.nan, "sil2": np.nan, "cs": np.inf, "dunn": np.nan}
+    _, labels, sizes = np.unique(labels[space.order], return_inverse=True, return_counts=True)
+    x, starts = space.tiles.x, np.append(0, np.cumsum(sizes))
+    found = np.empty((4, len(x), x.shape[2]))
+    visit_pairs(x, members_of(labels), np.concatenate(clusters), starts, found)
+    own_sum, own_farthest, other_mean, other_nearest = found.reshape(4, -1)[:, : len(labels)]
+    means = _means(clusters)
+    closest = np.array([_gaps(means, j).min() for j in range(len(means))])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return {
+            "silhouette": _mean_width(own_sum, other_mean, sizes[labels]),
+            "sil2": _squared_silhouette(clusters),
+            "cs": (own_farthest / sizes[labels]).sum() / closest.sum() if closest.all() else np.inf,
+            "dunn": other_nearest.min() / own_farthest.max() if other_nearest.all() else 0.0,
+        }
 
 
 def partition_scores(space: Space, labels: np.ndarray, classes: np.ndarray | None) -> dict[str, float]:
-    """Every score of runs.csv. CS and DB are infinite, and the silhouettes NaN, for a single cluster."""
-    sample, sample_labels = space, labels
+    """Every score of runs.csv. Labels may be any whole numbers.
+
+    Dunn's index is the least distance between points of two clusters over the greatest within one. For a
+    single cluster it and the silhouettes are NaN, and CS and DB are infinite.
+    """
+    sample, sample_labels, clusters = space, labels, _clusters(space, labels)
     if len(labels) > MOST_SCORED:
         rows = np.sort(np.random.default_rng(0).choice(len(labels), MOST_SCORED, replace=False))
         sample, sample_labels = Space(space.points[rows]), labels[rows]
-    members = members_of(labels[space.order])[None]
-    sampled = members if sample is space else members_of(sample_labels[sample.order])[None]
-    silhouette = -indices.silhouette(sample.tiles, sampled)[0]
     return {
-        "k": members.shape[1],
+        "k": len(clusters),
         **external_scores(labels, classes),
-        "silhouette": silhouette if np.isfinite(silhouette) else np.nan,
-        "sil2": squared_silhouette(sample.points, sample_labels),
-        "cs": indices.compact_separated(sample.tiles, NO_LISTS, False, 0.0, _NO_GENES, sampled)[0],
-        "db": indices.davies_bouldin(space.tiles, False, 0.0, _NO_GENES, members)[0],
+        **_pair_scores(sample, sample_labels),
+        "db": _davies_bouldin(clusters),
         "scored_points": len(sample_labels),
         "sampled": sample is not space,
     }
