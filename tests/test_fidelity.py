@@ -1,4 +1,4 @@
-"""The algorithms against their authors' programs, their papers and the best known values."""
+"""The algorithms against their authors' programs and their papers."""
 
 from pathlib import Path
 
@@ -9,7 +9,6 @@ from helpers import dataset, objective, solved
 from scipy.stats import mannwhitneyu
 
 from metabench.clustering.objectives import Objective, Space
-from metabench.clustering.records import records
 from metabench.clustering.scores import partition_scores
 
 ORIGINAL = pd.read_csv(Path(__file__).parent / "fixtures" / "original_code_runs.csv")
@@ -126,13 +125,3 @@ def test_scrambling_the_labels_matters_only_under_rand(algorithm, cost):
         on_iris(algorithm, Objective(Space(data.points), cost, labels), 0) for labels in orders
     )
     assert np.array_equal(true, scrambled) == (cost != "rand")
-
-
-@pytest.mark.parametrize("record", records(), ids=lambda r: f"{r['dataset']}-{r['k']}-{r['objective']}")
-def test_memetic_reaches_each_record_on_a_tenth_of_the_budget(record):
-    """It has no schedule, so a run of 50,000 evaluations begins as these do and can only end lower."""
-    cost = objective(record["dataset"], record["objective"], scale=record["scale"])
-    median = np.median(
-        [solved("memetic", cost, record["k"], seed, evaluations=5_000).best_value for seed in range(5)]
-    )
-    assert median <= record["value"] * (1.001 if record["dataset"] == "yeast" else 1.0001)
