@@ -25,7 +25,7 @@ from metabench.core.files import csv_bytes, publish
 from metabench.report import figures, panels, style
 from metabench.report.cell_tables import cell_tables
 from metabench.report.latex import latex
-from metabench.report.rank_tables import rank_tables
+from metabench.report.significance_tables import significance_tables
 from metabench.report.view import views
 
 ODD = "<b>R&D_50%</b>"
@@ -159,7 +159,7 @@ def test_the_latex_compiles_and_fits_the_page(tree, tmp_path):
         made_runs(names, [f"ALGORITHM_{i}" for i in range(7)], runs=2).drop(columns=["nmi", "ri"])
     )
     sources = [path.read_text(encoding="utf-8") for path in sorted(tree.glob("paper/tables/sse/*.tex"))]
-    sources += [latex(table) for table in (*cell_tables(big, signs=True), *rank_tables(big))]
+    sources += [latex(table) for table in (*cell_tables(big, signs=True), *significance_tables(big))]
     assert all(r"\toprule" in source for source in sources)
     body = "\n\\clearpage\n".join(sources)
     assert r"\textbf{77." in body and r"\rlap{$^{+}$}" in body

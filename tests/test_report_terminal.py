@@ -19,7 +19,7 @@ from metabench.api.stats import stats
 from metabench.core.errors import InputError
 from metabench.report.cell_tables import cell_tables, records
 from metabench.report.conclusions import conclusions, headline
-from metabench.report.rank_tables import rank_tables
+from metabench.report.significance_tables import significance_tables
 from metabench.report.table import number
 from metabench.report.view import views
 
@@ -177,7 +177,7 @@ def test_every_table_carries_the_marks_and_says_what_it_lacks():
     view = view_of(
         runs, {"missing": [{"objective": None, "dataset": "spiral", "algorithm": None, "runs": 8}]}
     )
-    tables = [*cell_tables(view, signs=True), *rank_tables(view)]
+    tables = [*cell_tables(view, signs=True), *significance_tables(view)]
     assert len(tables) >= 18
     for table in tables:
         names = "".join(row[0].text for row in table.rows)
@@ -220,6 +220,6 @@ def test_any_mixture_of_odd_values_and_holes_gives_square_tables(values):
     assume(runs["value"].notna().any())
     view = view_of(runs)
     assert "nan" not in " ".join(conclusions(view))
-    for table in (*cell_tables(view, signs=True), *rank_tables(view)):
+    for table in (*cell_tables(view, signs=True), *significance_tables(view)):
         assert {len(row) for row in table.rows} == {len(table.header)}
         assert not any("nan" in cell.text for row in table.rows for cell in row)

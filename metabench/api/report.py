@@ -21,7 +21,7 @@ from metabench.report.conclusions import conclusions
 from metabench.report.figures import Picture, pictures
 from metabench.report.latex import latex
 from metabench.report.markdown import markdown
-from metabench.report.rank_tables import rank_tables
+from metabench.report.significance_tables import significance_tables
 from metabench.report.view import count, experiment_notes, plain, views
 
 PAGE = "report.html"
@@ -71,7 +71,7 @@ def _write(job: Job) -> dict[str, Any]:
     for finding in overview["findings"]:
         view = finding["view"]
         folder = safe_name(view.objective)
-        tables, tests, drawn = cell_tables(view, signs=True), rank_tables(view), pictures(view)
+        tables, tests, drawn = cell_tables(view, signs=True), significance_tables(view), pictures(view)
         for table in (*tables, *tests):
             files[f"tables/{folder}/{table.name}.tex"] = latex(table).encode()
             files[f"tables/{folder}/{table.name}.md"] = markdown(table).encode()

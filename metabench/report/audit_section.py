@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from metabench.analysis.results import Results, side_table
-from metabench.report.table import Cell, Table
+from metabench.report.table import Entry, TextTable
 from metabench.report.view import View
 
 VERDICTS = {
@@ -43,21 +43,23 @@ def _figures(results: Results, parts: list[View]) -> dict[str, Any] | None:
     sources = ("Table " + cells["table"]).mask(cells["statistic"] == "centres", "Centres")
     counts = pd.crosstab(sources, cells["verdict"])
     counts = counts.reindex(index=sources.unique(), columns=verdicts, fill_value=0)
-    rows = [[Cell(str(text)) for text in row] for row in counts.itertuples()]
+    rows = [[Entry(str(text)) for text in row] for row in counts.itertuples()]
     caveats = list(dict.fromkeys(line for view in parts for line in view.caveats()))
     header = ["Printed in", *(verdict.replace("_", " ") for verdict in verdicts)]
-    blocks = [rows, [[Cell("All"), *(Cell(str(totals.get(verdict, 0))) for verdict in verdicts)]]]
+    blocks = [rows, [[Entry("All"), *(Entry(str(totals.get(verdict, 0))) for verdict in verdicts)]]]
     columns = [name for name in _AUDIT if name != "verdict" and (name != "objective" or len(parts) > 1)]
     if "curve_verdict" in cells:  # the MFO paper's second reading
         columns[-1:-1] = ["curve_ours", "curve_verdict"]
         cells["curve_ours"] = cells["curve_ours"].map(_ours)
         cells["curve_verdict"] = cells["curve_verdict"].str.replace("_", " ")
         curves = cells["curve_verdict"].value_counts()
-        blocks.append([[Cell("As curves"), *(Cell(str(curves.get(name, 0))) for name in header[1:])]])
+        blocks.append([[Entry("As curves"), *(Entry(str(curves.get(name, 0))) for name in header[1:])]])
         caveats.append(_CURVES)
     return {
         "cells": len(cells),
-        "counts": Table("audit", "Verdicts on the paper's printed figures", header, blocks, notes=caveats),
+        "counts": TextTable(
+            "audit", "Verdicts on the paper's printed figures", header, blocks, notes=caveats
+        ),
         "columns": columns,
         "verdicts": [
             {

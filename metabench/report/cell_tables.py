@@ -9,7 +9,7 @@ import pandas as pd
 from metabench.analysis.measures import SCORES, describe
 from metabench.analysis.ties import snap
 from metabench.clustering.records import REACHED
-from metabench.report.table import EMPTY, Cell, Table, fixed, number
+from metabench.report.table import EMPTY, Entry, TextTable, fixed, number
 from metabench.report.view import View, count, plain
 
 SIGNS = {"win": "+", "tie": "=", "loss": "-"}
@@ -17,14 +17,14 @@ UNEQUAL = 1.01
 """Evaluation counts on one dataset are shown if the highest is this many times the lowest."""
 
 
-def ranked(values: Iterable[float], show: Callable[[float], str], maximise: bool | None) -> list[Cell]:
+def ranked(values: Iterable[float], show: Callable[[float], str], maximise: bool | None) -> list[Entry]:
     """A row of cells with the best marked, ties included. With no direction or no rival none is."""
     values = np.array(list(values), dtype=float)
     best = np.zeros(len(values), dtype=bool)
     if maximise is not None and np.count_nonzero(~np.isnan(values)) > 1:
         costs = snap(-values if maximise else values)
         best = (costs == np.nanmin(costs)) & (costs < np.inf)
-    return [Cell(show(value), bool(flag)) for value, flag in zip(values, best, strict=True)]
+    return [Entry(show(value), bool(flag)) for value, flag in zip(values, best, strict=True)]
 
 
 def sign_legend(view: View) -> str:
@@ -35,7 +35,7 @@ def sign_legend(view: View) -> str:
     )
 
 
-def _signed(view: View, rows: dict[str, list[Cell]]) -> dict[str, list[Cell]]:
+def _signed(view: View, rows: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
     signs = {(t.dataset, t.algorithm): SIGNS[t.outcome] for t in view.rows("wilcoxon").itertuples()}
     return {
         dataset: [
@@ -45,42 +45,42 @@ def _signed(view: View, rows: dict[str, list[Cell]]) -> dict[str, list[Cell]]:
     }
 
 
-def _rows(grid: pd.DataFrame, show: Callable[[float], str], maximise: bool | None) -> dict[str, list[Cell]]:
+def _rows(grid: pd.DataFrame, show: Callable[[float], str], maximise: bool | None) -> dict[str, list[Entry]]:
     return {name: ranked(row, show, maximise) for name, row in zip(grid.index, grid.to_numpy(), strict=True)}
 
 
 def _by_dataset(
-    view: View, name: str, title: str, rows: dict[str, list[Cell]], notes: list[str], extra: bool = False
-) -> Table:
-    body = [[Cell(view.dataset(dataset)), *row] for dataset, row in rows.items()]
+    view: View, name: str, title: str, rows: dict[str, list[Entry]], notes: list[str], extra: bool = False
+) -> TextTable:
+    body = [[Entry(view.dataset(dataset)), *row] for dataset, row in rows.items()]
     header = ["Dataset", *map(view.algorithm, view.algorithms)]
-    return Table(name, title, header, [body], notes=notes + view.caveats(rows), extra=extra)
+    return TextTable(name, title, header, [body], notes=notes + view.caveats(rows), extra=extra)
 
 
 def _stacked(
-    view: View, name: str, title: str, lines: dict[str, dict[str, list[Cell]]], notes: list[str], extra: bool
-) -> Table:
+    view: View, name: str, title: str, lines: dict[str, dict[str, list[Entry]]], notes: list[str], extra: bool
+) -> TextTable:
     """Several lines for each dataset."""
     datasets = list(next(iter(lines.values())))
     blocks = [
         [
-            [Cell("" if place else view.dataset(dataset)), Cell(line), *rows[dataset]]
+            [Entry("" if place else view.dataset(dataset)), Entry(line), *rows[dataset]]
             for place, (line, rows) in enumerate(lines.items())
         ]
         for dataset in datasets
     ]
     header = ["Dataset", "", *map(view.algorithm, view.algorithms)]
-    return Table(name, title, header, blocks, keys=2, notes=notes + view.caveats(datasets), extra=extra)
+    return TextTable(name, title, header, blocks, keys=2, notes=notes + view.caveats(datasets), extra=extra)
 
 
-def _plus_minus(means: list[Cell], spreads: list[Cell]) -> list[Cell]:
+def _plus_minus(means: list[Entry], spreads: list[Entry]) -> list[Entry]:
     return [
         mean if spread.text == EMPTY else mean._replace(text=f"{mean.text} ± {spread.text}")
         for mean, spread in zip(means, spreads, strict=True)
     ]
 
 
-def values(view: View, *, signs: bool) -> Iterator[Table]:
+def values(view: View, *, signs: bool) -> Iterator[TextTable]:
     """Best, worst, mean and std; with `signs`, the rank-sum outcomes and a compact form too."""
     notes = view.sampling() if view.measure in ("silhouette", "cs") else []
     means = _rows(view.grid("mean"), number, view.maximise)
@@ -109,7 +109,7 @@ def values(view: View, *, signs: bool) -> Iterator[Table]:
     yield _stacked(view, "summary", title, lines, notes, extra=signs)
 
 
-def records(view: View) -> Iterator[Table]:
+def records(view: View) -> Iterator[TextTable]:
     gaps = view.grid("gap").dropna(how="all")
     if len(gaps):
         lines = {
@@ -129,7 +129,7 @@ def unequal_evaluations(view: View) -> bool:
     return not exact and bool((counts.max(axis="columns") > UNEQUAL * counts.min(axis="columns")).any())
 
 
-def costs(view: View, *, with_scores: bool) -> Iterator[Table]:
+def costs(view: View, *, with_scores: bool) -> Iterator[TextTable]:
     """`with_scores` says that the table of scores, which holds k and CPU time too, is on show."""
     if view.automatic_k and view.measure != "k":
         rows = _rows(view.grid("mean_k"), partial(fixed, decimals=2), None)
@@ -150,7 +150,7 @@ def scores_expected(view: View) -> bool:
     return view.measure == "value" and (paper or view.objective == "rand")
 
 
-def scores(view: View) -> Iterator[Table]:
+def scores(view: View) -> Iterator[TextTable]:
     present = [score for score in (*SCORES, "seconds") if view.has(score)]
     if not set(present) - {"k", "seconds"}:
         return
@@ -179,7 +179,7 @@ def _partly_empty(runs: pd.DataFrame, score: str) -> bool:
     return bool(runs[score].isna().groupby([runs["dataset"], runs["algorithm"]]).nunique().max() > 1)
 
 
-def cell_tables(view: View, *, signs: bool, extras: bool = True) -> list[Table]:
+def cell_tables(view: View, *, signs: bool, extras: bool = True) -> list[TextTable]:
     expected = scores_expected(view)
     tables = [*values(view, signs=signs), *records(view)]
     if extras or expected:

@@ -8,7 +8,7 @@ import pandas as pd
 from metabench.analysis.compare import ALL, listing
 from metabench.analysis.ties import snap
 from metabench.report.cell_tables import unequal_evaluations
-from metabench.report.rank_tables import win_tie_loss
+from metabench.report.significance_tables import win_tie_loss
 from metabench.report.table import fixed, p_value
 from metabench.report.view import View, count
 

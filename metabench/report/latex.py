@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-from metabench.report.table import EMPTY, Cell, Table
+from metabench.report.table import EMPTY, Entry, TextTable
 
 TEXT_WIDTH = 345
 """Of the article class at 10pt, in points."""
@@ -85,7 +85,7 @@ def _name(name: str, align: str) -> str:
     return rf"\begin{{tabular}}[t]{{@{{}}{align}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
 
 
-def _figure(cell: Cell) -> str:
+def _figure(cell: Entry) -> str:
     text = "--" if cell.text == EMPTY else re.sub(r"^-", "$-$", escape(cell.text))
     text = rf"\textbf{{{text}}}" if cell.best else text
     return rf"{text}\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else text
@@ -105,7 +105,7 @@ def _length(text: str) -> float:
     return sum(map(_breadth, text))
 
 
-def _widths(table: Table) -> list[float]:
+def _widths(table: TextTable) -> list[float]:
     widths = []
     for place, (name, *cells) in enumerate(zip(table.header, *table.rows, strict=True)):
         if place < table.keys:
@@ -116,13 +116,13 @@ def _widths(table: Table) -> list[float]:
     return widths
 
 
-def _pages(table: Table) -> Iterator[list[list[list[Cell]]]]:
+def _pages(table: TextTable) -> Iterator[list[list[list[Entry]]]]:
     """Whole blocks while they fit, and a block longer than a page row by row."""
 
-    def height(rows: list[list[Cell]]) -> int:
+    def height(rows: list[list[Entry]]) -> int:
         return sum(max(len(_lines(cell.text)) for cell in row[: table.keys]) for row in rows)
 
-    page: list[list[list[Cell]]] = []
+    page: list[list[list[Entry]]] = []
     used = 0
     for block in table.blocks:
         whole = height(block) <= ROWS
@@ -137,10 +137,10 @@ def _pages(table: Table) -> Iterator[list[list[list[Cell]]]]:
     yield page
 
 
-def _float(table: Table, blocks: list[list[list[Cell]]], size: str, gap: float, continued: bool) -> str:
+def _float(table: TextTable, blocks: list[list[list[Entry]]], size: str, gap: float, continued: bool) -> str:
     aligns = "l" * table.keys + "r" * (len(table.header) - table.keys)
 
-    def line(row: list[Cell]) -> str:
+    def line(row: list[Entry]) -> str:
         names = (_name(cell.text, "l") for cell in row[: table.keys])
         return " & ".join([*names, *map(_figure, row[table.keys :])]) + r" \\"
 
@@ -164,7 +164,7 @@ def _float(table: Table, blocks: list[list[list[Cell]]], size: str, gap: float, 
     )
 
 
-def latex(table: Table) -> str:
+def latex(table: TextTable) -> str:
     """At the largest size that fits; a table too wide even at the smallest is cut into panels."""
     digits = _widths(table)
     for size, digit, gap in SIZES:  # noqa: B007

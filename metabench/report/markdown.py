@@ -3,7 +3,7 @@
 import html
 import re
 
-from metabench.report.table import Cell, Table
+from metabench.report.table import Entry, TextTable
 
 _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")  # an underscore within a word is plain
 
@@ -12,7 +12,7 @@ def escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", html.escape(text, quote=False))
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Entry) -> str:
     text = f"**{escape(cell.text)}**" if cell.best else escape(cell.text)
     return f"{text} ({cell.mark})" if cell.mark else text
 
@@ -22,7 +22,7 @@ def _paragraph(text: str) -> str:
     return re.sub(r"^(\d*)([#+.)-])", r"\1\\\2", escape(text))
 
 
-def markdown(table: Table) -> str:
+def markdown(table: TextTable) -> str:
     rule = [":--" if place < table.keys else "--:" for place in range(len(table.header))]
     rows = [list(map(escape, table.header)), rule, *([_cell(cell) for cell in row] for row in table.rows)]
     body = "\n".join(f"| {' | '.join(row)} |" for row in rows)

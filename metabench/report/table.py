@@ -8,7 +8,7 @@ from typing import NamedTuple
 EMPTY = "-"
 
 
-class Cell(NamedTuple):
+class Entry(NamedTuple):
     text: str
     best: bool = False
     mark: str = ""
@@ -16,12 +16,12 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     name: str
     """For its files."""
     title: str
     header: list[str]
-    blocks: list[list[list[Cell]]]
+    blocks: list[list[list[Entry]]]
     """Rows, in blocks that a page break must not part."""
     keys: int = 1
     """How many columns at the left name the row."""
@@ -30,7 +30,7 @@ class Table:
     """Left out of the default terminal output, and folded in the page."""
 
     @property
-    def rows(self) -> list[list[Cell]]:
+    def rows(self) -> list[list[Entry]]:
         return [row for block in self.blocks for row in block]
 
     @property
@@ -39,7 +39,7 @@ class Table:
         bold = any(cell.best for row in self.rows for cell in row)
         return ["The best in each row, at full precision, is bold."] * bold + self.notes
 
-    def panels(self, widths: Sequence[float], room: float) -> list["Table"]:
+    def panels(self, widths: Sequence[float], room: float) -> list["TextTable"]:
         """Cut into the fewest even parts that fit in `room`; each repeats the columns that name the row."""
         keys, rest = list(range(self.keys)), range(self.keys, len(self.header))
         for parts in range(1, len(rest) + 1):

@@ -10,8 +10,8 @@ from metabench.analysis.compare import Comparison
 from metabench.analysis.results import Results
 from metabench.report.cell_tables import cell_tables
 from metabench.report.conclusions import conclusions
-from metabench.report.rank_tables import rank_tables
-from metabench.report.table import Cell, Table
+from metabench.report.significance_tables import significance_tables
+from metabench.report.table import Entry, TextTable
 from metabench.report.view import count, experiment_notes, plain, views
 
 LONGEST_NAME = 24
@@ -34,11 +34,11 @@ def _say(screen: Console, text: str, style: str = "") -> None:
     screen.print(_text(screen, text, style))
 
 
-def _sign(cell: Cell) -> str:
+def _sign(cell: Entry) -> str:
     return "*" if cell.best else cell.mark
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: TextTable) -> list[int]:
     widths = []
     for place, (name, *cells) in enumerate(zip(table.header, *table.rows, strict=True)):
         widest = max(cell_len(cell.text) for cell in cells)
@@ -49,7 +49,7 @@ def _widths(table: Table) -> list[int]:
     return widths
 
 
-def print_table(screen: Console, table: Table) -> None:
+def print_table(screen: Console, table: TextTable) -> None:
     screen.print()
     _say(screen, table.title, "bold")
     for panel in table.panels([width + 1 for width in _widths(table)], screen.width + 1):
@@ -83,7 +83,7 @@ def show(results: Results, comparison: Comparison, *, full: bool) -> None:
     _say(screen, f"{plain(results.name)}: {sizes}", "bold underline")
     parts = views(results, comparison)
     for view in parts:
-        for table in (*cell_tables(view, signs=False, extras=full), *rank_tables(view, extras=full)):
+        for table in (*cell_tables(view, signs=False, extras=full), *significance_tables(view, extras=full)):
             print_table(screen, table)
     for view in parts:
         screen.print()

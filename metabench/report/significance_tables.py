@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from metabench.report.cell_tables import SIGNS, ranked, sign_legend
-from metabench.report.table import EMPTY, Cell, Table, fixed, p_value
+from metabench.report.table import EMPTY, Entry, TextTable, fixed, p_value
 from metabench.report.view import View
 
 TESTS = {
@@ -29,31 +29,31 @@ def _by_group(
     name: str = "",
     keys: int = 2,
     extra: bool = False,
-) -> Iterator[Table]:
+) -> Iterator[TextTable]:
     """A block for each group, with a `line` for each of its rows in the comparison's table `source`."""
     blocks = [
         [
-            [Cell("" if place else view.group(group)), *map(Cell, line(row))]
+            [Entry("" if place else view.group(group)), *map(Entry, line(row))]
             for place, row in enumerate(view.rows(source, group).itertuples())
         ]
         for group in view.groups
     ]
     if any(blocks):
         name, blocks = name or source.replace("_", "-"), [block for block in blocks if block]
-        yield Table(name, title, ["Group", *header], blocks, keys, [note, *view.rank_caveats()], extra)
+        yield TextTable(name, title, ["Group", *header], blocks, keys, [note, *view.rank_caveats()], extra)
 
 
-def _ranks(view: View, column: str, name: str, title: str) -> Iterator[Table]:
+def _ranks(view: View, column: str, name: str, title: str) -> Iterator[TextTable]:
     rows = []
     for group in view.groups:
         ranks = view.rows("ranks", group).set_index("algorithm")
         if ranks[column].notna().any():
             cells = ranked(ranks[column].reindex(view.algorithms), partial(fixed, decimals=3), False)
-            rows.append([Cell(view.group(group)), Cell(str(ranks["datasets"].iloc[0])), *cells])
+            rows.append([Entry(view.group(group)), Entry(str(ranks["datasets"].iloc[0])), *cells])
     if rows and len(view.algorithms) > 1:
         header = ["Group", "Sets", *map(view.algorithm, view.algorithms)]
         title = f"{title} by {view.title}, lower is better"
-        yield Table(name, title, header, [rows], 2, view.rank_caveats(), extra=column != "mean_rank")
+        yield TextTable(name, title, header, [rows], 2, view.rank_caveats(), extra=column != "mean_rank")
 
 
 def win_tie_loss(row: Any, prefix: str = "") -> str:
@@ -61,7 +61,7 @@ def win_tie_loss(row: Any, prefix: str = "") -> str:
     return EMPTY if pd.isna(counts[0]) else "/".join(str(int(number)) for number in counts)
 
 
-def _rank_sum(view: View) -> Iterator[Table]:
+def _rank_sum(view: View) -> Iterator[TextTable]:
     tests = {(test.dataset, test.algorithm): test for test in view.rows("wilcoxon").itertuples()}
     if not tests:
         return
@@ -69,26 +69,29 @@ def _rank_sum(view: View) -> Iterator[Table]:
     header = ["Dataset", *map(view.algorithm, rivals)]
     control = view.algorithm(view.control)
 
-    def body(cell: Callable[[Any], Cell]) -> list[list[Cell]]:
+    def body(cell: Callable[[Any], Entry]) -> list[list[Entry]]:
         return [
-            [Cell(view.dataset(d)), *(cell(tests[d, r]) if (d, r) in tests else Cell(EMPTY) for r in rivals)]
+            [
+                Entry(view.dataset(d)),
+                *(cell(tests[d, r]) if (d, r) in tests else Entry(EMPTY) for r in rivals),
+            ]
             for d in view.datasets
         ]
 
     outcomes = [[test.outcome for (_, name), test in tests.items() if name == rival] for rival in rivals]
-    total = [Cell("+/=/-"), *(Cell("/".join(str(found.count(o)) for o in SIGNS)) for found in outcomes)]
-    yield Table(
+    total = [Entry("+/=/-"), *(Entry("/".join(str(found.count(o)) for o in SIGNS)) for found in outcomes)]
+    yield TextTable(
         "rank-sum",
         f"Wilcoxon rank-sum test against {control} on {view.title}: unadjusted p",
         header,
-        [body(lambda test: Cell(p_value(test.p_value), mark=SIGNS[test.outcome])), [total]],
+        [body(lambda test: Entry(p_value(test.p_value), mark=SIGNS[test.outcome])), [total]],
         notes=[sign_legend(view), *view.caveats()],
     )
-    yield Table(
+    yield TextTable(
         "effect-sizes",
         f"Effect size A12 of {control} on {view.title}",
         header,
-        [body(lambda test: Cell(f"{test.a12:.2f} {test.effect[0].upper()}"))],
+        [body(lambda test: Entry(f"{test.a12:.2f} {test.effect[0].upper()}"))],
         notes=[
             f"The chance that a run of {control} beats a run of the rival, ties counting half: "
             "Negligible, Small, Medium or Large.",
@@ -98,7 +101,7 @@ def _rank_sum(view: View) -> Iterator[Table]:
     )
 
 
-def rank_tables(view: View, *, extras: bool = True) -> list[Table]:
+def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
     control, on = view.algorithm(view.control), f"on {view.title}"
     name, alpha = view.algorithm, f"alpha {view.comparison.alpha:g}"
     by_group = partial(_by_group, view)
