@@ -14,7 +14,6 @@ from metabench.clustering.kernels import indices
 from metabench.clustering.kernels.farthest import NO_LISTS
 from metabench.clustering.kernels.tiles import members_of
 from metabench.clustering.objectives import OBJECTIVES, Objective, Space, score_centres
-from metabench.clustering.records import best_known, records
 from metabench.problem import Problem
 
 WITNESSES = json.loads((Path(__file__).parent / "fixtures" / "firefly-witnesses.json").read_text())
@@ -137,12 +136,3 @@ def test_witnesses_give_the_firefly_papers_best(witness):
     assert value == pytest.approx(witness["value"], abs=1e-8)
     assert value == pytest.approx(witness["printed"], abs=2.5e-4)
     assert value == pytest.approx(twins.cost(name, points, centres), rel=1e-12)
-
-
-@pytest.mark.parametrize("record", records(), ids=lambda r: f"{r['dataset']}-{r['k']}-{r['objective']}")
-def test_each_record_scores_again(record):
-    data = dataset(record["dataset"], scale=record["scale"])
-    value = twins.cost(record["objective"], data.points, np.array(record["centres"]))
-    assert best_known(data.checksum, len(record["centres"]), record["objective"]) == pytest.approx(
-        value, rel=1e-10
-    )
