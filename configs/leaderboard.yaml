@@ -6,7 +6,8 @@ population: 50
 evaluations: 50000
 objective: distance_sum
 algorithms:
-  [memetic, kmeans_pp, kmeans, cmaes, de, random_search, mfo, bha, mvo, hho, gwo, fa, pso, hfapso, hcfapso, hvsfapso]
+  [memetic, kmeans_pp, kmeans, cmaes, de, lshade, jso, abc, ga, random_search, mfo, bha, mvo, hho, gwo, woa, sca,
+   fa, fa_yarpiz, pso, hfapso, hcfapso, hvsfapso]
 datasets:
   - flame
   - jain

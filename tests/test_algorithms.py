@@ -8,9 +8,10 @@ import twins
 from helpers import dataset, objective, solved
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import kstest
 from sklearn.cluster import KMeans
 
-from metabench.algorithms import centre_steps, mfo, partners
+from metabench.algorithms import centre_steps, ga, mfo, partners
 from metabench.algorithms.clypto_adapter import adapt
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
@@ -65,18 +66,10 @@ def test_iterations_are_exact(name):
 
 @pytest.mark.parametrize("name", [name for name in ALGORITHMS if name not in NO_POPULATION])
 def test_the_population_is_used(name):
-    def spying(problem, rng):
-        record = problem._record
-        problem._record = lambda rows, *rest: (batches.append(len(rows)), record(rows, *rest))[1]
-        return ALGORITHMS[name](problem, rng)
-
     traits = traits_of(ALGORITHMS[name])
     for population in (7, traits.min_population):
-        batches = []
-        solved(
-            spying, objective("iris"), 3, population=population, automatic=traits.k == "auto", iterations=5
-        )
-        assert batches[0] == population
+        batches = batches_of(name, population=population, automatic=traits.k == "auto", iterations=5)
+        assert len(batches[0]) == population
 
 
 @every
@@ -106,6 +99,60 @@ def test_a_constant_column_is_harmless(name):
 @every
 def test_the_module_cites_or_explains_itself(name):
     assert len(__import__(ALGORITHMS[name].__module__, fromlist=["_"]).__doc__) > 90
+
+
+def batches_of(name, **settings):
+    """Every batch that the algorithm scores on iris, in order."""
+
+    def spying(problem, rng):
+        record = problem._record
+        problem._record = lambda rows, *rest: (batches.append(rows.copy()), record(rows, *rest))[1]
+        return ALGORITHMS[name](problem, rng)
+
+    batches = []
+    solved(spying, objective("iris"), 3, **settings)
+    return batches
+
+
+def test_fa_moves_as_yangs_equations_say():
+    points, rng = dataset("iris").points, np.random.default_rng(0)
+    lower, upper = np.tile(points.min(axis=0), 3), np.tile(points.max(axis=0), 3)
+    x, alpha = lower + rng.random((8, 12)) * (upper - lower), 0.5
+    for batch in batches_of("fa", population=8, iterations=6):
+        np.testing.assert_allclose(batch, x, rtol=1e-9)
+        light = np.array([twins.cost("distance_sum", points, row.reshape(3, 4)) for row in x])
+        x, light, alpha = x[light.argsort()], np.sort(light), alpha * (1e-4 / 0.9) ** (1 / 6)
+        before = x.copy()
+        for i, j in np.argwhere(light[:, None] > light):
+            beta = 0.8 * np.exp(-np.sum((x[i] - x[j]) ** 2)) + 0.2
+            x[i] = x[i] * (1 - beta) + before[j] * beta + alpha * (rng.random(12) - 0.5) * (upper - lower)
+        x = x.clip(lower, upper)
+
+
+def test_the_genetic_operators_have_debs_distributions():
+    rng, eta = np.random.default_rng(0), 2.0
+    parents, span = np.repeat([[-1.0], [1.0]], 200, axis=1), np.full(200, 10.0)
+    pairs = np.array([ga._breed(rng, parents, np.zeros(2), span, 1.0, 0.0, eta, 0.0) for _ in range(60)])
+    unlike = pairs[pairs[:, 0].std(axis=1) > 0]
+    spread = abs(unlike[:, 0][abs(unlike[:, 0]) != 1])
+    assert unlike.sum(axis=1) == pytest.approx(0)
+    assert len(spread) / unlike[:, 0].size == pytest.approx(0.5, abs=0.03)
+    assert kstest(spread, lambda b: np.where(b < 1, b**3 / 2, 1 - b**-3 / 2)).pvalue > 0.001
+
+    steps = ga._breed(rng, np.zeros((99, 200)), np.zeros(99), span, 0.0, 0.1, 0.0, eta) / span
+    assert np.mean(steps != 0) == pytest.approx(0.1, abs=0.01)
+    assert (
+        kstest(steps[steps != 0], lambda d: np.where(d < 0, (1 + d) ** 3 / 2, 1 - (1 - d) ** 3 / 2)).pvalue
+        > 0.001
+    )
+
+
+@pytest.mark.parametrize(("name", "first"), [("lshade", (18, 180, 540)), ("jso", (4, 182, 466))])
+def test_a_shade_population_shrinks_in_a_line_from_its_papers_size_to_four(name, first):
+    assert tuple(map(traits_of(ALGORITHMS[name]).population, (1, 10, 30))) == first
+    sizes = [len(batch) for batch in batches_of(name, population=104, evaluations=5_000)][:-1]
+    assert sizes[1:] == pytest.approx(104 - np.cumsum(sizes[:-1]) / 50, abs=0.51)
+    assert [len(batch) for batch in batches_of(name, population=24, iterations=5)] == [24, 20, 16, 12, 8]
 
 
 def test_flame_count():

@@ -50,7 +50,9 @@ def test_a_plugin_that_cannot_load_shows_its_own_line(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "biased"), [("mfo", False), ("de", False), ("gwo", True), ("hho", True), ("mvo", True)]
+    ("name", "biased"),
+    [(name, False) for name in ("mfo", "de", "fa", "abc", "ga", "lshade", "jso")]
+    + [(name, True) for name in ("gwo", "hho", "mvo", "woa", "sca")],
 )
 def test_origin_bias_is_found_where_the_equations_have_it(name, biased):
     assert (check.origin_bias(ALGORITHMS[name])[1] < check.ALPHA) == biased

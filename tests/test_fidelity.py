@@ -1,5 +1,6 @@
 """The algorithms against their authors' programs and their papers."""
 
+from bisect import bisect
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 from helpers import dataset, objective, solved
 from scipy.stats import mannwhitneyu
 
+from metabench.algorithms.registry import ALGORITHMS
+from metabench.algorithms.traits import traits_of
 from metabench.clustering.objectives import Objective, Space
 from metabench.clustering.scores import partition_scores
 
@@ -24,6 +27,73 @@ def test_cannot_be_told_from_the_authors_program(algorithm, name, k):
         for seed in range(60)
     ]
     assert len(theirs) == 60
+    assert mannwhitneyu(ours, theirs, method="asymptotic").pvalue > 0.001
+
+
+@pytest.mark.parametrize("algorithm", ["woa", "sca"])
+@pytest.mark.parametrize(("name", "k"), [("iris", 3), ("aggregation", 7)])
+def test_the_curves_of_woa_and_sca_are_those_of_the_authors_program(shared, algorithm, name, k):
+    theirs = pd.read_csv(shared / "references" / "original_code_woa_sca.csv")
+    theirs = theirs.query("dataset == @name and algorithm == @algorithm")
+    runs = [solved(algorithm, objective(name), k, seed, population=30, iterations=100) for seed in range(60)]
+    assert len(theirs) == 60
+    for column, iteration in (("best_at_10", 10), ("best_at_50", 50), ("final", 100)):
+        ours = [run.improved_to[bisect(run.improved_at, 30 * iteration) - 1] for run in runs]
+        assert mannwhitneyu(ours, theirs[column], method="asymptotic").pvalue > 0.001
+
+
+@pytest.mark.parametrize(("algorithm", "peer"), [("lshade", "LSHADE"), ("jso", "jSO"), ("abc", "ABC")])
+def test_cannot_be_told_from_minionpy(algorithm, peer):
+    """On a skewed ellipsoid the digits gained show the rate of convergence, which any wrong step changes."""
+    minionpy = pytest.importorskip("minionpy")
+    rng = np.random.default_rng(0)
+    skew, optimum = np.eye(6) + rng.normal(size=(6, 6)) / 8, rng.uniform(-20, 20, 6)
+    own, budget = traits_of(ALGORITHMS[algorithm]).population, 6_000
+
+    def ellipsoid(rows):
+        return np.square((np.reshape(rows, (len(rows), 6)) - optimum) @ skew).sum(axis=1)
+
+    class Box:
+        lower, upper, population, evaluations, best_value = (
+            np.full(6, -100.0),
+            np.full(6, 100.0),
+            0,
+            0,
+            np.inf,
+        )
+        progress = property(lambda self: self.evaluations / budget)
+
+        def sample(self, rng, count):
+            return rng.uniform(self.lower, self.upper, (count, 6))
+
+        def clip(self, rows):
+            return rows.clip(self.lower, self.upper)
+
+        def evaluate(self, rows):
+            costs = ellipsoid(rows)
+            self.evaluations, self.best_value = (
+                self.evaluations + len(rows),
+                min(self.best_value, costs.min()),
+            )
+            return costs
+
+    Box.population = own(6) if own else 30
+    ours, theirs = [], []
+    for seed in range(30):
+        box = Box()
+        steps = ALGORITHMS[algorithm](box, np.random.default_rng(seed))
+        while box.progress < 1:
+            next(steps)
+        ours.append(box.best_value)
+        options = {"x_tol": 0.0, "population_size": Box.population, "bound_strategy": "reflect-random"}
+        optimiser = getattr(minionpy, peer)(
+            lambda rows: ellipsoid(rows).tolist(),
+            [(-100, 100)] * 6,
+            maxevals=budget,
+            seed=seed,
+            options=options,
+        )
+        theirs.append(optimiser.optimize().fun)
     assert mannwhitneyu(ours, theirs, method="asymptotic").pvalue > 0.001
 
 

@@ -1,6 +1,7 @@
 """The built-in algorithms. Adding one here also puts it under the tests that hold for all."""
 
 from metabench.algorithms import (
+    abc,
     acde,
     autoga,
     autotlbo,
@@ -8,18 +9,24 @@ from metabench.algorithms import (
     cma_es,
     de,
     fa,
+    fa_yarpiz,
+    ga,
     gwo,
     hcfapso,
     hfapso,
     hho,
     hvsfapso,
+    jso,
     kmeans,
     kmeans_pp,
+    lshade,
     memetic,
     mfo,
     mvo,
     pso,
     random_search,
+    sca,
+    woa,
 )
 from metabench.problem import Search
 
@@ -43,4 +50,11 @@ ALGORITHMS: dict[str, Search] = {
     "kmeans_pp": kmeans_pp.search,
     "de": de.search,
     "cmaes": cma_es.search,
+    "fa_yarpiz": fa_yarpiz.search,
+    "woa": woa.search,
+    "sca": sca.search,
+    "abc": abc.search,
+    "ga": ga.search,
+    "lshade": lshade.search,
+    "jso": jso.search,
 }

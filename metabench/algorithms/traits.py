@@ -19,6 +19,7 @@ class Traits(NamedTuple):
     objectives: tuple[str, ...] | None = None
     min_population: int = 1
     max_dimension: int | None = None
+    population: Callable[[int], int] | None = None
 
 
 def suits(
@@ -27,11 +28,15 @@ def suits(
     objectives: tuple[str, ...] | None = None,
     min_population: int = 1,
     max_dimension: int | None = None,
+    population: Callable[[int], int] | None = None,
 ) -> Callable[[Function], Function]:
-    """Declare that an algorithm works only with this encoding, these objectives or within these sizes."""
+    """Declare that an algorithm works only with this encoding, these objectives or within these sizes.
+
+    `population` gives its own size from the dimension, which stands unless its own entry sets one.
+    """
 
     def declare(search: Function) -> Function:
-        search.traits = Traits(k, objectives, min_population, max_dimension)  # type: ignore[attr-defined]
+        search.traits = Traits(k, objectives, min_population, max_dimension, population)  # type: ignore[attr-defined]
         return search
 
     return declare
