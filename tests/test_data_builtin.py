@@ -133,7 +133,7 @@ def test_label_is_appended_after_scaling():
 
 
 def test_missing_cells():
-    with pytest.raises(InputError, match=r"row 24.*bare_nuclei.*16 .*missing: drop.*median.*missing: 0"):
+    with pytest.raises(InputError, match=r"row 24.*bare_nuclei.*16 .*missing: drop.*missing: median"):
         built_in("breast")
     marked = built_in("breast", missing=-1).points
     gaps = marked == -1

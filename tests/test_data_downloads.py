@@ -21,10 +21,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
         body, fault = FILES[self.path[1:]], self.server.fault
+        if len(self.server.asked) > self.server.faulty_answers:
+            fault = None
         if fault == "silent":
             self.server.over.wait(10)
             return
-        self.send_response(404 if fault == "absent" else 200)
+        self.send_response({"absent": 404, "busy": 503}.get(fault, 200))
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write({"cut": body[:10], "corrupt": body[::-1]}.get(fault, body))
@@ -37,6 +39,8 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.fault, server.over = [], None, threading.Event()
+        server.faulty_answers = 100
+        monkeypatch.setattr(downloads, "PAUSES", (0, 0))
         server.cache, address = tmp_path / "cache", f"127.0.0.1:{server.server_port}"
         digests = {name: hashlib.sha256(content).hexdigest() for name, content in FILES.items()}
         toy = replace(CATALOGUE["r15"], name="toy", files=digests, copy=f"http://{address}/origin/")
@@ -80,8 +84,14 @@ def test_failed_download_leaves_nothing_and_says_what_to_put_where(server, fault
         toy()
     assert all(part in str(error.value) for part in [*FILES, str(server.cache)])
     assert "secret" not in str(error.value)
-    assert list(server.cache.iterdir()) == [] and len(server.asked) == 1
+    assert list(server.cache.iterdir()) == [] and len(server.asked) == (1 if fault == "absent" else 3)
     server.fault = None
+    assert toy() == RIGHT
+
+
+@pytest.mark.parametrize("fault", ["cut", "corrupt", "busy"])
+def test_a_download_that_fails_twice_is_tried_again(server, fault):
+    server.fault, server.faulty_answers = fault, 2
     assert toy() == RIGHT
 
 

@@ -1,17 +1,22 @@
 """Users' files: each way of saving a table gives the clean file's result, or a message that settles it."""
 
 import codecs
+import gzip
+import io
 import re
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
 import openpyxl
-import pandas as pd
 import pytest
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from ruamel.yaml import YAML
+from scipy import sparse
+from scipy.io import savemat
 
 from metabench.core.errors import InputError
 from metabench.data.load import load, read_source
@@ -108,6 +113,14 @@ SAME = {
     "NUL padding": CSV.replace("setosa", "setosa\0\0", 1),
     "ARFF": ARFF + BODY + "% the end\n",
     "ARFF, spaces in categories": (ARFF + BODY).replace("setosa", "Iris setosa").replace("virg", "Iris virg"),
+    "ARFF, spaces between values": ARFF + BODY.replace(",", "  "),
+    "ARFF, tabs and quotes": ARFF + BODY.replace(",", "\t").replace("setosa", "'Iris, setosa'"),
+    "gzip": gzip.compress(GERMAN.encode("utf-16")),
+    "gzipped ARFF": gzip.compress((ARFF + BODY).encode()),
+    "FCPS": "% 4\n% 3\n% 1\t1\t3\n% " + CSV.replace(",", "\t"),
+    "FCPS, tight": "%4\n%3\n%1\t1\t3\n%" + CSV.replace(",", "\t"),
+    "currency": re.sub(r"(?m)^(-?)(?=\d)", r"\1$", CSV),
+    "percent": re.sub(r"(\d);(?=[sv])", r"\1 %;", GERMAN),
     "sparse ARFF": ARFF + re.sub(r"(.*),(.*),(.*)", r"{0 \1, 1 \2, 2 \3}", BODY).replace(", 2 setosa", ""),
 }
 
@@ -146,6 +159,51 @@ def test_workbooks(read, workbook):
         read(workbook(a=table, b=table), "book.xlsx")
     with pytest.raises(InputError, match="not a readable xlsx"):
         read(workbook(a=table)[:900], "book.xlsx")
+
+
+def saved(save, *arguments, **options):
+    save(file := io.BytesIO(), *arguments, **options)
+    return file.getvalue()
+
+
+def test_arrays(read):
+    points, classes = np.array([[0, 1, 2], *([1.234, i / 7, 1e-9 * i] for i in range(7))]), np.arange(8) % 2
+    records = np.rec.fromarrays([*points.T, classes], names="a,b,c,label")
+    assert read(saved(np.save, points), "a.npy").points.tolist() == points.tolist()
+    assert read(saved(np.save, points[:, 1]), "a.npy").points.tolist() == points[:, 1:2].tolist()
+    for content, options in [
+        (saved(np.save, records), {}),
+        (gzip.compress(saved(np.save, np.column_stack([points, classes]))), {}),
+        (saved(savemat, {"gnd": classes, "fea": points, "k": 2, "about": "text"}, do_compression=True), {}),
+        (saved(savemat, {"X": points.T, "y": classes}), {}),
+        (saved(savemat, {"X": sparse.csc_matrix(points), "y": classes[:, None]}), {}),
+        (saved(savemat, {"C": points[:2], "X": points, "y": classes}), {"sheet": "x"}),
+    ]:
+        data = read(content, "a.bin", label_column="last", **options)
+        assert data.points.tolist() == points.tolist() and data.labels.tolist() == classes.tolist()
+    for content, message in [
+        (saved(savemat, {"C": points[:2], "X": points}), "matrices C, X.*`sheet: C`"),
+        (saved(savemat, {"about": "text"}), "no matrix"),
+        (saved(savemat, {"X": points})[:200], "Cannot read"),
+        (b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM", "version 7.3"),
+        (saved(np.save, np.ones((2, 2, 2))), "shape"),
+        (saved(np.save, points)[:-8], "damaged"),
+        (saved(np.save, points.astype(object)), "Python objects"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read(content, "a.bin")
+
+
+def test_a_name_is_composed_and_has_no_file_ending(read):
+    assert read("a\n1\n", "Ko\u0308ln.csv.gz").name == read("a\n1\n", label="Ko\u0308ln").name == "K\xf6ln"
+
+
+def test_a_built_in_set_needs_no_file_readers():
+    code = (
+        "from metabench.data.load import *; import sys; load(DatasetSpec(name='iris')); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"bs4", "openpyxl", "pandas", "scipy"} & set(loaded.split())
 
 
 @given(
@@ -193,7 +251,12 @@ SETTLED = {  # a file, what its message says, the key of the hint to follow, the
     "shuffled row number": (lines(*X, np.argsort(X[0]), header="abn"), "row number", "ignore", XY),
     "pandas index": (lines(CODES, *X, header=["", "a", "b"]), "row number", "ignore", XY),
     "R row names": ('"a" "b"\n' + lines(range(1, 31), *X).replace(",", " "), "row number", "ignore", XY),
-    "several": (lines(range(30), *X, ["u"] * 30, header=["id", "a", "b", "c: d"]), "2 columns", "ignore", XY),
+    "several": (
+        lines(range(30), *X, ["u"] * 30, header=["id", "a", "b", "c: d"]),
+        "(?s)like an id.*'u'",
+        "ignore",
+        XY,
+    ),
     "years": (
         "year,a\n" + lines(range(2001, 2006), [0.5] * 5),
         "'year'",
@@ -246,7 +309,7 @@ def test_refusal_gives_the_line_that_settles_it(read, case):
     with pytest.raises(InputError, match=message) as error:
         read(content)
     hints = re.findall(rf"`({key}: [^`]*)`", str(error.value))
-    assert read(content, **yaml.safe_load(hints[-1 if key == "ignore" else 0])).points.tolist() == points
+    assert read(content, **YAML().load(hints[-1 if key == "ignore" else 0])).points.tolist() == points
 
 
 REFUSED = {
@@ -269,9 +332,10 @@ REFUSED = {
     "mixed marks": ("a;b\n1.5;2\n3,5;4\n", "line 3: '3,5' .*decimal mark"),
     "named total": ("n,a\nu,1\nv,2\nTotal,3\n", "line 4: .*'Total'"),
     "bare total": ("a,b\n1,2\n1,3\n4,1\n2,2\n8,8\n", "line 6: .*sum of the others"),
+    "cut gzip": (gzip.compress(CSV.encode())[:-12], "incomplete gzip"),
+    "two currencies": ("a,b\n$1,2\n€3,4\n$5,6\n", "line 3: '€3'"),
     "same name twice": ("a,a\n1,2\n3,4\n", "2 columns are named 'a'"),
     "ARFF row": (ARFF + BODY + "1,2\n", "line 12: not valid ARFF"),
-    "ARFF category": (ARFF + "1,2,rose\n", "line 8: not valid ARFF"),
 }
 
 
@@ -376,9 +440,6 @@ def test_source_rows_line_up_with_points(read, tmp_path):
 def test_long_file_is_read_to_its_end(read, tmp_path):
     body = "a;b\n" + "1;7\n" * 25_000
     assert read(body + "2,5;8\n").points[-2:].tolist() == [[1, 7], [2.5, 8]]
-    table = read_table(tmp_path / "data.csv")
-    assert len(list(table.blocks())) > 1
-    pd.testing.assert_frame_equal(pd.concat(table.blocks()), table.cells)
     with pytest.raises(InputError, match="line 25002: 'x'"):
         read(body + "x;8\n")
 
@@ -398,6 +459,12 @@ def test_limits(read, tmp_path, monkeypatch):
         archive.writestr("sheet.xml", b" " * (10**6 + 1))
     with pytest.raises(InputError, match="unpacks to 1,000,001 bytes"):
         read_table(tmp_path / "swollen.xlsx")
+    monkeypatch.setattr(formats, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="limit is 1,000 bytes, unpacked"):
+        read(gzip.compress(b"1,2\n" * 251))
+    monkeypatch.setattr("metabench.tables.arrays.MAX_CELLS", 10)
+    with pytest.raises(InputError, match="limit of 10 cells"):
+        read(saved(savemat, {"X": np.zeros((4, 3))}))
     monkeypatch.setattr(reader, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="more than 10 cells"):
         read(CSV)

@@ -90,14 +90,10 @@ def _rows(dataset: Dataset, table: Table | None, labels: np.ndarray) -> Iterator
     if table is None:
         yield csv_bytes(pd.DataFrame(dataset.points, columns=dataset.features).assign(cluster=labels + 1))
         return
-    done = 0
-    for block in table.blocks():
-        name = "cluster"
-        while name in block.columns.str.casefold():
-            name = f"new_{name}"
-        content = csv_bytes(block.assign(**{name: clusters[done : done + len(block)]}))
-        yield content.partition(b"\n")[2] if done else content
-        done += len(block)
+    name = "cluster"
+    while name in map(str.casefold, table.columns):
+        name = f"new_{name}"
+    yield csv_bytes(table.cells.assign(**{name: clusters}))
 
 
 def cluster(spec: DatasetSpec, k_text: str, out: Path | None, k_max: int | None, seed: int) -> None:

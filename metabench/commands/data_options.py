@@ -1,21 +1,22 @@
 """The options that name a dataset and say how to read it."""
 
-import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from metabench.core.errors import InputError
+from metabench.commands.options import advice_as
+from metabench.core.errors import InputError, as_option
 
 Data = Annotated[str, Argument(help="A data file, or the name of a built-in dataset.")]
 LabelColumn = Annotated[
     str | None, Option(metavar="COLUMN", help="The true classes, by name or position, or none.")
 ]
-Ignore = Annotated[str | None, Option(metavar="A,B", help="Columns to leave out.")]
+Ignore = Annotated[list[str] | None, Option(metavar="A,B", help="Columns to leave out.")]
 Keep = Annotated[
-    str | None, Option(metavar="A,B", help="Columns that are features, whatever they look like.")
+    list[str] | None, Option(metavar="A,B", help="Columns that are features, whatever they look like.")
 ]
 Scale = Annotated[str | None, Option(help="none, minmax, zscore or uint16. [default: none]")]
 Missing = Annotated[str | None, Option(help="For missing cells: drop, median or a number.")]
@@ -26,22 +27,24 @@ Reading = Annotated[
 
 
 @contextmanager
-def dataset_spec(data: str, settings: list[str] | None, **options: Any) -> Iterator[Any]:
-    """A dataset's spec from options. Advice that errors give as config lines is turned into options."""
+def dataset_spec(data: str, settings: list[str] | None, **options: str | list[str] | None) -> Iterator[Any]:
+    """A dataset's spec from options. The advice of errors in the block is worded as options."""
     from metabench.api.dataset_options import dataset_from_options
+    from metabench.data.spec import DatasetSpec
 
-    def as_option(match: re.Match[str]) -> str:
-        key, value = match[1], match[2].strip("[]").replace(", ", ",")
-        return (
-            f"`--{key.replace('_', '-')} {value}`"
-            if key in [*options, "k", "k_max"]
-            else f"`--set {key}={value}`"
-        )
+    def spell(key: str, value: Any) -> str:
+        if key in options or key not in DatasetSpec.model_fields:
+            return as_option(key, value)
+        text = str(value).lower() if isinstance(value, bool) else value
+        return f"--set {shlex.quote(f'{key}={text}')}"
 
-    pairs = dict(setting.partition("=")[::2] for setting in settings or [])
-    try:
-        yield dataset_from_options(
-            data, {key: value for key, value in options.items() if value is not None} | pairs
-        )
-    except InputError as error:
-        raise InputError(re.sub(r"`(\w+): ([^`]*)`", as_option, str(error))) from None
+    pairs = []
+    for key, given in options.items():
+        pairs += [(key, text) for text in ([given] if isinstance(given, str) else given or [])]
+    for setting in settings or []:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not '{setting}'.")
+        pairs.append((key.strip(), text))
+    with advice_as(spell):
+        yield dataset_from_options(data, pairs)

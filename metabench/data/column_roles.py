@@ -1,20 +1,48 @@
-"""Numbers that are not measurements: ids, row numbers, classes and totals. They ruin a clustering."""
+"""Columns that are not measurements: ids, codes, dates and classes. They ruin a clustering.
+
+A name counts only where the values agree with it. Values alone count only where the name is not that of a
+quantity, since an income has as many digits as a zip code.
+"""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 
+from metabench.tables.numerals import kind
+from metabench.tables.reader import Table
+
+TEXT, EMPTY, LABEL = "text", "empty", "a class label"
+ID, ROW_NUMBER, CODE, PHONE, DATE = "an id", "a row number", "a code", "a phone number", "a date"
+
+_THING = (
+    r"(account|acct|card|case|client|cust|customer|employee|invoice|item|member|order|participant|passenger"
+    r"|patient|person|product|pupil|record|respondent|row|sample|serial|store|student|subject|ticket|user)"
+)
+_NUMBER = r"(no|nr|num|number|#)"
 _ID = re.compile(
-    r"(.+ )?(id|idx|uid|identifier)|id .+|index|row( ?(num|number|names?))?|nr|no|#|serial|unnamed 0"
+    rf"(.+ )?(id|idx|uid|identifier)( {_NUMBER}|\d+)?|id .+|index|row( ?names?)?|nr|#|serial|unnamed 0"
+    rf"|{_THING} ?(id|key|(code )?{_NUMBER})|(s|sl|sr) {_NUMBER}|ssn|isbn|ean|upc|sku|barcode"
 )
-_NUMBERED = re.compile(
-    r"(sample|case|record|row|serial|patient|customer|subject|s|sl|sr) (code )?(no|nr|num|number)"
+_ID_IF_UNIQUE = re.compile(rf"{_THING}|{_NUMBER}|key|ref|reference")
+_CODE = re.compile(
+    r"(.+ )?(zip|zip ?code|post ?code|postal|plz|postleitzahl|pincode|fips)( ?\d)?"
+    r"|(?!.* of )(.+ )?code( postal)?|region|channel"
 )
+_PHONE = re.compile(r"\b(\w*phone\w*|tel|telefon\w*|mobile|cell|fax|contact)\b")
+_DATE = re.compile(r"\b(\w*date|datum|datetime|time ?stamp|dob|birthday|born|created|updated)\b")
 _LABEL = re.compile(
-    r"(.+ )?(labels?|class(es)?|target|clusters?|species|category|group|type|segment|kind|variety|cultivar"
-    r"|diagnosis|outcome|truth)( (id|code|no|number|\d+))?|grp|cls|gt"
+    r"(.+ )?(labels?|class(es)?|classlabel|target|clusters?|species|category|group|type|segment|kind|variety"
+    r"|cultivar|diagnosis|outcome|truth)( (id|code|no|number|\d+))?|grp|cls|gt|gnd"
+)
+_QUANTITY = re.compile(
+    r"\b(age|amount|area|balance|budget|bytes|cap|children|cost|count|days|distance|duration|gdp|height|hours"
+    r"|income|length|mass|minutes|n(?= )|number of|per|population|price|profit|quantity|revenue|salary"
+    r"|sales|score|seconds|size|spend|spending|temperature|total|value|visits|volume|weight"
+    r"|width|years)s?\b"
 )
 _ANONYMOUS = re.compile(r"(v|x|y|f|a|c|var|col|column|att|attr|feature)? ?\d*")
+_OUR_COLUMN = re.compile(r"(new_)*cluster")
 TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
 
 
@@ -23,62 +51,158 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
+def is_code_name(name: str) -> bool:
+    """Whether a column of this name may well mix numbers and text."""
+    patterns = (_ID, _ID_IF_UNIQUE, _CODE, _PHONE, _DATE, _LABEL)
+    return any(pattern.fullmatch(_words(name)) for pattern in patterns)
+
+
+def find_roles(
+    table: Table,
+    names: list[str],
+    points: np.ndarray,
+    known: dict[str, str],
+    keep: Collection[str],
+    *,
+    seek_label: bool,
+) -> dict[str, str]:
+    """Column -> what it looks like, for each that is no measurement. `known` has the text and empty ones."""
+    numeric = {name: column for name, column in zip(names, points.T, strict=True) if name not in known}
+    distinct = {name: _distinct_whole(column) for name, column in numeric.items()}
+    roles = dict(known)
+    for name, column in numeric.items():
+        if name not in keep and (role := _by_name(_words(name), column, distinct[name])):
+            roles[name] = role
+    if table.has_header and table.verbatim[0][0] == "" and len(distinct.get(table.columns[0], ())):
+        roles[table.columns[0]] = ROW_NUMBER  # the index that pandas and R write
+
+    rest = [name for name in numeric if name not in roles]
+    axes = {"x", "y", "z"} if {"x", "y"} <= set(map(_words, names)) else set()
+    unsure = [name for name in rest if len(distinct[name]) and not _QUANTITY.search(_words(name))]
+    found = {}
+    for name in unsure:
+        if _words(name) not in axes and (role := _by_values(table.text(name), numeric[name], distinct[name])):
+            found[name] = role
+    if names and names[0] in unsure and _is_anonymous(names[0]) and _dwarfs(points, distinct[names[0]]):
+        found[names[0]] = ID
+    if len(found) < len(rest):  # if all columns look like that, it is what the data is like
+        roles |= found
+
+    if seek_label:
+        ours = [name for name in roles if _OUR_COLUMN.fullmatch(name)]
+        roles |= {name: LABEL for name in table.nominal if name in numeric and name not in roles}
+        roles |= _text_label(table, [name for name in known if known[name] == TEXT])
+        rest = [name for name in rest if name not in roles]
+        if len(rest) > 1 and not any(role == LABEL and name not in ours for name, role in roles.items()):
+            ends = [name for name in (rest[-1], rest[0]) if name in unsure and _words(name) not in axes]
+            others = [distinct[name] for name in rest]
+            labels = [name for name in ends if _holds_classes(name, numeric[name], distinct[name], others)]
+            roles |= dict.fromkeys(labels[:1], LABEL)
+    return {name: roles[name] for name in names if name in roles and name not in keep}
+
+
 def _distinct_whole(values: np.ndarray) -> np.ndarray:
     """The distinct values of a column of whole numbers; nothing for any other."""
     known = values[np.isfinite(values)]
     return np.unique(known) if (known == np.rint(known)).all() else known[:0]
 
 
-def _are_codes(distinct: np.ndarray, rows: int) -> bool:
-    """A few small numbers with few gaps, each used several times."""
-    return 2 <= len(distinct) <= rows / 3 and -1 <= distinct[0] <= 2 and distinct[-1] <= 2 * len(distinct)
+def _is_anonymous(name: str) -> bool:
+    return bool(_ANONYMOUS.fullmatch(_words(name)))
 
 
-def find_suspects(points: np.ndarray, names: list[str], *, seek_label: bool) -> dict[str, str]:
-    """Column -> what it looks like. Values alone suggest a label only if one is sought."""
-    rows, width = points.shape
-    distinct = [_distinct_whole(column) for column in points.T]
-    coded = [_are_codes(values, rows) for values in distinct]
-    plane = {"x", "y"} <= {name.lower() for name in names}
-    found = {}
-    for j, (name, column, values) in enumerate(zip(names, points.T, distinct, strict=True)):
-        if not len(values):
-            continue
-        words = _words(name)
-        axis = plane and words in ("x", "y", "z")
-        anonymous = bool(_ANONYMOUS.fullmatch(words)) and not axis
-        if _LABEL.fullmatch(words) and (len(values) < rows or rows < 5):
-            found[name] = "a class label"
-        elif (_ID.fullmatch(words) and (words != "no" or len(values) == rows)) or _NUMBERED.fullmatch(words):
-            found[name] = "an id"
-        elif width == 1:
-            continue
-        elif len(values) == rows and _counts_rows(column, values):
-            found[name] = "a row number"
-        elif j == 0 and anonymous and len(values) >= max(20, 0.8 * rows) and _dwarfs(points):
-            found[name] = "an id"
-        elif seek_label and coded[j] and j in (0, width - 1):
-            in_blocks = np.count_nonzero(np.diff(column)) < len(values)
-            like_the_rest = all(coded) and len(values) >= np.median([len(other) for other in distinct])
-            if (anonymous and not like_the_rest and len(values) <= 100) or (
-                in_blocks and rows >= 10 and not axis
-            ):
-                found[name] = "a class label"
-    return found
+def _by_name(words: str, column: np.ndarray, whole: np.ndarray) -> str | None:
+    rows, quantity = len(column), _QUANTITY.search(words)
+    if _DATE.search(words) and not quantity and "to date" not in words and np.fmin.reduce(column) >= 1900:
+        return DATE
+    if not len(whole):
+        return None
+    unique = len(whole) >= 0.9 * rows
+    plain_classes = " " not in words or (
+        whole[-1] <= 2 * len(whole) + 10 and not re.search(r"\b(of|per) ", words)
+    )
+    if _LABEL.fullmatch(words) and (len(whole) < rows or rows < 5) and plain_classes:
+        return LABEL
+    if _ID.fullmatch(words) or (_ID_IF_UNIQUE.fullmatch(words) and unique):
+        return ID
+    if _CODE.fullmatch(words):
+        return CODE
+    if _PHONE.search(words) and not quantity and np.median(whole) >= 1e6:
+        return PHONE
+    if re.search(rf" {_NUMBER}$", words) and unique and whole[0] >= 1e4 and _same_length(whole):
+        return ID
+    return None
 
 
-def _counts_rows(column: np.ndarray, values: np.ndarray) -> bool:
-    """Consecutive numbers in order; in a longer file also shuffled, or with rows taken out."""
-    rows, span = len(column), values[-1] - values[0] + 1
-    if (column == values).all():
-        return (span == rows >= 5) or (rows >= 20 and span <= 2 * rows)
-    return span == rows >= 12
+def _by_values(cells: list[str], column: np.ndarray, whole: np.ndarray) -> str | None:
+    if whole[0] >= 1900_01_01 and whole[-1] <= 2100_12_31:
+        months, days = whole // 100 % 100, whole % 100
+        if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
+            return DATE
+    written = [cell for cell in cells[:1000] if kind(cell) == "number"]
+    if written and all(re.fullmatch(r"\+\d{9,}", cell) for cell in written):
+        return PHONE
+    if any(re.fullmatch(r"0\d{3,}", cell) for cell in written):  # a quantity has no leading zeros
+        return CODE
+    if whole[0] >= 1e9 and _same_length(whole) and (whole % 100).any() and len(whole) >= 4:
+        return CODE  # phone, card and account numbers, and times in seconds since 1970
+    return ROW_NUMBER if _counts_rows(column, whole) else None
 
 
-def _dwarfs(points: np.ndarray) -> bool:
-    """Whether the first column is large, and spreads a thousand times as far as any other."""
+def _same_length(whole: np.ndarray) -> bool:
+    return len(f"{whole[0]:.0f}") == len(f"{whole[-1]:.0f}")
+
+
+def _counts_rows(column: np.ndarray, whole: np.ndarray) -> bool:
+    """Consecutive numbers. The longer the file, the more disorder, gaps and repeats they may have."""
+    rows, span, steps = len(column), whole[-1] - whole[0] + 1, np.diff(column)
+    if rows < 5 or len(whole) < 0.8 * rows:
+        return False
+    counting = max(np.mean(steps == 1), np.mean(steps == -1))
+    from_the_start = whole[0] in (0, 1) and span <= rows + 1
+    return bool(
+        counting == 1
+        or (counting >= 0.6 and (rows >= 12 or from_the_start))
+        or (rows >= 12 and len(whole) >= 0.9 * max(rows, span))
+        or (rows >= 20 and (steps >= 0).all() and len(whole) >= 0.95 * rows and span <= 2 * rows)
+    )
+
+
+def _dwarfs(points: np.ndarray, whole: np.ndarray) -> bool:
+    """Whether the first column is large, seldom repeats, and spreads a thousand times as far as any other."""
+    if points.shape[1] < 2 or len(whole) < max(20, 0.8 * len(points)):
+        return False
     spans = np.fmax.reduce(points) - np.fmin.reduce(points)
-    return bool(np.nanmin(points[:, 0]) >= 1000 and spans[0] > 1000 * np.fmax.reduce(spans[1:]))
+    return bool(whole[0] >= 1000 and spans[0] > 1000 * np.fmax.reduce(spans[1:]))
+
+
+def _text_label(table: Table, names: list[str]) -> dict[str, str]:
+    """Of columns of text that repeats, one that is named like a label, or else stands at an end."""
+    ends = table.columns[:2] + table.columns[-1:]
+    likely = [name for name in names if _LABEL.fullmatch(_words(name))]
+    likely = likely or [name for name in names if name == ends[-1] or (name in ends and _is_anonymous(name))]
+    most = min(0.75 * len(table.lines), 10 + len(table.lines) / 10)
+    repeating = [name for name in likely if 1 < len(set(table.text(name))) <= most]
+    return dict.fromkeys(repeating[-1:], LABEL)
+
+
+def _are_codes(whole: np.ndarray, rows: int) -> bool:
+    """A few small numbers with few gaps, each used several times."""
+    return 2 <= len(whole) <= rows / 3 and -1 <= whole[0] <= 2 and whole[-1] <= 2 * len(whole)
+
+
+def _holds_classes(name: str, column: np.ndarray, whole: np.ndarray, features: list[np.ndarray]) -> bool:
+    """Codes that come in blocks, or that have no real name and are unlike the other columns."""
+    rows = len(column)
+    if not _are_codes(whole, rows):
+        return False
+    if rows >= 10 and np.count_nonzero(np.diff(column)) < len(whole):
+        return True
+    if not _is_anonymous(name) or len(whole) > 100:
+        return False
+    like_the_rest = all(len(other) > 0 and other[0] <= 2 for other in features)
+    fewer_values = 2 * len(whole) <= np.median([len(other) for other in features])
+    return _words(name) == "y" or not like_the_rest or fewer_values
 
 
 def ends_in_sums(points: np.ndarray) -> bool:

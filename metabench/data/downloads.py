@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import time
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -12,6 +13,8 @@ from metabench.data.catalogue import Entry
 
 TIMEOUT = 5.0
 """Seconds of silence after which a server counts as unreachable."""
+PAUSES = (0.3, 1.0)
+"""Seconds before the second try and the third."""
 
 
 def cache_folder() -> Path:
@@ -36,9 +39,9 @@ def fetch(entry: Entry) -> list[bytes]:
         if reason := _download(f"{base}/{name}", entry.files[name], folder / name):
             wanted = [name for name, content in found.items() if content is None]
             damaged = "".join(f" The {name} there is damaged." for name in wanted if (folder / name).exists())
+            origin = " from METABENCH_MIRROR" if mirror else ""
             raise Unavailable(
-                f"Dataset {entry.name} could not be downloaded{' from METABENCH_MIRROR' * bool(mirror)}: "
-                f"{reason}. "
+                f"Dataset {entry.name} could not be downloaded{origin}: {reason}. "
                 f"Put {' and '.join(entry.copy + name for name in wanted)} into {folder}, "
                 f"or set METABENCH_DATA to a folder that holds the dataset's files.{damaged}"
             )
@@ -52,16 +55,22 @@ def _download(url: str, sha256: str, path: Path) -> str | None:
     import requests
 
     pooch.get_logger().setLevel(logging.ERROR)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        downloader = pooch.HTTPDownloader(timeout=TIMEOUT, chunk_size=65536)
-        pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent, downloader=downloader)
-    except requests.HTTPError as error:
-        return f"the server answered {getattr(error.response, 'status_code', 'with an error')}"
-    except requests.RequestException:
-        return "the server could not be reached, or the transfer broke off"
-    except OSError as error:
-        return f"the cache folder cannot be written ({error.strerror or 'no permission'})"
-    except ValueError:
-        return "what arrived has the wrong checksum"
-    return None
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT, chunk_size=65536)
+    for pause in (0, *PAUSES):
+        time.sleep(pause)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent, downloader=downloader)
+            return None
+        except requests.HTTPError as error:
+            status = getattr(error.response, "status_code", 500)
+            reason = f"the server answered {status}"
+            if status < 500 and status not in (408, 429):  # asking again would change nothing
+                break
+        except requests.RequestException:
+            reason = "the server could not be reached, or the transfer broke off"
+        except OSError as error:
+            return f"the cache folder cannot be written ({error.strerror or 'no permission'})"
+        except ValueError:
+            reason = "what arrived has the wrong checksum"
+    return reason

@@ -1,16 +1,20 @@
 """Turn what a config says about a dataset into its points."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
+
+import numpy as np
 
 from metabench.core.errors import InputError
 from metabench.data.builtin import read_builtin
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
-from metabench.data.prepare import prepare
+from metabench.data.prepare import check_cells, prepare
+from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec
 from metabench.data.userfile import from_table
-from metabench.tables.columns import find_column
+from metabench.tables.columns import find_columns
 from metabench.tables.reader import Table, read_table
 
 
@@ -20,40 +24,49 @@ def load(spec: DatasetSpec, base: Path = Path()) -> Dataset:
         return from_table(spec, read_source(spec, base))
     entry = CATALOGUE[spec.name]
     source = f"Dataset {entry.name}"
-    ignored = {find_column(entry.columns, column, source) for column in spec.ignore}
-    kept = [j for j, name in enumerate(entry.columns) if name not in ignored]
-    points, classes = read_builtin(entry)
+    points, classes, features = builtin_values(spec)
+    problems = Problems(source, lambda row: f"{source}, row {row + 1}", spec.ignore)
+    check_cells(problems, points, features, gaps_allowed=spec.missing is not None)
+    problems.refuse()
     return prepare(
-        spec,
-        points[:, kept],
-        classes,
-        [entry.columns[j] for j in kept],
-        source=source,
-        place=lambda row: f"{source}, row {row + 1}",
-        group=entry.group,
-        label_column="label",
-        stand_in=entry.stand_in,
+        spec, points, classes, features, source, group=entry.group, label="label", stand_in=entry.stand_in
     )
 
 
+def builtin_values(spec: DatasetSpec) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """A built-in set's unprepared points, its classes and its features, without the ignored columns."""
+    entry = CATALOGUE[str(spec.name)]
+    ignored = find_columns(entry.columns, spec.ignore, f"Dataset {entry.name}")
+    kept = [j for j, name in enumerate(entry.columns) if name not in ignored]
+    points, classes = read_builtin(entry)
+    return points[:, kept], classes, [entry.columns[j] for j in kept]
+
+
 def read_source(spec: DatasetSpec, base: Path = Path()) -> Table:
-    """A file's rows as text. `Dataset.rows` holds places among them: `table.cells.iloc[dataset.rows]`."""
+    """A file's rows as text. `Dataset.rows` holds places among them."""
     if spec.path is None:
         raise InputError(f"{spec.name} is a built-in dataset, not a file.")
     path = base / os.path.expanduser(spec.path)
     return read_table(path, header=spec.header, sheet=spec.sheet, decimal=spec.decimal)
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    """1 row, 2 rows."""
+    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    return ", ".join(names if len(names) <= most else [*names[: most - 2], "...", names[-1]])
+
+
 def describe(dataset: Dataset) -> str:
     """One line on what was read."""
-    names = dataset.features
-    shown = ", ".join(names if len(names) <= 6 else [*names[:4], "...", names[-1]])
     label = "no label"
-    if dataset.labels is not None:
-        label = f"label '{dataset.label_column}' with {dataset.classes} class{'es' * (dataset.classes != 1)}"
-    notes = ", also a feature" * dataset.label_as_feature + "; a stand-in" * dataset.stand_in
-    rows = len(dataset.points)
-    return (
-        f"{dataset.name}: {rows:,} row{'s' * (rows != 1)}, "
-        f"{len(names)} feature{'s' * (len(names) != 1)} ({shown}), {label}{notes}"
-    )
+    if dataset.classes:
+        label = f"label '{dataset.label_column}' with {counted(dataset.classes, 'class', 'classes')}"
+    if dataset.label_as_feature:
+        label += ", also a feature"
+    if dataset.stand_in:
+        label += "; a stand-in"
+    features = f"{counted(len(dataset.features), 'feature')} ({listed(dataset.features)})"
+    return f"{dataset.name}: {counted(len(dataset.points), 'row')}, {features}, {label}"

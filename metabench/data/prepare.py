@@ -1,13 +1,13 @@
 """From raw values to a dataset: missing cells, then scaling, then the label as a feature."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from metabench.core.errors import InputError
+from metabench.core.errors import Advice, InputError
 from metabench.data.dataset import Dataset
+from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec, Scale
-from metabench.tables.columns import hint
 
 LARGEST = 1e50
 """Squared distances are summed, and a variance squares those sums again: both must stay finite."""
@@ -48,55 +48,53 @@ def encode(classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.argsort(order)[codes].astype(np.int64), numbers[order]
 
 
+def check_cells(
+    problems: Problems, points: np.ndarray, features: Sequence[str], *, gaps_allowed: bool
+) -> None:
+    """Note the values that cannot be clustered."""
+    for name, column in zip(features, points.T, strict=True):
+        wild, gaps = np.abs(column) > LARGEST, np.isnan(column)
+        if wild.any():
+            row = int(wild.argmax())
+            fault = "is infinite" if np.isinf(column[row]) else f"is beyond the limit of {LARGEST:g}"
+            problems.add(f"{column[row]:g} in column '{name}' {fault}. Mend the cell.", row, ignore=name)
+        elif gaps.any() and not gaps_allowed:
+            problems.add(
+                f"column '{name}' has a missing value ({gaps.sum():,} missing in all).",
+                int(gaps.argmax()),
+                Advice("Leave out rows that have gaps with {}.", "missing", "drop"),
+                Advice("To fill the gaps instead, say {} or give a number.", "missing", "median"),
+            )
+
+
 def prepare(
     spec: DatasetSpec,
     points: np.ndarray,
     classes: np.ndarray | None,
     features: Sequence[str],
-    *,
     source: str,
-    place: Callable[[int], str],
-    group: str,
-    label_column: str | None,
+    *,
+    group: str = "user",
+    label: str | None = None,
     stand_in: bool = False,
 ) -> Dataset:
-    """`points` (NaN where missing) is used up. `classes` is text, "" where missing. `place` names a row."""
+    """`points` (NaN where missing) has passed `check_cells`, and is used up. A missing class is empty."""
     rows = np.arange(len(points), dtype=np.int64)
     if not features:
         raise InputError(f"{source}: no column is left to cluster on.")
-    if (wild := np.argwhere((points > LARGEST) | (points < -LARGEST))[:1]).size:
-        i, j = wild[0]
-        fault = "is infinite" if np.isinf(points[i, j]) else f"is beyond the limit of {LARGEST:g}"
-        raise InputError(
-            f"{place(i)}: {points[i, j]:g} in column '{features[j]}' {fault}. "
-            f"Mend the cell, or leave the column out with `ignore: [{hint(features[j])}]`."
-        )
     if isinstance(spec.missing, float) and abs(spec.missing) > LARGEST:
-        raise InputError(f"{source}: `missing: {spec.missing:g}` is beyond the limit of {LARGEST:g}.")
+        raise InputError(f"{source}: {spec.missing:g} for missing cells is beyond the limit of {LARGEST:g}.")
 
     gaps = np.isnan(points)
-    unlabelled = np.zeros(len(points), bool) if classes is None else classes == ""
-    if (empty := np.flatnonzero(gaps.all(axis=0))).size:
-        name = features[empty[0]]
-        raise InputError(f"{source}: column '{name}' is empty. Say `ignore: [{hint(name)}]`.")
     if spec.missing == "drop":
+        unlabelled = np.zeros(len(points), bool) if classes is None else classes == ""
         rows = np.flatnonzero(~gaps.any(axis=1) & ~unlabelled).astype(np.int64)
         points, classes = points[rows], None if classes is None else classes[rows]
         if not len(rows):
-            raise InputError(f"{source}: every row has a missing cell. Fill them with `missing: median`.")
-    elif unlabelled.any():
-        raise InputError(
-            f"{place(int(unlabelled.argmax()))}: the label in column '{label_column}' is missing "
-            f"({unlabelled.sum()} in all). Leave such rows out with `missing: drop`."
-        )
-    elif gaps.any():
-        if spec.missing is None:
-            i, j = np.unravel_index(gaps.argmax(), gaps.shape)
             raise InputError(
-                f"{place(int(i))}: column '{features[j]}' has a missing value ({gaps.sum()} missing in all). "
-                "Leave such rows out with `missing: drop`, or fill the cells with `missing: median` "
-                "or with a number, such as `missing: 0`."
+                f"{source}: every row has a missing cell.", Advice("Fill them with {}.", "missing", "median")
             )
+    else:
         for j in np.flatnonzero(gaps.any(axis=0)):
             points[gaps[:, j], j] = np.nanmedian(points[:, j]) if spec.missing == "median" else spec.missing
 
@@ -104,22 +102,24 @@ def prepare(
     if 0 < np.ptp(points, axis=0).max() < SMALLEST_SPREAD:
         raise InputError(
             f"{source}: the points lie within {SMALLEST_SPREAD:g} of each other, too close for squared "
-            "distances. Spread them with `scale: minmax`."
+            "distances.",
+            Advice("Spread them with {}.", "scale", "minmax"),
         )
     labels, numbers = (None, np.empty(0)) if classes is None else encode(classes)
     if spec.label_as_feature:
         if labels is None:
             raise InputError(
-                f"{source}: `label_as_feature: true` needs labels, such as `label_column: last`."
+                f"{source}: label_as_feature needs labels.",
+                Advice("Name their column, as with {}.", "label_column", "last"),
             )
-        points, features = np.column_stack([points, numbers[labels]]), [*features, label_column or "label"]
+        points, features = np.column_stack([points, numbers[labels]]), [*features, label or "label"]
     return Dataset(
         name=spec.title,
         group=spec.group or group,
         points=np.ascontiguousarray(points, dtype=np.float64),
         labels=labels,
         features=tuple(features),
-        label_column=label_column,
+        label_column=label,
         label_as_feature=spec.label_as_feature,
         stand_in=stand_in,
         rows=rows,

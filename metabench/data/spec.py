@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from metabench.core.errors import unknown
+from metabench.core.errors import in_config, unknown
 from metabench.data.catalogue import CATALOGUE
 
 Scale = Literal["none", "minmax", "zscore", "uint16"]
@@ -52,7 +53,9 @@ class DatasetSpec(BaseModel):
         if name is None or name.strip().lower() in CATALOGUE:
             return name and name.strip().lower()
         if Path(name).suffix:
-            raise ValueError(f"'{name}' is not a built-in dataset. For a file, write {{path: {name}}}.")
+            raise ValueError(
+                f"'{name}' is not a built-in dataset. For a file, write {{{in_config('path', name)}}}."
+            )
         raise ValueError(unknown("dataset", name, CATALOGUE))
 
     @field_validator("path", mode="before")
@@ -108,5 +111,7 @@ class DatasetSpec(BaseModel):
 
     @property
     def title(self) -> str:
-        """The name that results carry."""
-        return self.label or self.name or Path(self.path or "").stem
+        """The name that results carry. It is composed, as names read from a table are."""
+        file = Path(self.path or "")
+        stem = Path(file.stem).stem if file.suffix.lower() == ".gz" else file.stem
+        return unicodedata.normalize("NFC", self.label or self.name or stem)

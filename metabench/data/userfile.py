@@ -2,113 +2,188 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from metabench.core.errors import InputError
-from metabench.data.column_roles import TOTAL, ends_in_sums, find_suspects
+from metabench.core.errors import Advice, InputError
+from metabench.data.column_roles import EMPTY, LABEL, TEXT, TOTAL, ends_in_sums, find_roles, is_code_name
 from metabench.data.dataset import Dataset
-from metabench.data.prepare import prepare
+from metabench.data.prepare import check_cells, prepare
+from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec
-from metabench.tables.columns import find_column, hint
+from metabench.tables.columns import find_column, find_columns
 from metabench.tables.numerals import JOIN, kind
 from metabench.tables.reader import Table
 
-SHOWN = 5
-"""How many faulty columns one message describes."""
+UNITS = "$€£¥₹%"
+
+
+class Columns(NamedTuple):
+    """What a file's columns are, apart from the ignored ones."""
+
+    features: list[str]
+    points: np.ndarray
+    """NaN where missing."""
+    roles: dict[str, str]
+    """What each other column looks like, such as "an id". It does not hold the label that was named."""
+    label: str | None
+    problems: Problems
+    """What is wrong even if the other columns are left out."""
+
+
+def sort_columns(spec: DatasetSpec, table: Table) -> Columns:
+    label, ignore, keep = _named(spec, table)
+    problems = Problems(str(table.path), table.place, ignore)
+    left_out = {label, *ignore}
+    names = [name for name in table.columns if name not in left_out]
+    table = replace(table, packed={name: _as_numbers(blocks) for name, blocks in table.packed.items()})
+    has_total = _note_total(table, problems)
+
+    points = np.empty((len(table.lines), len(names)))
+    roles, unclear, mistyped = {}, {}, set()
+    for j, name in enumerate(names):
+        try:
+            points[:, j], is_text = table.parse(name)
+        except InputError as error:  # the decimal mark, which matters only if this proves to be a feature
+            unclear[name] = error
+            points[:, j], is_text = replace(table, decimal="point").parse(name)
+        numbers = int(np.count_nonzero(~np.isnan(points[:, j])))
+        if is_text.any() and (name in keep or _has_slips(table, name, is_text, numbers)):
+            mistyped.add(name)
+            if not (has_total and is_text.argmax() == len(is_text) - 1):
+                _note_text(table, name, is_text, problems, ignorable=name not in keep)
+        elif is_text.any():
+            roles[name] = TEXT
+        elif not numbers and name in keep:
+            problems.add(f"column '{name}' is empty, so it cannot be kept.")
+        elif not numbers:
+            roles[name] = EMPTY
+    with np.errstate(all="ignore"):  # infinite cells are noted later, with their place
+        roles = find_roles(table, names, points, roles, keep, seek_label=spec.label_column is None)
+        places = [j for j, name in enumerate(names) if name not in roles and name not in mistyped]
+        if len(places) < len(names):
+            points = points[:, places]
+        if not has_total and ends_in_sums(points):
+            problems.add(
+                "the last row is the sum of the others. Delete it, or move it up if it is a point.", -1
+            )
+    features = [names[j] for j in places]
+    for name in features:
+        if name in unclear:
+            problems.include(unclear[name])
+    return Columns(features, points, roles, label, problems)
 
 
 def from_table(spec: DatasetSpec, table: Table) -> Dataset:
-    source, columns = str(table.path), table.columns
-    where = source if table.has_header else f"{source} (in which no row of column names was found)"
-    ignore = [find_column(columns, column, f"{where}, ignore") for column in spec.ignore]
-    keep = [find_column(columns, column, f"{where}, keep") for column in spec.keep]
+    """Nothing is left out unasked: one message names every column in doubt and every other problem."""
+    features, points, roles, label, problems = sort_columns(spec, table)
+    _note_roles(spec, table, roles, problems)
+    check_cells(problems, points, features, gaps_allowed=spec.missing is not None)
+    classes = None
+    if label is not None:
+        try:
+            classes = read_classes(table, label, spec.match_case)
+        except InputError as error:
+            problems.include(error)
+    if classes is not None and spec.missing != "drop" and (unlabelled := classes == "").any():
+        problems.add(
+            f"the label in column '{label}' is missing ({unlabelled.sum():,} in all).",
+            int(unlabelled.argmax()),
+            Advice("Leave out rows that have gaps with {}.", "missing", "drop"),
+        )
+    problems.refuse()
+    return prepare(spec, points, classes, features, str(table.path), label=label)
+
+
+def _named(spec: DatasetSpec, table: Table) -> tuple[str | None, list[str], list[str]]:
+    """The label, the ignored columns and the kept ones."""
+    where = str(table.path)
+    if not table.has_header:
+        where += " (in which no row of column names was found)"
+    ignore = find_columns(table.columns, spec.ignore, f"{where}, ignore")
+    keep = find_columns(table.columns, spec.keep, f"{where}, keep")
     label = None
     if spec.label_column is not None and str(spec.label_column).strip().lower() != "none":
-        label = find_column(columns, spec.label_column, f"{where}, label_column")
+        label = find_column(table.columns, spec.label_column, f"{where}, label_column")
     if clash := sorted({*ignore} & {*keep} | {label} & {*ignore, *keep}, key=str):
         raise InputError(
-            f"{source}: column '{clash[0]}' is in more than one of label_column, ignore and keep."
+            f"{table.path}: column '{clash[0]}' is in more than one of label_column, ignore and keep."
         )
-    left_out = {label, *ignore}
-    features = [name for name in columns if name not in left_out]
-
-    _refuse_total(table)
-    points = np.empty((len(table.lines), len(features)))
-    faults: dict[str, str] = {}
-    for j, name in enumerate(features):
-        points[:, j], is_text = table.parse(name)
-        if is_text.any():
-            faults[name] = _text_fault(table, name, is_text, ignore, label) if len(faults) < SHOWN else ""
-    with np.errstate(all="ignore"):  # infinite cells are refused later, with their place
-        # With text among the features, that is the likelier label.
-        suspects = find_suspects(points, features, seek_label=spec.label_column is None and not faults)
-        sums = not faults and bool(features) and ends_in_sums(points)
-    unnamed = table.has_header and features[:1] == ["1"] and "2" not in columns
-    if unnamed and not (np.rint(points[:, 0]) != points[:, 0]).any():  # the index that pandas and R write
-        suspects["1"] = "a row number"
-    if spec.label_column is None:
-        suspects |= {name: "a class label" for name in table.nominal if name in features}
-    for name, what in suspects.items():
-        if name not in keep and name not in faults:
-            faults[name] = ""
-            if len(faults) <= SHOWN:
-                start, leave = ", ".join(table.text(name)[:3]), "Leave"
-                if what == "a class label" and label is None:
-                    leave = f"Score against it with `label_column: {hint(name)}`, leave"
-                faults[name] = (
-                    f"{source}: column '{name}' ({start}, ...) looks like {what}, not a measurement. "
-                    f"{leave} it out with {_line('ignore', [*ignore, name])}, "
-                    f"or cluster on it with {_line('keep', [*keep, name])}."
-                )
-    if faults:
-        messages = [message for message in faults.values() if message]
-        if len(faults) > 1:
-            everything = _line("ignore", [*ignore, *(name for name in features if name in faults)])
-            listed = f" To leave them all out: {everything}." if len(faults) <= 50 else ""
-            messages.append(f"{len(faults):,} columns are in doubt.{listed}")
-        raise InputError("\n".join(messages))
-    if sums:
-        raise InputError(
-            f"{table.place(-1)}: the last row is the sum of the others. "
-            "Delete it, or move it up if it is a point."
-        )
-    classes = None if label is None else _classes(table, label, spec.match_case)
-    return prepare(
-        spec, points, classes, features, source=source, place=table.place, group="user", label_column=label
-    )
+    return label, ignore, keep
 
 
-def _line(key: str, names: Iterable[str]) -> str:
-    return f"`{key}: [{', '.join(map(hint, names))}]`"
+def _as_numbers(blocks: list[str]) -> list[str]:
+    """A column with 1 and 0 for TRUE and FALSE, or without the one currency or percent sign of its cells."""
+    first = next((cell for block in blocks for cell in block.split(JOIN) if kind(cell) != "missing"), "")
+    if first.lower() in ("true", "false"):
+        return [block.lower().replace("true", "1").replace("false", "0") for block in blocks]
+    for unit in set(first) & set(UNITS):
+        cells = (cell for block in blocks for cell in block.split(JOIN))
+        bare = [re.sub(rf"\s?[{unit}]\s?", "", block) for block in blocks]
+        if kind(first.replace(unit, "").strip()) == "number" and all(
+            unit in cell or kind(cell) != "number" for cell in cells
+        ):
+            return bare
+    return blocks
 
 
-def _refuse_total(table: Table) -> None:
+def _has_slips(table: Table, name: str, is_text: np.ndarray, numbers: int) -> bool:
+    """Whether a column with text is still one of measurements, which must not be left out quietly."""
+    if is_code_name(name):
+        return False
+    words = {cell for cell, text in zip(table.text(name), is_text, strict=True) if text}
+    if numbers > is_text.sum() and len(words) <= max(2, numbers / 10):
+        return True
+    return all(kind(word.strip(UNITS)) == "number" for word in words)
+
+
+def _note_text(table: Table, name: str, is_text: np.ndarray, problems: Problems, ignorable: bool) -> None:
+    row = int(is_text.argmax())
+    parts: list[str | Advice] = [table.not_a_number(name, row), "Mend the cell, or empty it."]
+    if row == 0 and is_text.sum() == 1 and not table.has_header:
+        parts.append(Advice("If that line holds the column names, say {}.", "header", True))
+    problems.include(InputError(*parts), ignore=name if ignorable else None)
+
+
+def _note_total(table: Table, problems: Problems) -> bool:
     for name, blocks in table.packed.items():
         cell = blocks[-1].rpartition(JOIN)[2]
         if TOTAL.fullmatch(cell) and table.text(name).count(cell) == 1:
-            raise InputError(
-                f"{table.place(-1)}: the last row, '{cell}', looks like a summary of the others. "
-                "Delete it, or move it up if it is a point."
+            problems.add(
+                f"the last row, '{cell}', looks like a summary of the others. "
+                "Delete it, or move it up if it is a point.",
+                -1,
             )
+            return True
+    return False
 
 
-def _text_fault(table: Table, name: str, is_text: np.ndarray, ignore: list[str], label: str | None) -> str:
-    row, leave = int(is_text.argmax()), _line("ignore", [*ignore, name])
-    fault = table.not_a_number(name, row)
-    if row == 0 and is_text.sum() == 1 and not table.has_header:
-        return f"{fault} If that line holds the column names, say `header: true`; if not, mend the cell."
-    if is_text.mean() < 0.5:
-        return (
-            f"{fault} Mend the cell, empty it if the value is missing, or leave the column out with {leave}."
-        )
-    if label is None and len(set(table.text(name))) < len(is_text):
-        return f"{fault} If these are classes, say `label_column: {hint(name)}`; if not, say {leave}."
-    return f"{fault} Leave the column out with {leave}."
+def _note_roles(spec: DatasetSpec, table: Table, roles: dict[str, str], problems: Problems) -> None:
+    """Propose the likeliest column as the label, if none was named, and to ignore the others."""
+    labels = [name for name, role in roles.items() if role == LABEL and spec.label_column is None]
+    for name, role in roles.items():
+        cells = table.text(name)
+        words = [row for row, cell in enumerate(cells[:1000]) if kind(cell) == "text"]
+        if role == EMPTY:
+            fault = InputError(f"{table.path}: column '{name}' is empty.")
+        elif words:
+            fault = InputError(table.not_a_number(name, words[0]))
+        else:
+            start = ", ".join(cells[:3])
+            fault = InputError(f"{table.path}: column '{name}' ({start}, ...) looks like {role}.")
+            problems.keep.append(name)
+        if name in labels[-1:]:
+            problems.include(fault)
+            problems.advice.append(Advice("Score against the classes with {}.", "label_column", name))
+        else:
+            problems.include(fault, ignore=name)
+    if problems.keep:
+        problems.keep[:0] = spec.keep
 
 
-def _classes(table: Table, label: str, match_case: bool | None) -> np.ndarray:
+def read_classes(table: Table, label: str, match_case: bool | None) -> np.ndarray:
     """Each row's class in one spelling, or "" where it has none."""
     cells = table.text(label)
     spelling = {cell: _plain(cell) for cell in dict.fromkeys(cells)}
@@ -117,8 +192,8 @@ def _classes(table: Table, label: str, match_case: bool | None) -> np.ndarray:
     if numeric and (len(known) > max(10, len(cells) / 2) or len(known) == len(cells) > 4):
         raise InputError(
             f"{table.path}: the label column '{label}' has {len(known):,} different numbers in "
-            f"{len(cells):,} rows, so these are not classes. "
-            "Name another, or say `label_column: none`."
+            f"{len(cells):,} rows, so these are not classes. Name another.",
+            Advice("If there is none, say {}.", "label_column", "none"),
         )
     # Among words, "none" and "-" are classes; so is NA among codes such as EU.
     absent = {"", "?", "nan", "n/a", "#n/a", "<na>", "null"}
@@ -133,7 +208,9 @@ def _classes(table: Table, label: str, match_case: bool | None) -> np.ndarray:
             if other != plain and len(plain) <= 2 and match_case is None and plain.lower() != "no":
                 raise InputError(
                     f"{table.place(cells.index(cell))}: the labels '{other}' and '{plain}' could be "
-                    "one class or two. Say `match_case: false` for one, or `match_case: true` for two."
+                    "one class or two.",
+                    Advice("Say {} for one.", "match_case", False),
+                    Advice("Say {} for two.", "match_case", True),
                 )
             spelling[cell] = plain.casefold()
     return np.array([spelling[cell] for cell in cells], dtype=object)

@@ -1,12 +1,10 @@
-"""How users name columns, and how messages name them back."""
+"""How users name columns."""
 
-import json
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from metabench.core.errors import InputError, unknown
-
-_NOT_TEXT = {"true", "false", "yes", "no", "on", "off", "null"}
 
 
 def find_column(names: Sequence[str], wanted: int | str, where: str, kind: str = "column") -> str:
@@ -14,7 +12,7 @@ def find_column(names: Sequence[str], wanted: int | str, where: str, kind: str =
 
     A name wins over a position, so that 2020 finds the column of that year.
     """
-    word = str(wanted).strip()
+    word = unicodedata.normalize("NFC", str(wanted).strip())
     if word in names:
         return word
     alike = [name for name in names if name.casefold() == word.casefold()]
@@ -32,7 +30,10 @@ def find_column(names: Sequence[str], wanted: int | str, where: str, kind: str =
     return names[position - (position > 0)]
 
 
-def hint(name: str) -> str:
-    """A column's name as it must be typed in YAML."""
-    plain = re.fullmatch(r"[1-9][0-9]*|[^\W\d]\w*([ .-]\w+)*", name) and name.lower() not in _NOT_TEXT
-    return name if plain else json.dumps(name, ensure_ascii=False)
+def find_columns(names: Sequence[str], wanted: Sequence[int | str], where: str) -> list[str]:
+    """Commas part an item into several columns, unless the whole item is a column's name."""
+    known = {name.casefold() for name in names}
+    words = []
+    for item in map(str, wanted):
+        words += [item] if item.strip().casefold() in known else item.split(",")
+    return list(dict.fromkeys(find_column(names, word, where) for word in words if word.strip()))

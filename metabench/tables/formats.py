@@ -1,71 +1,81 @@
 """Each format's reader, brought to one shape: numbered rows of text."""
 
 import csv
+import gzip
 import re
 import warnings
 import zipfile
+import zlib
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from metabench.core.errors import InputError
-from metabench.tables.columns import find_column, hint
+from metabench.core.errors import Advice, InputError
+from metabench.tables.arrays import read_mat, read_npy
+from metabench.tables.columns import find_column
 from metabench.tables.numerals import Mark, kind
+from metabench.tables.text import decode
 
 MAX_BYTES = 2**30
 MAX_UNPACKED = 2**28
 """Of a workbook, whose reader is some twenty times slower."""
 MAX_LINE = 2**23
 MAX_COLUMNS = 100_000
-MAX_CELLS = 100_000_000
-ENCODINGS = ["utf-8", "windows-1252"]
-"""Tried in this order on a file that has no byte-order mark."""
 
 _GAP = re.compile(r"\t|\xa0(?!\d{3})")  # before three digits, a no-break space marks thousands
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
 
 
-@dataclass
-class Source:
-    rows: Generator[Row, None, None]
+class Contents(NamedTuple):
+    rows: Iterator[Row]
     separator: str | None = None
-    """None for a workbook, whose rows end at their last value, and for ARFF."""
+    """Of delimited text only. A workbook's rows end at their last value."""
     lines: int = 0
     """About how many rows there are, if that is known before reading."""
-    names: list[str] = field(default_factory=list)
+    names: Sequence[str] = ()
     """The columns, where the format declares them; and those of them that it declares to be categories."""
-    nominal: list[str] = field(default_factory=list)
+    nominal: Sequence[str] = ()
 
 
-def open_source(path: Path, sheet: int | str | None, decimal: Mark | None) -> Source:
-    from bs4 import UnicodeDammit
-
-    if not path.is_file():
-        fault = "is not a file" if path.exists() else "does not exist"
-        raise InputError(f"{path} {fault}.")
-    if (size := path.stat().st_size) > MAX_BYTES:
-        raise InputError(f"{path} has {size:,} bytes; the limit is {MAX_BYTES:,}. Take a sample of its rows.")
-    if not (content := path.read_bytes()):
-        raise InputError(f"{path} has no rows of data.")
+def read_contents(path: Path, sheet: int | str | None, decimal: Mark | None) -> Contents:
+    content = _unpacked(path)
     if content.startswith(b"PK\x03\x04"):
-        return Source(_workbook(path, sheet, decimal))
-    if sheet is not None:
-        raise InputError(f"{path} is not an xlsx workbook, so it has no sheet '{sheet}'.")
-    text = UnicodeDammit(content, user_encodings=ENCODINGS)
-    if not text.original_encoding or re.search(r"[\x01-\x08\x0e-\x19]", (text.unicode_markup or "")[:4096]):
-        raise InputError(f"{path} is neither text nor an xlsx workbook. Save it as CSV in UTF-8, or as xlsx.")
-    lines = _lines(path, text.original_encoding)
-    count = max(content.count(b"\n"), content.count(b"\r"))
+        return Contents(_workbook(path, content, sheet, decimal))
+    is_mat = content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"))
+    if sheet is not None and not is_mat:
+        raise InputError(f"{path} is not an xlsx workbook or a MAT file, so it has no sheet '{sheet}'.")
+    if is_mat or content.startswith(b"\x93NUMPY"):
+        names, array = read_mat(path, content, sheet) if is_mat else read_npy(path, content)
+        rows = enumerate((list(map(str, row.tolist())) for row in array), 1)
+        return Contents(rows, None, len(array), names)
+    text = decode(content)
+    if re.search(r"[\x01-\x08\x0e-\x19]", text[:4096]):
+        raise InputError(f"{path} is neither text nor xlsx, MAT or npy. Save it as CSV in UTF-8.")
+    lines, count = _lines(path, text), max(text.count("\n"), text.count("\r"))
     head = sample(lines, len)
-    if path.suffix.lower() == ".arff" or any(line.lower().startswith("@relation ") for line in head[:100]):
-        return _arff(path, chain(head, lines), count)
+    if ".arff" in path.name.lower() or any(line.lower().startswith("@relation") for line in head[:100]):
+        return _arff(path, enumerate(map(str.strip, chain(head, lines)), 1), count)
     separator = _separator(path, head, decimal)
-    return Source(_delimited(path, chain(head, lines), separator), separator, count)
+    return Contents(_delimited(path, chain(head, lines), separator), separator, count)
+
+
+def _unpacked(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+    if (size := path.stat().st_size) <= MAX_BYTES and (content := path.read_bytes()).startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=BytesIO(content)).read(MAX_BYTES + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError(f"{path} is a damaged or incomplete gzip file.") from None
+    if size > MAX_BYTES or len(content) > MAX_BYTES:
+        raise InputError(f"{path} is too large: the limit is {MAX_BYTES:,} bytes, unpacked. Take a sample.")
+    return content
 
 
 def sample(items: Iterator[Any], size: Any, budget: int = 200_000) -> list[Any]:
@@ -79,14 +89,11 @@ def sample(items: Iterator[Any], size: Any, budget: int = 200_000) -> list[Any]:
     return head
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
-    with path.open(encoding=encoding) as file:
-        for count, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
-            if len(line) == MAX_LINE:
-                raise InputError(
-                    f"{path}, line {count}: the line is past the limit of {MAX_LINE:,} characters."
-                )
-            yield line.replace("\0", "").lstrip("\ufeff").removesuffix("\x1a")
+def _lines(path: Path, text: str) -> Iterator[str]:
+    for count, match in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text), 1):
+        if len(line := match[1]) >= MAX_LINE:
+            raise InputError(f"{path}, line {count}: the line is past the limit of {MAX_LINE:,} characters.")
+        yield line.replace("\0", "").lstrip("\ufeff").removesuffix("\x1a") + "\n"
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
@@ -95,7 +102,7 @@ def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _delimited(path: Path, lines: Iterable[str], separator: str) -> Generator[Row, None, None]:
+def _delimited(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
     record: list[str] = []
 
     def recorded() -> Iterator[str]:
@@ -108,7 +115,7 @@ def _delimited(path: Path, lines: Iterable[str], separator: str) -> Generator[Ro
         for cells in _reader(recorded(), separator):
             if len(record) > 1:  # a cell with a line break, or a stray quote that swallowed rows
                 list(_reader(record, separator, strict=True))
-            yield start, list(map(str.strip, cells))
+            yield start, cells
             start += len(record)
             record.clear()
     except csv.Error:
@@ -161,73 +168,54 @@ def _one_column(path: Path, lines: list[str], decimal: Mark | None) -> bool:
     if decimal is None and (start or any(re.search(r",0\d", line) for line in body)):
         example = next(line.strip() for line in body if "," in line)
         raise InputError(
-            f"{path}: a line such as '{example}' could be one number or two. "
-            "Say `decimal: comma` for one, or `decimal: point` for two."
+            f"{path}: a line such as '{example}' could be one number or two.",
+            Advice("Say {} for one.", "decimal", "comma"),
+            Advice("Say {} for two.", "decimal", "point"),
         )
     return decimal == "comma"
 
 
-def _arff(path: Path, lines: Iterable[str], count: int) -> Source:
-    import arff
-
-    at = 0
-    declaration = re.compile(r"""(?i)^@attribute\s+('.*?'|".*?"|\S+)\s+(?:numeric|real|integer|date)\b.*""")
-
-    def quoted(values: str) -> str:
-        """Published files often leave out the quotes that ARFF demands around `Class 1`."""
-        if " " not in values or "'" in values or '"' in values:
-            return values
-        return ",".join(f"'{cell}'" if " " in cell else cell for cell in map(str.strip, values.split(",")))
-
-    def counted() -> Iterator[str]:
-        nonlocal at
-        for line in lines:
-            at += 1
-            line = line.strip()
-            if line.startswith("@"):  # read as text: the reader would cut an `integer` of 1.5 down to 1
-                line = declaration.sub(r"@attribute \1 string", line.replace("\t", " "))
-                start, brace, values = line.partition("{")
-                line = f"{start}{{{quoted(values[:-1])}}}" if brace and values.endswith("}") else line
-            elif line[:1] not in "%{":
-                line = quoted(line)
-            yield line
-
-    def refusal(error: Exception) -> InputError:
-        fault = {
-            arff.BadDataFormat: "the row does not have one value for each attribute",
-            arff.BadNominalValue: "a value is not among those that its attribute declares",
-            arff.BadAttributeName: "two attributes have the same name",
-            arff.BadAttributeType: "the attribute's type is not numeric, nominal, string or date",
-        }.get(type(error), "expected @relation, @attribute lines, @data and then rows")
-        return InputError(f"{path}, line {at}: not valid ARFF: {fault}.")
-
-    def rows() -> Generator[Row, None, None]:
-        try:
-            for values in content["data"]:
-                yield at, ["" if value is None else str(value).strip() for value in values]
-        except InputError:
-            raise
-        except (arff.ArffException, ValueError, IndexError) as error:
-            raise refusal(error) from None
-
-    try:
-        content = arff.load(counted(), return_type=arff.DENSE_GEN)
-    except InputError:
-        raise
-    except (arff.ArffException, ValueError, IndexError) as error:
-        raise refusal(error) from None
-    names = [name for name, _ in content["attributes"]]
-    nominal = [name for name, values in content["attributes"] if isinstance(values, list)]
-    return Source(rows(), None, count, names, nominal)
+def _arff_values(text: str, count: int = 1) -> list[str]:
+    """Commas part the values. If that gives fewer than `count`, spaces do so too."""
+    values = re.findall(rf"(?:^|,)\s*({_QUOTED}|[^,]*)", text)
+    if len(values) < count:
+        values = re.findall(rf"{_QUOTED}|[^\s,]+", text)
+    return [re.sub(r"\\(.)", r"\1", v[1:-1]) if v.startswith(("'", '"')) else v.strip() for v in values]
 
 
-def _workbook(path: Path, sheet: int | str | None, decimal: Mark | None) -> Generator[Row, None, None]:
+def _arff(path: Path, numbered: Iterator[tuple[int, str]], count: int) -> Contents:
+    lines = ((at, line) for at, line in numbered if line and not line.startswith("%"))
+    names, categories = [], {}
+    for _, line in lines:
+        if found := re.fullmatch(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(?:{{(.*)}})?.*", line):
+            names.append(_arff_values(found[1])[0])
+            if found[2]:
+                categories[len(names) - 1] = _arff_values(found[2])
+        elif line.lower().startswith("@data"):
+            break
+    if not names:
+        raise InputError(f"{path}: not valid ARFF: expected @attribute lines, @data and then rows.")
+
+    def rows() -> Iterator[Row]:
+        for at, line in lines:
+            if line.startswith("{"):  # sparse: what is not listed is 0, or the first category
+                listed = dict(re.findall(rf"(\d+)\s+({_QUOTED}|[^,}}]+)", line))
+                cells = [listed.pop(str(j), categories.get(j, "0")[0]) for j in range(len(names))]
+                line = ",".join([*cells, *listed])
+            if len(cells := _arff_values(line, len(names))) != len(names):
+                raise InputError(f"{path}, line {at}: not valid ARFF: expected one value for each attribute.")
+            yield at, cells
+
+    return Contents(rows(), None, count, names, [names[j] for j in categories])
+
+
+def _workbook(path: Path, content: bytes, sheet: int | str | None, decimal: Mark | None) -> Iterator[Row]:
     import openpyxl
 
     def text(value: object) -> str:
         if isinstance(value, float) and decimal == "comma":
             return repr(value).replace(".", ",")
-        return "" if value is None else str(value).replace("\0", "").strip()
+        return "" if value is None else str(value).replace("\0", "")
 
     def rows(page: Any) -> Iterator[Row]:
         page.reset_dimensions()  # some programs write a wrong size, at which the reader would stop
@@ -247,7 +235,7 @@ def _workbook(path: Path, sheet: int | str | None, decimal: Mark | None) -> Gene
         return sum(any(kind(cell) == "number" for cell in cells) for _, cells in islice(rows(page), 50)) > 1
 
     try:
-        with path.open("rb") as file:
+        with BytesIO(content) as file:
             if (size := sum(part.file_size for part in zipfile.ZipFile(file).infolist())) > MAX_UNPACKED:
                 raise InputError(f"{path} unpacks to {size:,} bytes; the limit is {MAX_UNPACKED:,}. Use CSV.")
             with warnings.catch_warnings(action="ignore"):
@@ -260,8 +248,8 @@ def _workbook(path: Path, sheet: int | str | None, decimal: Mark | None) -> Gene
                 if others:
                     titles = ", ".join(repr(one.title) for one in [page, *others])
                     raise InputError(
-                        f"{path} has tables on the sheets {titles}. "
-                        f"Choose one, as with `sheet: {hint(page.title)}`, or save it as a file of its own."
+                        f"{path} has tables on the sheets {titles}. Save one as a file of its own.",
+                        Advice("Or choose one, as with {}.", "sheet", page.title),
                     )
             yield from rows(page)
     except InputError:
@@ -275,6 +263,6 @@ def _workbook(path: Path, sheet: int | str | None, decimal: Mark | None) -> Gene
 def trimmed(cells: list[str]) -> list[str]:
     """Without the empty cells at the end."""
     end = len(cells)
-    while end and not cells[end - 1]:
+    while end and not cells[end - 1].strip():
         end -= 1
     return cells[:end]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from metabench.core.errors import InputError
+from metabench.core.errors import Advice, InputError
 from metabench.tables.formats import Row, trimmed
 from metabench.tables.numerals import kind, number
 
@@ -25,7 +25,7 @@ class Layout:
 
 def find_layout(path: Path, head: list[Row], separator: str | None, header: bool | None) -> Layout:
     """`head` holds the first rows that are not empty. Its later half shows what a data row looks like."""
-    lines, rows = [line for line, _ in head], [cells for _, cells in head]
+    lines, rows = [line for line, _ in head], [[cell.strip() for cell in cells] for _, cells in head]
     if separator is None:
         width = max(map(len, rows))
         rows = [row + [""] * (width - len(row)) for row in rows]
@@ -35,6 +35,7 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
     used = max(len(trimmed(row)) for row in typical)
     tallies = [Counter(kind(row[j]) for row in typical[-25:]) for j in range(min(width, 300))]
     numeric = [j for j, tally in enumerate(tallies) if tally["number"] >= max(tally["text"], 1)]
+    commented = len(rows) > 1 and all(row[0].startswith("%") for row in rows[:2])
 
     def fits(row: list[str]) -> bool:
         return len(row) >= used and len(trimmed(row)) <= width
@@ -45,10 +46,10 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
     def as_names(row: list[str]) -> list[str] | None:
         if row[0][:1] in ("#", "%") and separator == " ":  # as numpy.savetxt writes it
             row = row[1:] if len(row[0]) == 1 and len(row) != width else [row[0][1:] or row[0], *row[1:]]
-        elif row[0].startswith("# ") and separator and not row[0].startswith("# of "):
-            row = [row[0][2:].strip(), *row[1:]]
+        elif separator and re.match(r"# (?!of )|%" if commented else r"# (?!of )", row[0]):
+            row = [row[0][1:].strip(), *row[1:]]
         named = sum(j < len(row) and bool(row[j]) and kind(row[j]) != "number" for j in numeric)
-        whole = all(kind(cell) != "number" or cell.isdigit() for cell in row[:300])
+        whole = all(kind(cell) != "number" or cell.isdigit() for j, cell in enumerate(row) if j in numeric)
         words = count(row, "text") > 0 and whole and 2 * named >= len(numeric) + count(row, "number")
         if numeric == list(range(len(numeric))) and sum(map(bool, row)) == 1 < used and row[0]:
             return None  # a title, padded to the table's width
@@ -69,7 +70,10 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
             return 0 in numeric or not count(row, "number") or row[0][:1] in ("#", "%")
         return len(words) == 1 < used and not count(row, "number")
 
-    data = next((i for i, row in enumerate(rows) if fits(row) and 2 * count(row, "number") > len(numeric)), 0)
+    def is_data(row: list[str]) -> bool:
+        return fits(row) and 2 * count(row, "number") > len(numeric) and not row[0].startswith(("%", "# "))
+
+    data = next((i for i, row in enumerate(rows) if is_data(row)), 0)
     found = {i: names for i in range(data) if (names := as_names(rows[i]))} if header is not False else {}
     if found:
         at = max(
@@ -97,15 +101,17 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
     ):
         raise InputError(
             f"{path}, line {lines[start - 1]}: {len(above)} column names, but line {lines[start]} has "
-            f"{len(row)} cells. Give each column a name, and quote numbers that hold the separator; "
-            "or say `header: false` if that line is a title."
+            f"{len(row)} cells. Give each column a name, and quote numbers that hold the separator.",
+            Advice("If that line is a title, say {}.", "header", False),
         )
     if header is None and fits(row):
         header = not numeric or (0 not in numeric and row[0].lower() in _CORNERS)
         if not header and _numbered(row, rows[start + 1 : start + 25], numeric):
             raise InputError(
-                f"{path}, line {lines[start]}: '{', '.join(row[:4])}{', ...' * (len(row) > 4)}' could be "
-                "column names or data. Say `header: true` or `header: false`."
+                f"{path}, line {lines[start]}: the row that starts with '{', '.join(row[:4])}' could be "
+                "column names or data.",
+                Advice("Say {} for names.", "header", True),
+                Advice("Say {} for data.", "header", False),
             )
     if header and fits(row):
         return Layout(row, start + 1, width, max(least, len(trimmed(row))) if separator else 0)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -14,9 +13,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metabench.core.errors import InputError
+from metabench.core.errors import Advice, InputError
 from metabench.tables import numerals
-from metabench.tables.formats import MAX_CELLS, MAX_COLUMNS, Row, Source, open_source, sample, trimmed
+from metabench.tables.arrays import MAX_CELLS
+from metabench.tables.formats import MAX_COLUMNS, Contents, Row, read_contents, sample, trimmed
 from metabench.tables.layout import Layout, find_layout
 from metabench.tables.numerals import JOIN, Mark
 
@@ -37,6 +37,9 @@ class Table:
     decimal: Mark | None = None
     nominal: tuple[str, ...] = ()
     """Columns that the file declares to be categories."""
+    separator: str | None = None
+    verbatim: tuple[tuple[str, list[str]], ...] = ()
+    """Each column's name and blocks as the file has them, not stripped or composed, for writing it again."""
 
     @property
     def columns(self) -> list[str]:
@@ -44,21 +47,10 @@ class Table:
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """The whole table, indexed by line. For a large one, `blocks` needs far less memory."""
+        """The whole table, indexed by line."""
         import pandas as pd
 
         return pd.DataFrame({name: self.text(name) for name in self.packed}, index=self.lines, dtype=str)
-
-    def blocks(self) -> Iterator[pd.DataFrame]:
-        """`cells`, some thousands of rows at a time."""
-        import pandas as pd
-
-        done = 0
-        for parts in zip(*self.packed.values(), strict=True):
-            cells = {name: part.split(JOIN) for name, part in zip(self.packed, parts, strict=True)}
-            size = parts[0].count(JOIN) + 1
-            yield pd.DataFrame(cells, index=self.lines[done : done + size], dtype=str)
-            done += size
 
     def text(self, column: str) -> list[str]:
         return JOIN.join(self.packed[column]).split(JOIN)
@@ -94,8 +86,9 @@ class Table:
         if cell := numerals.doubtful(blocks, proven):
             raise InputError(
                 f"{self.place(self.text(column).index(cell))}: '{cell}' in column '{column}' could be "
-                "a fraction or thousands. Name the decimal mark with `decimal: comma` or "
-                "`decimal: point`, or save the numbers with decimal points and no thousands marks."
+                "a fraction or thousands. Save the numbers with decimal points and no thousands marks.",
+                Advice("Or say {} if the decimal mark is a comma.", "decimal", "comma"),
+                Advice("Say {} if it is a point.", "decimal", "point"),
             )
         return "comma" if proven == {"comma"} else "point"
 
@@ -111,45 +104,45 @@ def read_table(
     sheet: int | str | None = None,
     decimal: Mark | None = None,
 ) -> Table:
-    """Read delimited text, ARFF or xlsx. What is None is judged from the file, or refused if unclear."""
+    """Read text, ARFF, xlsx, MAT or npy, gzipped or not. What is None is judged, or refused if unclear."""
     path = Path(path)
     try:
-        source = open_source(path, sheet, decimal)
-        with closing(source.rows):
-            return _table(path, source, header, decimal)
+        contents = read_contents(path, sheet, decimal)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"Cannot read {path} as text. Save it as CSV in UTF-8.") from None
+    return _table(path, contents, header, "point" if contents.names else decimal)
 
 
-def _table(path: Path, source: Source, header: bool | None, decimal: Mark | None) -> Table:
-    rows = (row for row in source.rows if source.names or any(row[1]))
+def _table(path: Path, source: Contents, header: bool | None, decimal: Mark | None) -> Table:
+    rows = (row for row in source.rows if any(map(str.strip, row[1])))
     head: list[Row] = sample(rows, lambda row: len(row[1]))
     if not head:
         raise InputError(f"{path} has no rows of data.")
     if max(len(cells) for _, cells in head) > MAX_COLUMNS:
         raise InputError(f"{path} has more than {MAX_COLUMNS:,} columns, which is the limit.")
     if source.names:
-        layout = Layout(source.names, 0, len(source.names), len(source.names))
+        layout = Layout(list(source.names), 0, len(source.names), len(source.names))
     else:
         layout = find_layout(path, head, source.separator, header)
 
     body = _even(path, chain(head[layout.start :], rows), layout)
     columns: list[list[str]] = [[] for _ in range(layout.width)]
+    verbatim: list[list[str]] = [[] for _ in range(layout.width)]
     lines, count = [], 0
     while block := list(islice(body, max(32, 20_000 // layout.width))):
         count += len(block)
         if max(count, source.lines) * layout.width > MAX_CELLS:
             raise InputError(f"{path} has more than {MAX_CELLS:,} cells, which is the limit. Take a sample.")
         lines.append(np.array([line for line, _ in block], dtype=np.int64))
-        for column, cells in zip(columns, zip(*(cells for _, cells in block), strict=True), strict=True):
-            column.append(_composed(JOIN.join(cells)))
+        for j, cells in enumerate(zip(*(cells for _, cells in block), strict=True)):
+            raw, tidy = JOIN.join(cells), _composed(JOIN.join(map(str.strip, cells)))
+            verbatim[j].append(raw)
+            columns[j].append(raw if raw == tidy else tidy)  # one string in memory where they are equal
     if not lines:
         raise InputError(f"{path} has no rows of data.")
 
-    given = [_composed(" ".join(name.split())) for name in layout.names or []]
-    given += [""] * (layout.width - len(given))
+    written = (layout.names or []) + [""] * layout.width
+    given = [_composed(" ".join(name.split())) for name in written[: layout.width]]
     filled = [j for j, column in enumerate(columns) if given[j] or any(part.strip(JOIN) for part in column)]
     span = slice(filled[0], filled[-1] + 1)  # without empty margins
     names = [name or str(j) for j, name in enumerate(given[span], 1)]
@@ -158,8 +151,10 @@ def _table(path: Path, source: Source, header: bool | None, decimal: Mark | None
     if (twice := Counter(names).most_common(1)[0])[1] > 1:
         raise InputError(f"{path}: {twice[1]} columns are named '{twice[0]}'. Give each a name of its own.")
     packed = dict(zip(names, columns[span], strict=True))
+    as_written = tuple(zip(written[span], verbatim[span], strict=True))
+    nominal = tuple(source.nominal)
     return Table(
-        path, layout.names is not None, np.concatenate(lines), packed, decimal, tuple(source.nominal)
+        path, any(given), np.concatenate(lines), packed, decimal, nominal, source.separator, as_written
     )
 
 
@@ -174,14 +169,14 @@ def _even(path: Path, rows: Iterable[Row], layout: Layout) -> Iterator[Row]:
         if len(cells) != width:
             if cells[0].startswith(("#", "```")) and not any(map(str.isdigit, cells[0][1:2])):
                 continue
-            if len(cells) < layout.least or any(cells[width:]):
+            if len(cells) < layout.least or trimmed(cells[width:]):
                 found = len(cells) if len(cells) < width else len(trimmed(cells))
                 advice = "Fill in what is missing, or delete the line if it is a note."
                 if found > width:
                     advice = "Put quotes around a cell that holds the separator, or delete what is extra."
                 raise InputError(
-                    f"{path}, line {line}: {found} cell{'s' * (found != 1)}, from {cells[0][:30]!r} on, "
-                    f"where the other rows have {layout.least or width}. {advice}"
+                    f"{path}, line {line}: {found} cells where the other rows have {layout.least or width}, "
+                    f"from {cells[0][:30]!r} on. {advice}"
                 )
             cells = cells[:width] + [""] * (width - len(cells))
         yield line, cells

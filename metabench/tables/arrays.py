@@ -1,0 +1,62 @@
+"""NumPy's and MATLAB's files, as column names ("" for none) and rows. Neither reader loads a pickle."""
+
+import math
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from metabench.core.errors import Advice, InputError
+from metabench.tables.columns import find_column
+
+MAX_CELLS = 100_000_000
+
+
+def read_npy(path: Path, content: bytes) -> tuple[list[str], np.ndarray]:
+    try:
+        array = np.load(BytesIO(content), allow_pickle=False)
+    except Exception:
+        raise InputError(f"{path} is damaged, or holds Python objects. Save an array of numbers.") from None
+    if array.ndim == 1 and array.dtype.names:
+        return list(array.dtype.names), array
+    if array.ndim not in (1, 2) or not array.size:
+        raise InputError(f"{path} has the shape {array.shape}. Save an array with one point a row.")
+    array = array.reshape(len(array), -1)
+    return [""] * array.shape[1], array
+
+
+def read_mat(path: Path, content: bytes, wanted: int | str | None) -> tuple[list[str], np.ndarray]:
+    """The one matrix, or the one wanted, and beside it each vector that has a value for every row."""
+    from scipy.io import loadmat, whosmat
+    from scipy.sparse import issparse
+
+    try:
+        listed = whosmat(BytesIO(content))
+        if sum(math.prod(shape) for _, shape, _ in listed) > MAX_CELLS:
+            raise ValueError(f"it is past the limit of {MAX_CELLS:,} cells")
+        names = [name for name, shape, kind in listed if len(shape) == 2 and kind not in ("cell", "struct")]
+        loaded = loadmat(BytesIO(content), variable_names=names)
+    except Exception as error:  # version 7.3 is HDF5, and damage fails in many ways
+        why = "it is of version 7.3" if isinstance(error, NotImplementedError) else error
+        raise InputError(f"Cannot read {path}: {why}. Save a matrix with save -v7, or as CSV.") from None
+    arrays = {name: loaded[name].toarray() if issparse(loaded[name]) else loaded[name] for name in names}
+    arrays = {name: array for name, array in arrays.items() if array.dtype.kind in "biuf" and array.size > 1}
+    if not arrays:
+        raise InputError(f"{path} holds no matrix of numbers. Save one with one point a row.")
+    matrices = [name for name in arrays if min(arrays[name].shape) > 1]
+    if wanted is None and len(matrices) > 1:
+        choose = Advice("Or choose one, as with {}.", "sheet", matrices[0])
+        raise InputError(f"{path} has the matrices {', '.join(matrices)}. Save one by itself.", choose)
+    name = max(matrices or arrays, key=lambda name: arrays[name].size)
+    if wanted is not None:
+        name = find_column(list(arrays), wanted, str(path), "variable")
+    matrix = arrays.pop(name)
+    vectors = {name: array.ravel() for name, array in arrays.items() if min(array.shape) == 1}
+    lengths = {len(vector) for vector in vectors.values()}
+    if len(matrix) == 1 or (
+        len(matrix) not in lengths and matrix.shape[1] in lengths and len(matrix) < matrix.shape[1]
+    ):
+        matrix = matrix.T  # one point a column
+    vectors = {name: vector for name, vector in vectors.items() if len(vector) == len(matrix)}
+    columns = [name] if matrix.shape[1] == 1 else [f"{name}{j + 1}" for j in range(matrix.shape[1])]
+    return [*columns, *vectors], np.column_stack([matrix, *vectors.values()])

@@ -1,0 +1,123 @@
+"""Which columns are measurements, and the advice about those that are not."""
+
+import re
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+from metabench.commands.data_options import dataset_spec
+from metabench.core.errors import InputError
+from metabench.data.load import load, read_source
+from metabench.data.spec import DatasetSpec
+from metabench.data.userfile import sort_columns
+
+RNG, ROWS = np.random.default_rng(0), 60
+COUNTING = np.arange(1, ROWS + 1)
+
+
+def whole(low, high):
+    return RNG.integers(low, high, ROWS)
+
+
+def role(tmp_path, name, cells, place):
+    frame = pd.DataFrame(np.random.default_rng(1).normal(size=(ROWS, 2)).round(2), columns=["p", "q"])
+    frame.insert(place, name, cells)
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    spec = DatasetSpec(path=tmp_path / "data.csv")
+    columns = sort_columns(spec, read_source(spec))
+    columns.problems.refuse()
+    assert set(columns.features) | set(columns.roles) == {"p", "q", name}
+    return columns.roles.get(name)
+
+
+NOT_MEASURED = [
+    ("Pupil", np.r_[1:31, 30:60], "an id"),
+    ("entry", np.r_[1:31, 30:60], "a row number"),
+    ("entry", np.r_[1:31, 501:531], "a row number"),
+    ("entry", COUNTING[::-1], "a row number"),
+    ("CUSTID", whole(10**4, 10**5), "an id"),
+    ("account_number", whole(10**5, 10**6), "an id"),
+    ("Policy No.", whole(10**5, 10**6), "an id"),
+    ("InvoiceNo", ["C17", *whole(500, 600)[1:]], "text"),
+    ("ZIP", whole(10**4, 10**5), "a code"),
+    ("Postal Code", whole(1000, 9999), "a code"),
+    ("where", [f"{code:05}" for code in whole(1000, 30_000)], "a code"),
+    ("Home phone", whole(10**6, 10**7), "a phone number"),
+    ("reach", whole(2 * 10**9, 10**10), "a code"),
+    ("reach", [f"+44{n}" for n in whole(10**9, 10**10)], "a phone number"),
+    ("joined", whole(2015, 2024) * 10_000 + whole(1, 13) * 100 + whole(1, 29), "a date"),
+    ("OrderDate", whole(43_000, 45_000) + 0.5, "a date"),
+    ("joined", [f"2020-01-{day:02}" for day in whole(1, 29)], "text"),
+    ("Species", ["a", "b"] * 30, "a class label"),
+    ("target", whole(0, 3), "a class label"),
+    ("note", [""] * ROWS, "empty"),
+]
+MEASURED = [
+    ("income", whole(10**4, 10**5)),
+    ("earned", whole(10**4, 10**5)),
+    ("price", whole(19 * 10**6, 21 * 10**6)),
+    ("revenue", whole(10**9, 10**10)),
+    ("age", COUNTING + 17),
+    ("alter", np.sort(whole(18, 90))),
+    ("year", whole(1950, 2020)),
+    ("children", np.sort(whole(0, 4))),
+    ("rooms", whole(1, 6)),
+    ("phone calls", whole(0, 200)),
+    ("lines of code", whole(100, 9000)),
+    ("sales target", whole(10, 20) * 1000),
+    ("number of species", whole(1, 9)),
+    ("days since date", whole(2000, 3000)),
+    ("acid", whole(1, 90)),
+    ("member", ["TRUE", "false"] * 30),
+]
+
+
+@pytest.mark.parametrize(("name", "cells", "expected"), NOT_MEASURED + [(*case, None) for case in MEASURED])
+def test_roles(tmp_path, name, cells, expected):
+    assert [role(tmp_path, name, cells, place) for place in (0, 2)] == [expected] * 2
+
+
+def test_a_slip_in_a_measurement_is_not_a_reason_to_leave_it_out(tmp_path):
+    with pytest.raises(InputError, match="line 4: '1O' in column 'mass'"):
+        role(tmp_path, "mass", [5, 7, "1O", *whole(1, 99)[3:]], 1)
+
+
+def test_one_message_has_every_problem_and_its_advice_can_be_pasted(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text(
+        "Home town;it's, $odd;1.5;no;zip;member;spend;kind\n"
+        "Aby;a;;x;10115;TRUE;1,250;u\nBex;b;;y;80331;FALSE;;u\nCor;c;;z;20095;false;2,500;v\nDun;d;;w;50667;True;3;v\n"
+    )
+
+    def first_advice(error):
+        found = {}
+        for piece in re.findall("`([^`]*)`", str(error.value)):
+            found.setdefault(piece.split()[0], piece)
+        return [piece for key, piece in found.items() if "keep" not in key]
+
+    with pytest.raises(InputError) as error:
+        load(DatasetSpec(path=path))
+    assert len(str(error.value).splitlines()) == 9
+    settings = YAML().load("\n".join(first_advice(error)))
+    from_config = load(DatasetSpec(path=path, **settings))
+
+    blank = {"ignore": [], "keep": [], "missing": [], "label_column": []}
+    with pytest.raises(InputError) as error, dataset_spec(str(path), None, **blank) as spec:
+        load(spec)
+    words, options = shlex.split(" ".join(first_advice(error))), {}
+    for option, value in zip(words[::2], words[1::2], strict=True):
+        options.setdefault(option[2:].replace("-", "_"), []).append(value)
+    with dataset_spec(str(path), options.pop("set"), **options) as spec:
+        from_shell = load(spec)
+    for data in (from_config, from_shell):
+        assert data.points.tolist() == [[1, 1.25], [0, 2.5], [1, 3]] and data.labels.tolist() == [0, 1, 1]
+
+
+def test_repeated_options_add_up_or_are_refused():
+    with dataset_spec("iris", ["ignore=4"], ignore=["1,2", "1"]) as spec:
+        assert load(spec).features == ("petal_length",)
+    with pytest.raises(InputError, match="given twice"), dataset_spec("iris", ["scale=minmax"], scale="none"):
+        pass
