@@ -28,6 +28,7 @@ def published(shared):
 
 
 def omnibus(found):
+    """The examples use the plain Friedman formula."""
     figures = {}
     names = {
         "friedman": ("friedman_chi2", "friedman_p"),
@@ -35,7 +36,10 @@ def omnibus(found):
         "aligned_ranks": ("aligned_statistic", "aligned_p"),
         "quade": ("quade_f", "quade_p"),
     }
-    for row in pd.concat([found.friedman, found.omnibus]).itertuples():
+    mean_ranks, n = found.ranks["mean_rank"].to_numpy(), found.ranks["datasets"].iloc[0]
+    figures.update(zip(names["friedman"], ranking.friedman(mean_ranks, n), strict=True))
+    figures.update(zip(names["iman_davenport"], ranking.iman_davenport(mean_ranks, n), strict=True))
+    for row in found.omnibus.itertuples():
         figures.update(zip(names[row.test], (row.statistic, row.p_value), strict=True))
     return figures
 
@@ -80,6 +84,10 @@ def test_printed_omnibus_tests(published, name):
         assert ours[key] == approx(printed[key], abs=digit)
 
 
+def test_demsars_statistic_corrected_for_ties(published):
+    assert published("demsar2006_ranks")[1].friedman["statistic"].iloc[0] == approx(10.228, abs=5e-4)
+
+
 def test_derrac_from_its_printed_mean_ranks(published):
     printed = published("derrac2011")[0]["printed"]
     ranks = pd.Series(printed["mean_ranks"])
@@ -103,7 +111,7 @@ def test_alpha_sets_the_critical_difference(published, alpha, difference):
 def test_mfo_papers_uci_tables_follow_from_its_printed_means(shared):
     runs = load(shared / "papers/mfo-tables-3-4.csv").runs
     runs["group"] = np.where(runs["dataset"].isin(["iris", "wine", "glass", "yeast"]), "uci", "shape")
-    found = compare(runs, measure="mean", control="mfo")
+    found = compare(runs, measure="mean", maximise=False, control="mfo")
     ranks, friedman, holm = (t[t["group"] == "uci"] for t in (found.ranks, found.friedman, found.holm))
     assert ranks["mean_rank"].tolist() == [1, 3, 5, 2.75, 3.25, 6]
     assert friedman["statistic"].tolist() == approx([17.85714, 25], abs=1e-5)

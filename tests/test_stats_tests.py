@@ -15,7 +15,7 @@ from statsmodels.stats.multitest import multipletests
 
 from metabench.analysis import adjust, pairs, ranking, significance
 from metabench.analysis.compare import COLUMNS, compare
-from metabench.analysis.ties import rank
+from metabench.analysis.ties import rank, snap
 from metabench.core.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -79,8 +79,8 @@ def test_signed_rank_over_very_many_datasets_is_scipys():
 
 def test_rounding_noise_is_a_tie_and_a_real_difference_is_not():
     a, b = 769.9661517669133, 769.9661517669135
-    assert rank(np.array([b, a, a * (1 + 3e-12), np.inf, np.inf])).tolist() == [1.5, 1.5, 3, 4.5, 4.5]
-    assert rank(np.array([1e-30, 2e-30, 0])).tolist() == [2, 3, 1]
+    assert rank(snap([b, a, a * (1 + 3e-8), np.inf, np.inf])).tolist() == [1.5, 1.5, 3, 4.5, 4.5]
+    assert rank(snap([1e-30, 2e-30, 0])).tolist() == [2, 3, 1]
     assert pairs.rank_sum(np.full(20, a), np.full(20, b)).p_value == 1
     found = compare(wide([[a, b, 800]] * 9), control="A")
     assert of_all(found.ranks, "mean_rank") == [1.5, 1.5, 3]
@@ -97,7 +97,7 @@ def test_holm_is_statsmodels(p):
 def test_holm_stops_at_the_first_failure():
     assert adjust.holm(np.array([0.03, 0.04])) == approx([0.06, 0.06])
     rows = significance._against_control(
-        np.array(["A", "B", "C"]), np.array([1.36, 2.33, 2.31]), 10, "A", 0.05
+        ["A", "B", "C"], np.array([1.36, 2.33, 2.31]), 10, significance.Question("A")
     )
     assert all(0.025 < row["p_value"] < 0.05 and not row["reject"] for row in rows)
 
@@ -203,7 +203,6 @@ def test_marks_reach_the_groups_and_datasets_they_belong_to():
         "all": True,
     }
     assert set(found.wilcoxon.query("uses_labels")["dataset"]) == {"r15"}
-    assert compare(made_runs(objectives=["rand"]).drop(columns="uses_labels")).holm["uses_labels"].all()
 
 
 @pytest.mark.parametrize(
@@ -237,7 +236,7 @@ def test_one_algorithm_under_two_labels_is_seldom_called_different():
         return np.abs(centres - points).min(axis=-2).sum(axis=-1).min(axis=-1).astype(float)
 
     by_runs = [
-        significance.rank_sums({"a": a, "b": b}, "a", 0.05)[0]["outcome"] != "tie"
+        significance.rank_sums({"a": a, "b": b}, significance.Question("a"))[0]["outcome"] != "tie"
         for a, b in search(1000, 2, 10)
     ]
     by_datasets = [pairs.signed_rank(a, b).p_value <= 0.05 for a, b in search(1000, 2, 6, 3).mean(axis=-1)]

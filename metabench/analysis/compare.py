@@ -1,7 +1,7 @@
 """From a table of runs to every summary and test."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis import ranking, significance
-from metabench.analysis.measures import column_key, describe
-from metabench.analysis.significance import Rows
-from metabench.analysis.summary import MARKS, Samples, samples, summarise
-from metabench.core.errors import InputError, unknown
+from metabench.analysis.choices import choose, find_control, find_measure
+from metabench.analysis.measures import directions
+from metabench.analysis.roles import with_our_names
+from metabench.analysis.significance import Question, Rows
+from metabench.analysis.summary import CELL, MARKS, Samples, samples, summarise
+from metabench.analysis.ties import TOLERANCE
+from metabench.core.errors import InputError
 
 ALL = "all"
 """The group that holds every dataset."""
@@ -28,7 +31,8 @@ COLUMNS = {
     "signed_rank": "group control algorithm r_plus r_minus p_value p_adjusted reject rank_biserial",
     "omnibus": "group test statistic p_value reject",
     "all_pairs": "group algorithm other z p_value p_nemenyi p_holm p_shaffer reject",
-    "win_tie_loss": "group control algorithm wins ties losses mean_wins mean_ties mean_losses",
+    "win_tie_loss": "group control algorithm wins ties losses mean_wins mean_ties mean_losses "
+    "sure_wins sure_losses",
 }
 """The tables of tests. Each also starts with `objective` and ends with the marks."""
 
@@ -38,11 +42,15 @@ class Comparison:
     """Wins, `outcome`, `a12` and `r_plus` are all seen from the control's side."""
 
     measure: str
-    maximise: bool | None
-    """None if neither way is better; then there is only the summary."""
+    directions: dict[str, bool | None]
+    """By objective, whether higher is better. None if neither way is; then there is only the summary."""
     alpha: float
+    tolerance: float
+    """Values this close, relative to the larger, are a tie."""
     controls: dict[str, str]
     """By objective."""
+    picked: dict[str, bool]
+    """By objective: the control was not named but is the best ranked, so p is corrected over all pairs."""
     notes: dict[str, list[str]]
     """By objective: what was left out, and why a test did not run."""
     summary: pd.DataFrame
@@ -55,38 +63,23 @@ class Comparison:
     all_pairs: pd.DataFrame
     win_tie_loss: pd.DataFrame
 
+    @property
+    def maximise(self) -> bool | None:
+        """The direction that all objectives share, or None."""
+        ways = set(self.directions.values())
+        return ways.pop() if len(ways) == 1 else None
+
 
 def listing(names: Iterable[str], most: int = 8) -> str:
     """Names as a phrase: a, b and c."""
-    names = list(names)
+    names = list(map(str, names))
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def find_control(runs: pd.DataFrame, control: str) -> str:
-    """The algorithm of that name, in any letter case."""
-    names = list(runs["algorithm"].unique())
-    found = [control] if control in names else [n for n in names if n.casefold() == control.casefold()]
-    if len(found) != 1:
-        raise InputError(f"--control: {unknown('algorithm', control, names)}")
-    return found[0]
-
-
-def find_measure(runs: pd.DataFrame, measure: str) -> str:
-    """The column of that name, in any letter case, if it holds numbers."""
-    numeric = [name for name in runs.select_dtypes("number") if name not in ("run", "seed")]
-    name = measure if measure in numeric else column_key(measure)
-    if name in runs and name not in (*numeric, "run", "seed"):
-        raise InputError(f"--measure: column '{name}' holds text, not only numbers.")
-    if name == "value" and name not in numeric:
-        raise InputError(f"There is no column 'value'. Choose one with --measure: {', '.join(numeric)}.")
-    if name not in numeric:
-        raise InputError(f"--measure: {unknown('column of numbers', measure, numeric)}")
-    if runs[name].isna().all():
-        external = name in ("ari", "ri", "mirkin", "hubert", "nmi", "error")
-        raise InputError(f"No run has a value for '{name}'." + " It needs data with true labels." * external)
-    return name
+def _as_keyword(key: str, value: Any) -> str:
+    return f"{key}={value!r}"
 
 
 def compare(
@@ -96,40 +89,99 @@ def compare(
     maximise: bool | None = None,
     control: str | None = None,
     alpha: float = 0.05,
+    tolerance: float = TOLERANCE,
+    algorithms: Sequence[str] | None = None,
+    datasets: Sequence[str] | None = None,
+    objectives: Sequence[str] | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> Comparison:
     """Compare the algorithms under each objective. `runs` needs `dataset`, `algorithm` and the measure.
 
-    `maximise` defaults to the measure's own direction, and `control` to the best-ranked algorithm.
+    The options are those of `metabench stats`. `maximise` defaults to the measure's own direction, and
+    `control` to the best-ranked algorithm. `columns` gives other names, as in `{"algorithm": "who"}`.
     """
+    try:
+        runs = with_defaults(with_our_names(runs, columns or {}))
+        (runs,) = choose([runs], {"algorithm": algorithms, "dataset": datasets, "objective": objectives})
+        return compare_runs(runs, measure, maximise, control, alpha, tolerance)
+    except InputError as error:
+        error.spelling = _as_keyword
+        raise
+
+
+def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:
+    defaults = {"objective": "value", "group": ALL}
+    return runs.assign(**{name: value for name, value in defaults.items() if name not in runs})
+
+
+def compare_runs(
+    runs: pd.DataFrame,
+    measure: str,
+    maximise: bool | None,
+    control: str | None,
+    alpha: float,
+    tolerance: float,
+) -> Comparison:
+    """`compare` for runs that already have our names for their columns."""
     if not 0 < alpha < 1:
-        raise InputError(f"--alpha must lie between 0 and 1, such as 0.05, not {alpha:g}.")
+        raise InputError(f"Alpha must lie between 0 and 1, such as 0.05, not {alpha:g}.")
+    if not 0 <= tolerance < 1:
+        raise InputError(f"The tolerance is a share from 0 to below 1, such as 1e-6, not {tolerance:g}.")
     if (algorithms := runs["algorithm"].nunique()) > MAX_ALGORITHMS:
         raise InputError(f"These results name {algorithms:,} algorithms; the limit is {MAX_ALGORITHMS}.")
-    defaults = {"objective": "value", "group": ALL, "uses_labels": False, "stand_in": False}
-    runs = runs.assign(**{name: value for name, value in defaults.items() if name not in runs})
-    runs["uses_labels"] = runs["uses_labels"].astype(bool) | (runs["objective"] == "rand")
+    for name in CELL:
+        if runs[name].isna().any():
+            raise InputError(f"Some runs have no {name}. Give it on every row.")
     measure = find_measure(runs, measure)
     control = None if control is None else find_control(runs, control)
-    maximise = describe(measure).maximise if maximise is None else maximise
-    summary = summarise(runs, measure, bool(maximise))
-    sign = -1 if maximise else 1
-    costs = {key: sign * values for key, values in samples(runs, measure).items()}
+    ways = directions(runs, measure, maximise)
+    runs = runs.assign(**{mark: runs[mark].eq(True) if mark in runs else False for mark in MARKS})
+    summary = summarise(runs, measure, ways, tolerance)
+    costs = _independent_costs(samples(runs, measure), summary["identical"], ways)
 
     rows: Rows = defaultdict(list)
-    controls, notes = {}, {}
+    questions, notes = {}, {}
     for objective, cells in summary.groupby("objective", sort=False):
         notes[objective] = _empty_runs(runs[runs["objective"] == objective], measure)
-        if maximise is None:
+        if ways[objective] is None:
             notes[objective].append(
                 f"Neither a higher nor a lower {measure} is better, so it is summarised and not ranked."
             )
         elif cells["mean"].notna().any():
-            controls[objective] = _objective(cells, sign, costs, control, alpha, rows, notes[objective])
+            means = -_means(cells) if ways[objective] else _means(cells)
+            picked = control not in means.columns
+            chosen = _best_ranked(means, tolerance) if control is None or picked else control
+            questions[objective] = Question(chosen, picked, alpha, tolerance)
+            if picked and control is not None:
+                notes[objective].append(
+                    f"The control, {control}, has no results here, so another takes its place."
+                )
+            notes[objective] += _uneven(cells, means)
+            notes[objective] += _add_tests(rows, cells, means, costs, questions[objective])
     frames = {
         name: pd.DataFrame(rows[name], columns=["objective", *columns.split(), *MARKS])
         for name, columns in COLUMNS.items()
     }
-    return Comparison(measure, maximise, alpha, controls, notes, summary, **frames)
+    return Comparison(
+        measure=measure,
+        directions=ways,
+        alpha=alpha,
+        tolerance=tolerance,
+        controls={objective: question.control for objective, question in questions.items()},
+        picked={objective: question.picked for objective, question in questions.items()},
+        notes=notes,
+        summary=summary,
+        **frames,
+    )
+
+
+def _independent_costs(values: Samples, identical: pd.Series, ways: dict[str, bool | None]) -> Samples:
+    """Each cell's values such that lower is better. One run repeated counts once."""
+    costs = {}
+    for (cell, sample), repeated in zip(values.items(), identical, strict=True):
+        independent = sample[:1] if repeated else sample
+        costs[cell] = -independent if ways[cell[0]] else independent
+    return costs
 
 
 def _empty_runs(runs: pd.DataFrame, measure: str) -> list[str]:
@@ -145,64 +197,70 @@ def _empty_runs(runs: pd.DataFrame, measure: str) -> list[str]:
     return notes
 
 
-def _objective(
-    cells: pd.DataFrame, sign: int, costs: Samples, control: str | None, alpha: float, rows: Rows, notes: list
-) -> str:
-    """Add one objective's tests to `rows` and return its control."""
-    objective = cells["objective"].iloc[0]
-    means = sign * cells.pivot(index="dataset", columns="algorithm", values="mean")
+def _means(cells: pd.DataFrame) -> pd.DataFrame:
+    """Datasets by algorithms, without those that have no value at all."""
+    means = cells.pivot(index="dataset", columns="algorithm", values="mean")
     means = means.loc[cells["dataset"].unique(), cells["algorithm"].unique()]
-    means = means.dropna(how="all").dropna(how="all", axis="columns")
+    return means.dropna(how="all").dropna(how="all", axis="columns")
+
+
+def _best_ranked(means: pd.DataFrame, tolerance: float) -> str:
     complete = means.dropna()
-    if len(complete) < len(means):
-        holes = means.drop(complete.index).isna()
+    if complete.empty:
+        return means.count().idxmax()
+    return means.columns[ranking.ranks_by_dataset(complete.to_numpy(), tolerance).sum(axis=0).argmin()]
+
+
+def _uneven(cells: pd.DataFrame, means: pd.DataFrame) -> list[str]:
+    notes = []
+    holes = means[means.isna().any(axis="columns")].isna()
+    if len(holes):
         lacking = (f"{name} (no {listing(means.columns[hole], 4)})" for name, hole in holes.iterrows())
         notes.append(f"Incomplete, so left out of the ranks and tests over datasets: {listing(lacking)}.")
     counts = cells.loc[cells["runs"] > 0, "runs"]
     if counts.nunique() > 1:
         notes.append(f"Cells hold unequal numbers of runs, from {counts.min()} to {counts.max()}.")
+    for name, repeated in cells[cells["identical"]].groupby("algorithm", sort=False):
+        notes.append(
+            f"The runs of {name} on {listing(repeated['dataset'])} are identical: it is deterministic or "
+            "ignores its seed. They count as one run, which is too few for the rank-sum test."
+        )
+    return notes
 
-    if control not in means.columns:
-        if control is not None:
-            notes.append(f"The control, {control}, has no results here, so another takes its place.")
-        if len(complete):
-            control = means.columns[ranking.ranks_by_dataset(complete.to_numpy()).sum(axis=0).argmin()]
-        else:
-            control = means.count().idxmax()
-    assert control is not None
+
+def _add_tests(
+    rows: Rows, cells: pd.DataFrame, means: pd.DataFrame, costs: Samples, question: Question
+) -> list[str]:
+    """Add one objective's tests to `rows`, and return the reasons for those that did not run."""
     if means.shape[1] == 1:
-        notes.append("There is one algorithm, so there is nothing to test.")
-        return control
-
+        return ["There is one algorithm, so there is nothing to test."]
+    objective, notes = cells["objective"].iloc[0], []
     marked = {mark: set(cells["dataset"][cells[mark]]) for mark in MARKS}
 
     def add(tables: Rows, datasets: Any, **where: str) -> None:
         marks = {mark: not marked[mark].isdisjoint(datasets) for mark in MARKS}
-        shared = {"objective": objective, "control": control, **where, **marks}
+        shared = {"objective": objective, "control": question.control, **where, **marks}
         for name, found in tables.items():
             rows[name] += [shared | row for row in found]
 
-    outcomes = {}
+    tested, names = {}, means.columns.tolist()
     for dataset in means.index:
-        runs = {name: costs.get((objective, dataset, name), np.empty(0)) for name in means.columns}
-        tests = significance.rank_sums(runs, control, alpha)
-        outcomes.update({(dataset, test["algorithm"]): test["outcome"] for test in tests})
+        runs = {name: costs.get((objective, dataset, name), np.empty(0)) for name in names}
+        tests = significance.rank_sums(runs, question)
+        tested.update({(dataset, test["algorithm"]): test for test in tests})
         add({"wilcoxon": tests}, [dataset], dataset=dataset)
-    if counts.min() < 2:
+    if (cells["runs"] == 1).any():
         notes.append("The rank-sum test needs two or more runs, so cells with one value have none.")
 
+    complete = means.dropna()
     groups = cells.groupby("dataset")["group"].first()[complete.index]
     tables = {name: complete[groups == name] for name in groups.unique() if name not in (ALL, "")}
     for group, table in {**tables, ALL: complete}.items():
         if len(table):
-            found = significance.over_datasets(table, control, alpha)
-            add(
-                found | {"win_tie_loss": significance.tally(table, control, outcomes)},
-                table.index,
-                group=group,
-            )
-    notes += _skipped(complete, [name for name, table in tables.items() if len(table) == 1])
-    return control
+            found = significance.over_datasets(table, question)
+            found["win_tie_loss"] = significance.tally(table, tested, question)
+            add(found, table.index, group=group)
+    return notes + _skipped(complete, [name for name, table in tables.items() if len(table) == 1])
 
 
 def _skipped(table: pd.DataFrame, lone_groups: list[str]) -> list[str]:

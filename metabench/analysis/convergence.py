@@ -10,6 +10,9 @@ from metabench.experiment.cells import Run
 TARGETS = np.geomspace(1e-4, 1, 21)
 """Gaps to the best value, as shares of it: five in each power of ten from 0.01% to 100%."""
 
+ABSOLUTE_TARGETS = np.geomspace(1e-8, 1e2, 21)
+"""Gaps to a function's best value: two in each power of ten, over the range of the COCO platform."""
+
 
 def iteration_grid(iterations: int) -> np.ndarray:
     """Every iteration up to 10,000; beyond, those of four significant digits, as runs mark them."""
@@ -53,9 +56,13 @@ def summarise(curves: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(frame | {name: quantile(share) for name, share in spread.items()})
 
 
-def first_hits(runs: Sequence[Run], best: float) -> np.ndarray:
-    """The evaluation at which each run reached each target, or infinity."""
-    targets = best + abs(best) * TARGETS
+def first_hits(runs: Sequence[Run], best: float, *, absolute: bool = False) -> np.ndarray:
+    """The evaluation at which each run reached each target, or infinity.
+
+    `best` is the record or the lowest value found. A function's targets are `absolute`, and so are those
+    above a best of 0, of which there are no shares.
+    """
+    targets = best + (ABSOLUTE_TARGETS if absolute or best == 0 else abs(best) * TARGETS)
     hits = [np.append(run.improved_at, np.inf)[(-run.improved_to).searchsorted(-targets)] for run in runs]
     return np.concatenate(hits)
 

@@ -1,12 +1,18 @@
 """What each column of runs.csv is called in a table, and which way is better."""
 
+import re
+from itertools import pairwise
 from typing import NamedTuple
+
+import pandas as pd
+
+from metabench.core.errors import Advice, InputError
 
 
 class Measure(NamedTuple):
     title: str
     maximise: bool | None
-    """None where neither way is better."""
+    """None where neither way is better, or we do not know which."""
 
 
 SCORES = {
@@ -16,25 +22,42 @@ SCORES = {
     "mirkin": Measure("Mirkin", False),
     "hubert": Measure("Hubert", True),
     "nmi": Measure("NMI", True),
+    "accuracy": Measure("Accuracy", True),
+    "f_measure": Measure("F-measure", True),
+    "purity": Measure("Purity", True),
     "silhouette": Measure("Silhouette", True),
     "sil2": Measure("Sil2", True),
+    "dunn": Measure("Dunn", True),
     "cs": Measure("CS", False),
     "db": Measure("DB", False),
     "error": Measure("Error %", False),
 }
 """The scores of a run's final partition."""
 
-_HIGHER = (
-    "acc accuracy ami auc calinski_harabasz completeness dunn f1 f_measure homogeneity precision purity "
-    "rand_index recall v_measure"
-)
-_KNOWN = {
+_OURS = {
     **SCORES,
-    "value": Measure("value", False),
     "seconds": Measure("CPU seconds", False),
-    **{name: Measure(name, None) for name in ("scored_points", "best_known")},
-    **{name: Measure(name, True) for name in _HIGHER.split()},  # usual in other programs' files
+    **{name: Measure(name, False) for name in ("value", "curve_start", "curve_mean", "curve_std")},
 }
+_NEITHER = {"k", "scored_points", "best_known", "lower_bound", "budget_spent"}
+
+COST = "cost"
+"""The `indicator` of a value that was minimised, whatever its objective is called."""
+
+_HIGHER = """acc accuracy ami ari auc auroc calinskiharabasz ch completeness di dunn f1 fmeasure fmi fscore
+homogeneity hs hubert hv hypervolume jaccard kappa mcc nmi precision purity randindex adjustedrand recall ri
+sc sensitivity sil2 silhouette specificity success vm vmeasure"""
+_LOWER = """bestfit cost daviesbouldin db dbi distancesum duration entropy ep epsilon er err error evaluations
+executiontime fitness gd gspread igd inertia loss mae makespan mape mirkin mse nfe nhv regret rmse runtime
+seconds spread sse stdev time twcv wcss"""
+_USUAL = dict.fromkeys(_HIGHER.split(), True) | dict.fromkeys(_LOWER.split(), False)
+"""Names in other programs' files. `cs` is not one: it is Chou and Su's index here, and completeness there."""
+
+_TURNING = {"neg", "negative", "minus", "inverse", "1", "gap", "rank", "std", "drop", "gain", "reduction"}
+"""Beside one of these words, a usual name no longer tells the direction."""
+
+_EITHER_SIGN = {"silhouette", "calinskiharabasz", "cs", "sc", "di"}
+"""As an objective, such an index is often turned round so that it can be minimised."""
 
 
 def column_key(name: str) -> str:
@@ -42,6 +65,77 @@ def column_key(name: str) -> str:
     return "_".join(name.casefold().replace("-", " ").split())
 
 
+def squashed(name: str) -> str:
+    """Only a name's letters and digits, in lower case."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
 def describe(measure: str) -> Measure:
-    """Lower is better for a column that we do not know."""
-    return _KNOWN.get(measure, Measure(measure, False))
+    """What a column of our own runs holds."""
+    return _OURS.get(measure) or Measure(measure, _usual(measure))
+
+
+def _usual(name: str) -> bool | None:
+    """By the whole name, or else by its words if they agree, as in `test_accuracy`."""
+    if squashed(name) in _USUAL and not name.startswith("-"):
+        return _USUAL[squashed(name)]
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    joined = [first + second for first, second in pairwise(words)]
+    ways = {_USUAL[word] for word in (*words, *joined) if word in _USUAL}
+    if len(ways) != 1 or name.startswith("-") or _TURNING.intersection(words):
+        return None
+    return ways.pop()
+
+
+def is_ours(runs: pd.DataFrame) -> bool:
+    """Only metabench writes this mark."""
+    return "uses_labels" in runs
+
+
+def direction(runs: pd.DataFrame, column: str) -> bool | None:
+    """Whether higher is better in a column of scores. None if neither way is, or its name does not tell."""
+    return describe(column).maximise if is_ours(runs) else _usual(column)
+
+
+def _value_direction(runs: pd.DataFrame, objective: str) -> bool | None:
+    """The column `indicator`, where there is one, names what each value measures."""
+    indicators = runs["indicator"].dropna().unique() if "indicator" in runs else []
+    if len(indicators):
+        ways = {_usual(name) for name in indicators}
+        if {True, False} <= ways:
+            raise InputError(
+                f"The values of '{objective}' are maximised in some of these results and minimised in "
+                "others, so they cannot be compared. Give them the same sign and name."
+            )
+        return None if None in ways else ways.pop()
+    if is_ours(runs):
+        return False
+    return None if squashed(objective) in _EITHER_SIGN else bool(_usual(objective))
+
+
+def directions(runs: pd.DataFrame, measure: str, maximise: bool | None) -> dict[str, bool | None]:
+    """By objective, whether higher is better; None if neither way is. What cannot be told is asked for.
+
+    `maximise` settles the objectives that cannot be told or, if there are none, overrides them all.
+    """
+    found = {
+        objective: _value_direction(part, objective) if measure == "value" else direction(part, measure)
+        for objective, part in runs.groupby("objective", sort=False)
+    }
+    untold = [objective for objective, way in found.items() if way is None]
+    if maximise is not None:
+        return found | dict.fromkeys(untold or found, maximise)
+    if untold and measure not in _NEITHER:
+        name = measure if measure != "value" else untold[0]
+        if name == "value":
+            name = runs["indicator"].dropna().iloc[0]
+        parts: list[str | Advice] = [
+            f"Is a higher or a lower '{name}' better? Its name does not tell.",
+            Advice("Add {} if higher is better,", "maximise", True),
+            Advice("or {} if lower is.", "maximise", False),
+        ]
+        if measure == "value" and len(untold) > 1:
+            others = ", ".join(untold[1:])
+            parts.append(Advice(f"That also settles {others}; {{}} takes one alone.", "objectives", [name]))
+        raise InputError(*parts)
+    return found

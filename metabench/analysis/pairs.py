@@ -1,11 +1,12 @@
-"""Wilcoxon's two tests of a control against one rival. Lower values are better."""
+"""Wilcoxon's two tests of a control against a rival. Lower values are better."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtr
 
-from metabench.analysis.ties import rank, snap, snap_rows
+from metabench.analysis.ties import TOLERANCE, rank, rank_range, snap, snap_differences
 
 EXACT_UP_TO = 200
 """The signed-rank p-value is exact up to this many differences, and normal beyond."""
@@ -28,13 +29,28 @@ class SignedRank(NamedTuple):
     rank_biserial: float
 
 
-def rank_sum(control: np.ndarray, rival: np.ndarray) -> RankSum:
+def two_sided(z: np.ndarray) -> np.ndarray:
+    """The p-value of a standard normal z. It is 1 for a negative z."""
+    return np.clip(2 * ndtr(-z), SMALLEST_P, 1)
+
+
+def rank_sum(control: np.ndarray, rival: np.ndarray, tolerance: float = TOLERANCE) -> RankSum:
     """Independent runs, two-sided and asymptotic, with tie and continuity corrections."""
-    pooled = snap(np.concatenate([control, rival]))
-    if pooled.min() == pooled.max():
-        return RankSum(1.0, 0.5)
-    test = stats.mannwhitneyu(pooled[len(control) :], pooled[: len(control)], method="asymptotic")
-    return RankSum(max(float(test.pvalue), SMALLEST_P), float(test.statistic) / (len(control) * len(rival)))
+    return rank_sums(np.array([control]), np.array([rival]), tolerance)[0]
+
+
+def rank_sums(controls: np.ndarray, rivals: np.ndarray, tolerance: float) -> list[RankSum]:
+    """The same for a pair in each row. NaN fills the rows of those with fewer runs."""
+    pooled = snap(np.hstack([controls, rivals]), tolerance)
+    lowest, highest = rank_range(pooled)
+    ranks = np.where(np.isnan(pooled), 0, (lowest + highest) / 2)
+    m, n = (~np.isnan(controls)).sum(axis=1, dtype=float), (~np.isnan(rivals)).sum(axis=1, dtype=float)
+    u = ranks[:, controls.shape[1] :].sum(axis=1) - n * (n + 1) / 2
+    ties = ((highest - lowest + 1.0) ** 2 - 1).sum(axis=1)  # t^3 - t for each set of t equal values
+    variance = m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1)))
+    with np.errstate(divide="ignore"):
+        p = two_sided((np.abs(u - m * n / 2) - 0.5) / np.sqrt(variance.clip(0)))
+    return list(map(RankSum, p.tolist(), (u / (m * n)).tolist()))
 
 
 def magnitude(a12: float) -> str:
@@ -43,31 +59,42 @@ def magnitude(a12: float) -> str:
     return ("negligible", "small", "medium", "large")[sum(size >= edge for edge in (0.56, 0.64, 0.71))]
 
 
-def signed_rank(control: np.ndarray, rival: np.ndarray) -> SignedRank:
+def signed_rank(control: np.ndarray, rival: np.ndarray, tolerance: float = TOLERANCE) -> SignedRank:
     """Paired by dataset, two-sided. Tied pairs are dropped."""
-    both = snap_rows(np.column_stack([control, rival]))
-    both = both[both[:, 0] != both[:, 1]]
-    if not len(both):
+    return signed_ranks(np.array([control]), np.array([rival]), tolerance)[0]
+
+
+def signed_ranks(controls: np.ndarray, rivals: np.ndarray, tolerance: float) -> list[SignedRank]:
+    """The same for a pair in each row."""
+    sizes = np.maximum(np.abs(controls), np.abs(rivals))
+    with np.errstate(over="ignore", invalid="ignore"):
+        gains = rivals - controls
+        gains[np.isfinite(gains) & (np.abs(gains) <= tolerance * sizes)] = np.nan
+    ranks = rank(snap_differences(np.abs(gains), sizes))
+    return [_signed_rank(row[gain > 0], row[gain < 0]) for row, gain in zip(ranks, gains, strict=True)]
+
+
+def _signed_rank(won: np.ndarray, lost: np.ndarray) -> SignedRank:
+    ranks, plus, minus = np.concatenate([won, lost]), float(won.sum()), float(lost.sum())
+    if not len(ranks):
         return SignedRank(0.0, 0.0, 1.0, 0.0)
-    with np.errstate(over="ignore"):
-        gain = both[:, 1] - both[:, 0]
-    ranks = rank(np.abs(gain), np.abs(both).max(axis=1))
-    plus, minus = float(ranks[gain > 0].sum()), float(ranks[gain < 0].sum())
     if len(ranks) > EXACT_UP_TO:
-        p = float(stats.wilcoxon(np.sign(gain) * ranks, method="asymptotic").pvalue)
+        p = two_sided(abs(plus - minus) / np.sqrt(ranks @ ranks))
     else:
-        p = 2 * _chance_of_at_most(ranks, min(plus, minus))
-    return SignedRank(plus, minus, min(max(p, SMALLEST_P), 1.0), (plus - minus) / (plus + minus))
+        doubled = np.sort(2 * ranks).astype(int)
+        p = 2 * _chances_of_at_most(tuple(doubled.tolist()))[round(2 * min(plus, minus))]
+    return SignedRank(plus, minus, min(float(p), 1.0), (plus - minus) / (plus + minus))
 
 
-def _chance_of_at_most(ranks: np.ndarray, total: float) -> float:
-    """The chance that ranks, each kept on a coin's toss, sum to `total` or less.
+@lru_cache(maxsize=256)
+def _chances_of_at_most(steps: tuple[int, ...]) -> np.ndarray:
+    """The chance that whole numbers, each kept on a coin's toss, sum to at most 0, 1, ... half their total.
 
     SciPy's exact distribution assumes that no ranks are tied. Doubled, tied ranks are whole numbers too.
     """
-    chances = np.zeros(round(2 * total) + 1)
+    chances = np.zeros(sum(steps) // 2 + 1)
     chances[0] = 1
-    for step in np.rint(2 * ranks).astype(int):
+    for step in steps:
         chances[step:] += chances[:-step].copy()
         chances /= 2
-    return float(chances.sum())
+    return chances.cumsum()

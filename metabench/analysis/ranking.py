@@ -2,7 +2,7 @@
 
 A table has a row per dataset and a column per algorithm, and lower is better. The formulas are those of
 Demšar (JMLR 7, 2006) and García, Fernández, Luengo and Herrera (Information Sciences 180, 2010): n
-datasets, k algorithms, and no correction for ties.
+datasets and k algorithms.
 """
 
 import math
@@ -10,10 +10,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy.special import chdtrc, fdtrc, gammaln, ndtr
 
-from metabench.analysis.pairs import SMALLEST_P
-from metabench.analysis.ties import rank, snap_rows
+from metabench.analysis.pairs import SMALLEST_P, two_sided
+from metabench.analysis.ties import TOLERANCE, rank, rank_range, snap, snap_differences
 
 
 class Omnibus(NamedTuple):
@@ -25,51 +25,68 @@ def _omnibus(statistic: float, p: float) -> Omnibus:
     return Omnibus(float(statistic), max(float(p), SMALLEST_P))
 
 
-def ranks_by_dataset(table: np.ndarray) -> np.ndarray:
-    return stats.rankdata(snap_rows(table), axis=1)
+def ranks_by_dataset(table: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
+    return rank(snap(table, tolerance))
 
 
 def friedman(mean_ranks: np.ndarray, n: int) -> Omnibus:
+    """The plain formula that papers print, with no correction for ties."""
     k = len(mean_ranks)
     chi2 = 12 * n / (k * (k + 1)) * np.sum((mean_ranks - (k + 1) / 2) ** 2)
-    return _omnibus(chi2, stats.chi2.sf(chi2, k - 1))
+    return _omnibus(chi2, chdtrc(k - 1, chi2))
 
 
 def iman_davenport(mean_ranks: np.ndarray, n: int) -> Omnibus:
-    """With one ranking on every dataset F is infinite, and p is the exact chance of such agreement."""
+    """From the plain formula."""
     k = len(mean_ranks)
-    chi2 = friedman(mean_ranks, n).statistic
+    return _f_from_chi2(friedman(mean_ranks, n).statistic, n, k, math.lgamma(k + 1))
+
+
+def corrected_for_ties(ranks: np.ndarray) -> tuple[Omnibus, Omnibus]:
+    """Friedman's test and Iman and Davenport's, from each dataset's ranks."""
+    n, k = ranks.shape
+    untied = np.sum((ranks - (k + 1) / 2) ** 2) / (n * k * (k * k - 1) / 12)  # 1 if nothing ties
+    chi2 = friedman(ranks.mean(axis=0), n).statistic / untied if untied else 0.0
+    tied = np.unique(ranks[0], return_counts=True)[1]
+    log_rankings = math.lgamma(k + 1) - gammaln(tied + 1).sum()
+    return _omnibus(chi2, chdtrc(k - 1, chi2)), _f_from_chi2(chi2, n, k, log_rankings)
+
+
+def _f_from_chi2(chi2: float, n: int, k: int, log_rankings: float) -> Omnibus:
+    """With one ranking on every dataset F is infinite, and p is the exact chance of such agreement."""
     if math.isclose(chi2, n * (k - 1), rel_tol=1e-12):
-        return _omnibus(math.inf, math.exp((1 - n) * math.lgamma(k + 1)))
+        return _omnibus(math.inf, math.exp((1 - n) * log_rankings))
     f = (n - 1) * chi2 / (n * (k - 1) - chi2)
-    return _omnibus(f, stats.f.sf(f, k - 1, (k - 1) * (n - 1)))
+    return _omnibus(f, fdtrc(k - 1, (k - 1) * (n - 1), f))
 
 
-def aligned(table: np.ndarray) -> tuple[np.ndarray, Omnibus]:
+def aligned(table: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray, Omnibus]:
     """Friedman's aligned ranks: all cells ranked together, less their dataset's mean. Also the mean ranks."""
     n, k = table.shape
-    table = snap_rows(table)
+    table = snap(table, tolerance)
     sizes = np.abs(table).max(axis=1).repeat(k)
-    ranks = rank((table - (table / k).sum(axis=1, keepdims=True)).ravel(), sizes).reshape(n, k)
+    offsets = table - (table / k).sum(axis=1, keepdims=True)
+    ranks = rank(snap_differences(offsets.ravel(), sizes)).reshape(n, k)
     # Taking away a huge mean merges a dataset's tiny values, so put their own order back.
-    merged = stats.rankdata(table, "min", axis=1) - stats.rankdata(ranks, "min", axis=1)
-    ranks = stats.rankdata(2 * k * ranks + merged).reshape(n, k)
+    merged = rank_range(table)[0] - rank_range(ranks)[0]
+    ranks = rank((2 * k * ranks + merged).ravel()).reshape(n, k)
     cells = n * k
     between = np.sum((ranks.sum(axis=0) - n * (cells + 1) / 2) ** 2)
     within = cells * (cells + 1) * (2 * cells + 1) / 6 - np.sum(ranks.sum(axis=1) ** 2) / k
     chi2 = (k - 1) * between / within
-    return ranks.mean(axis=0), _omnibus(chi2, stats.chi2.sf(chi2, k - 1))
+    return ranks.mean(axis=0), _omnibus(chi2, chdtrc(k - 1, chi2))
 
 
-def quade(table: np.ndarray) -> tuple[np.ndarray, Omnibus]:
+def quade(table: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray, Omnibus]:
     """Quade's test: a dataset weighs as the rank of its range. Also the weighted mean ranks."""
     n, k = table.shape
-    ranks = ranks_by_dataset(table)
-    weights = rank(np.ptp(snap_rows(table), axis=1), np.abs(table).max(axis=1))
+    table = snap(table, tolerance)
+    ranks = rank(table)
+    weights = rank(snap_differences(np.ptp(table, axis=1), np.abs(table).max(axis=1)))
     total = n * (n + 1) * (2 * n + 1) * k * (k + 1) * (k - 1) / 72
     between = np.sum((weights @ (ranks - (k + 1) / 2)) ** 2) / n
     f = (n - 1) * between / (total - between)
-    return weights @ ranks / weights.sum(), _omnibus(f, stats.f.sf(f, k - 1, (k - 1) * (n - 1)))
+    return weights @ ranks / weights.sum(), _omnibus(f, fdtrc(k - 1, (k - 1) * (n - 1), f))
 
 
 def _standard_error(k: int, n: int) -> float:
@@ -79,22 +96,38 @@ def _standard_error(k: int, n: int) -> float:
 def z_test(rank_gaps: np.ndarray, k: int, n: int) -> tuple[np.ndarray, np.ndarray]:
     """z, never negative, and two-sided p for differences of mean ranks."""
     z = np.abs(rank_gaps) / _standard_error(k, n)
-    return z, np.maximum(2 * stats.norm.sf(z), SMALLEST_P)
+    return z, two_sided(z)
+
+
+def _range_exceeds(q: float, k: int) -> float:
+    """The chance that the range of k standard normal values exceeds q.
+
+    It sums, over the highest value x, the chance that the others are not all within q below it. SciPy's
+    `studentized_range` gives the same far more slowly, and only rounding noise in the far tail.
+    """
+    step = 0.1
+    x = np.arange(-8, 9 + min(q, 60) / 2, step)
+    below = ndtr(x)
+    highest = k * np.exp(-x * x / 2) / math.sqrt(2 * math.pi) * below ** (k - 1)
+    with np.errstate(divide="ignore"):
+        not_all_near = -np.expm1((k - 1) * np.log1p(-np.minimum(ndtr(x - q) / below, 1)))
+    return step * float(highest @ not_all_near)
 
 
 def nemenyi(z: np.ndarray, k: int) -> np.ndarray:
     """p-values for all pairs from the studentized range."""
     distinct, place = np.unique(z.round(12), return_inverse=True)
-    # Far in the tail SciPy's 1 - cdf is rounding noise, while Bonferroni's upper bound becomes tight.
-    p = np.clip(k * (k - 1) * stats.norm.sf(distinct), SMALLEST_P, 1)
-    near = p > 1e-10
-    p[near] = stats.studentized_range.sf(distinct[near] * math.sqrt(2), k, np.inf)
-    return p[place]
+    p = [_range_exceeds(size * math.sqrt(2), k) if size else 1.0 for size in distinct]
+    return np.clip(p, SMALLEST_P, 1)[place]
 
 
 @cache
 def _range_quantile(alpha: float, k: int) -> float:
-    return float(stats.studentized_range.ppf(1 - alpha, k, np.inf))
+    low, high = 0.0, 60.0
+    while high - low > 1e-12:
+        middle = (low + high) / 2
+        low, high = (middle, high) if _range_exceeds(middle, k) > alpha else (low, middle)
+    return high
 
 
 def critical_difference(k: int, n: int, alpha: float) -> float:

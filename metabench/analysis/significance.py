@@ -1,121 +1,162 @@
 """The rows of each table of tests, for one dataset or one group of datasets. Lower values are better."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from metabench.analysis import adjust, pairs, ranking
-from metabench.analysis.ties import snap_rows
+from metabench.analysis.ties import TOLERANCE, snap
 
-Rows = dict[str, list[dict[str, Any]]]
+Row = dict[str, Any]
+Rows = dict[str, list[Row]]
 """Rows by the name of their table."""
 
+_VALUES_AT_ONCE = 500_000
 
-def rank_sums(runs: dict[str, np.ndarray], control: str, alpha: float) -> list[dict[str, Any]]:
-    tests = {
-        name: pairs.rank_sum(runs[control], values)
-        for name, values in runs.items()
-        if name != control and min(values.size, runs[control].size) > 1
-    }
-    adjusted = adjust.holm(np.array([test.p_value for test in tests.values()]))
+
+class Question(NamedTuple):
+    """Which rivals differ from the control?"""
+
+    control: str
+    picked: bool = False
+    """The results chose the control, so any pair might have been tested, and the family is all pairs."""
+    alpha: float = 0.05
+    tolerance: float = TOLERANCE
+
+
+def _family(names: Sequence[str], question: Question) -> tuple[np.ndarray, np.ndarray]:
+    """The places of the pairs to correct over. The control's come first, in the order of the rivals."""
+    k, control = len(names), list(names).index(question.control)
+    order = np.array([control, *range(control), *range(control + 1, k)])
+    first, second = order[np.array(np.triu_indices(k, 1))]
+    return (first, second) if question.picked else (first[: k - 1], second[: k - 1])
+
+
+def _against_rivals(test: Callable, names: list[str], values: np.ndarray, question: Question) -> list[Row]:
+    """One of Wilcoxon's tests with Holm's correction. `values` has a row for each name."""
+    first, second = _family(names, question)
+    tests, size = [], 1 + _VALUES_AT_ONCE // values.shape[1]
+    for start in range(0, len(first), size):
+        part = slice(start, start + size)
+        tests += test(values[first[part]], values[second[part]], question.tolerance)
+    adjusted = adjust.holm(np.array([found.p_value for found in tests]))
     return [
-        {
-            "algorithm": name,
-            **test._asdict(),
-            "p_adjusted": p,
-            "outcome": "tie" if p > alpha else "win" if test.a12 > 0.5 else "loss",
-            "effect": pairs.magnitude(test.a12),
-        }
-        for (name, test), p in zip(tests.items(), adjusted, strict=True)
+        {"algorithm": names[second[i]], **tests[i]._asdict(), "p_adjusted": adjusted[i]}
+        for i in range(len(names) - 1)
     ]
 
 
-def tally(table: pd.DataFrame, control: str, outcomes: dict[tuple[str, str], str]) -> list[dict[str, Any]]:
-    means = dict(zip(table.columns, snap_rows(table.to_numpy()).T, strict=True))
-    rows = []
-    for name in table.columns.drop(control):
-        tested = [outcomes[dataset, name] for dataset in table.index if (dataset, name) in outcomes]
-        row: dict[str, Any] = {"algorithm": name}
-        for column, outcome, holds in (
-            ("wins", "win", np.less),
-            ("ties", "tie", np.equal),
-            ("losses", "loss", np.greater),
-        ):
-            row[column] = tested.count(outcome) if tested else None
-            row[f"mean_{column}"] = int(holds(means[control], means[name]).sum())
-        rows.append(row)
+def rank_sums(runs: dict[str, np.ndarray], question: Question) -> list[Row]:
+    """The tests on one dataset, among the algorithms that have two or more runs."""
+    names = [name for name, values in runs.items() if values.size > 1]
+    if question.control not in names:
+        return []
+    padded = np.full((len(names), max(runs[name].size for name in names)), np.nan)
+    for place, name in enumerate(names):
+        padded[place, : runs[name].size] = runs[name]
+    rows = _against_rivals(pairs.rank_sums, names, padded, question)
+    for row in rows:
+        direction = "win" if row["a12"] > 0.5 else "loss"
+        row["outcome"] = direction if row["p_adjusted"] <= question.alpha else "tie"
+        row["effect"] = pairs.magnitude(row["a12"])
     return rows
 
 
-def _records(**columns: Any) -> list[dict[str, Any]]:
+def tally(table: pd.DataFrame, tests: dict[tuple[str, str], Row], question: Question) -> list[Row]:
+    """`tests` are the rank-sum tests by dataset and rival.
+
+    Each dataset has its own chance of a false win or loss. A sure one is corrected for their number too.
+    """
+    means = dict(zip(table.columns, snap(table.to_numpy(), question.tolerance).T, strict=True))
+    datasets, ours, rows = table.index.tolist(), means.pop(question.control), []
+    for name, theirs in means.items():
+        tested = [tests[dataset, name] for dataset in datasets if (dataset, name) in tests]
+        outcomes = [test["outcome"] for test in tested]
+        sure = [test["outcome"] for test in tested if test["p_adjusted"] * len(datasets) <= question.alpha]
+        by_test = {
+            "wins": outcomes.count("win"),
+            "ties": outcomes.count("tie"),
+            "losses": outcomes.count("loss"),
+            "sure_wins": sure.count("win"),
+            "sure_losses": sure.count("loss"),
+        }
+        by_mean = {
+            "mean_wins": int(np.sum(ours < theirs)),
+            "mean_ties": int(np.sum(ours == theirs)),
+            "mean_losses": int(np.sum(ours > theirs)),
+        }
+        rows.append({"algorithm": name, **(by_test if tested else dict.fromkeys(by_test)), **by_mean})
+    return rows
+
+
+def _records(**columns: Any) -> list[Row]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def over_datasets(table: pd.DataFrame, control: str, alpha: float) -> Rows:
+def over_datasets(table: pd.DataFrame, question: Question) -> Rows:
     """The tests that a complete table of means allows."""
-    values, names = table.to_numpy(), table.columns.to_numpy()
+    values, names, alpha = table.to_numpy(), table.columns.tolist(), question.alpha
     n, k = values.shape
-    mean_ranks = ranking.ranks_by_dataset(values).mean(axis=0)
+    by_dataset = ranking.ranks_by_dataset(values, question.tolerance)
+    mean_ranks = by_dataset.mean(axis=0)
     ranks = {"algorithm": names, "mean_rank": mean_ranks, "datasets": [n] * k}
     rows: Rows = {}
     if n > 1:
-        rivals = table.columns.drop(control)
-        tests = [pairs.signed_rank(table[control].to_numpy(), table[name].to_numpy()) for name in rivals]
-        adjusted = adjust.holm(np.array([test.p_value for test in tests]))
-        rows["signed_rank"] = [
-            {"algorithm": name, **test._asdict(), "p_adjusted": p, "reject": p <= alpha}
-            for name, test, p in zip(rivals, tests, adjusted, strict=True)
-        ]
+        tests = _against_rivals(pairs.signed_ranks, names, values.T, question)
+        rows["signed_rank"] = [test | {"reject": test["p_adjusted"] <= alpha} for test in tests]
     if n > 1 and k > 2:
 
-        def verdicts(**tests: ranking.Omnibus) -> list[dict[str, Any]]:
+        def verdicts(**tests: ranking.Omnibus) -> list[Row]:
             return [{"test": name, **t._asdict(), "reject": t.p_value <= alpha} for name, t in tests.items()]
 
-        rows["friedman"] = verdicts(
-            friedman=ranking.friedman(mean_ranks, n), iman_davenport=ranking.iman_davenport(mean_ranks, n)
-        )
-        rows["holm"] = _against_control(names, mean_ranks, n, control, alpha)
+        friedman, iman_davenport = ranking.corrected_for_ties(by_dataset)
+        rows["friedman"] = verdicts(friedman=friedman, iman_davenport=iman_davenport)
+        rows["holm"] = _against_control(names, mean_ranks, n, question)
         rows["all_pairs"] = _all_pairs(names, mean_ranks, n, alpha)
         ranks["critical_difference"] = [ranking.critical_difference(k, n, alpha)] * k
         if np.isfinite(values).all():
-            ranks["aligned_rank"], aligned = ranking.aligned(values)
-            ranks["quade_rank"], quade = ranking.quade(values)
+            ranks["aligned_rank"], aligned = ranking.aligned(values, question.tolerance)
+            ranks["quade_rank"], quade = ranking.quade(values, question.tolerance)
             rows["omnibus"] = verdicts(aligned_ranks=aligned, quade=quade)
     return rows | {"ranks": _records(**ranks)}
 
 
-def _against_control(
-    names: np.ndarray, mean_ranks: np.ndarray, n: int, control: str, alpha: float
-) -> list[dict[str, Any]]:
-    rivals, gaps = names[names != control], mean_ranks[names != control] - mean_ranks[names == control]
+def _against_control(names: list[str], mean_ranks: np.ndarray, n: int, question: Question) -> list[Row]:
+    """The most distant rival first."""
+    first, second = _family(names, question)
+    gaps = mean_ranks[second] - mean_ranks[first]
     order = np.argsort(-np.abs(gaps).round(12), kind="stable")
-    rivals, gaps = rivals[order], gaps[order]
-    z, p = ranking.z_test(gaps, len(names), n)
-    adjusted = adjust.holm(p)
-    return _records(
-        algorithm=rivals,
-        z=z,
-        p_value=p,
-        threshold=alpha / np.arange(len(p), 0, -1),
-        p_adjusted=adjusted,
-        reject=adjusted <= alpha,
-        better=[
-            control if gap > 0 else name if gap < 0 else "" for name, gap in zip(rivals, gaps, strict=True)
-        ],
-        p_finner=adjust.finner(p),
-    )
+    z, p = ranking.z_test(gaps[order], len(names), n)
+    holm, finner, rows = adjust.holm(p), adjust.finner(p), []
+    for step in np.flatnonzero(order < len(names) - 1):
+        rival, gap = names[second[order[step]]], gaps[order[step]]
+        ahead = question.control if gap > 0 else rival
+        rows.append(
+            {
+                "algorithm": rival,
+                "z": z[step],
+                "p_value": p[step],
+                "threshold": question.alpha / (len(p) - step),
+                "p_adjusted": holm[step],
+                "reject": holm[step] <= question.alpha,
+                "better": ahead if gap else "",
+                "p_finner": finner[step],
+            }
+        )
+    return rows
 
 
-def _all_pairs(names: np.ndarray, mean_ranks: np.ndarray, n: int, alpha: float) -> list[dict[str, Any]]:
+def _all_pairs(names: list[str], mean_ranks: np.ndarray, n: int, alpha: float) -> list[Row]:
     """`algorithm` is the better ranked of each pair, and `reject` is Shaffer's decision."""
     k = len(names)
     first, second = np.argsort(mean_ranks, kind="stable")[np.array(np.triu_indices(k, 1))]
     z, p = ranking.z_test(mean_ranks[second] - mean_ranks[first], k, n)
     shaffer = adjust.shaffer(p, k)
     rows = _records(
-        algorithm=names[first],
-        other=names[second],
+        algorithm=[names[place] for place in first],
+        other=[names[place] for place in second],
         z=z,
         p_value=p,
         p_nemenyi=ranking.nemenyi(z, k),

@@ -1,12 +1,21 @@
 """One row per cell: an algorithm on a dataset under an objective."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
+from metabench.analysis.ties import TOLERANCE
 from metabench.clustering.records import BEATEN, REACHED
 
 CELL = ["objective", "dataset", "algorithm"]
 MARKS = ["uses_labels", "stand_in"]
+
+SOLVED = 1e-3
+"""A problem is solved when its record is within this share of a proven lower bound."""
+
+NEAR_ZERO = 1e-8
+"""A run this close to a best known value of 0 has reached it, as in the CEC competitions."""
 
 Samples = dict[tuple[str, str, str], np.ndarray]
 
@@ -21,13 +30,20 @@ def samples(runs: pd.DataFrame, column: str) -> Samples:
     return {key: values[~np.isnan(values)] for key, values in arrays.items()}
 
 
-def _describe(values: np.ndarray, maximise: bool) -> list[float]:
+def _describe(values: np.ndarray, maximise: bool, noise: float) -> list[float]:
     if not values.size:
         return [np.nan] * 5
     low, high = values.min(), values.max()
+    size = max(-low, high)
     with np.errstate(invalid="ignore", over="ignore"):
         mean = np.clip(values.mean(), low, high)  # rounding can put the mean of equal values beside them
-        std = np.sqrt(np.sum((values - mean) ** 2) / (values.size - 1)) if values.size > 1 else np.nan
+        if values.size == 1 or np.isinf(size):
+            std = np.nan
+        elif high - low <= noise * size:
+            std = 0.0
+        else:
+            power = np.frexp(size)[1]  # scaled exactly, or the squares of tiny values would vanish
+            std = np.ldexp(np.ldexp(values, -power).std(ddof=1), power)
         return [*((high, low) if maximise else (low, high)), mean, std, np.median(values)]
 
 
@@ -40,21 +56,48 @@ def cell_means(runs: pd.DataFrame, column: str) -> np.ndarray:
 
 
 def _against_record(values: np.ndarray, record: float) -> list[object]:
-    if not values.size or not np.isfinite(record) or record == 0 or values.min() == -np.inf:
+    if not values.size or not np.isfinite(record) or values.min() == -np.inf:
         return [np.nan, np.nan, np.nan, np.nan, False]
-    gaps = (values - record) / abs(record)
-    return [record, gaps.mean(), gaps.min(), np.mean(gaps <= REACHED), bool(gaps.min() < -BEATEN)]
+    if record == 0:  # there are no shares of 0, and the value is itself the gap
+        return [record, np.nan, np.nan, np.mean(values <= NEAR_ZERO), bool(values.min() < -NEAR_ZERO)]
+    with np.errstate(over="ignore"):
+        gaps = (values - record) / abs(record)
+        return [record, gaps.mean(), gaps.min(), np.mean(gaps <= REACHED), bool(gaps.min() < -BEATEN)]
 
 
-def summarise(runs: pd.DataFrame, measure: str, maximise: bool) -> pd.DataFrame:
+def _identical(runs: pd.DataFrame) -> np.ndarray:
+    """The cells whose runs are one run repeated, as when an algorithm ignores its seed.
+
+    Equal final values are no evidence, since independent runs reach one optimum too. Their curves must be
+    known, and a curve that starts at the lowest value shows no path either.
+    """
+    by_cell = runs.groupby(CELL, sort=False)
+    if not {"value", "curve_start", "curve_mean"} <= set(runs):
+        return np.zeros(by_cell.ngroups, dtype=bool)
+    numbers = runs.select_dtypes("number").columns.difference([*CELL, "run", "seed", "seconds"])
+    distinct = ~runs.duplicated([*CELL, *numbers])
+    lowest = runs.groupby(["objective", "dataset"])["value"].transform("min")
+    lowest = np.fmin(lowest, runs.get("best_known", np.nan))
+    shows_path = runs["curve_start"] - lowest > REACHED * lowest.abs()
+    cells = pd.DataFrame({"distinct": distinct, "shows_path": shows_path}).groupby(by_cell.ngroup()).sum()
+    return ((cells["distinct"] == 1) & (cells["shows_path"] > 1)).to_numpy()
+
+
+def summarise(
+    runs: pd.DataFrame, measure: str, directions: Mapping[str, bool | None], tolerance: float
+) -> pd.DataFrame:
     """`runs` counts the runs that have a value. Gaps are shares of the best known value."""
     cells = samples(runs, measure)
-    records = cell_means(runs.drop_duplicates(CELL), "best_known")
-    if measure != "value" or maximise:
-        records = np.full(len(cells), np.nan)
+    firsts = runs.drop_duplicates(CELL)
+    maximised = np.array([bool(directions[objective]) for objective, _, _ in cells])
+    records, bounds = (
+        np.where(~maximised & (measure == "value"), cell_means(firsts, column), np.nan)
+        for column in ("best_known", "lower_bound")
+    )
+    noise = min(tolerance, TOLERANCE)  # a wider tolerance makes ties, but a spread within it is real
     rows = [
-        [*key, values.size, *_describe(values, maximise), *_against_record(values, record)]
-        for (key, values), record in zip(cells.items(), records, strict=True)
+        [*key, values.size, *_describe(values, maximise, noise), *_against_record(values, record)]
+        for (key, values), maximise, record in zip(cells.items(), maximised, records, strict=True)
     ]
     spread = ["runs", "best", "worst", "mean", "std", "median"]
     record_columns = ["best_known", "gap", "best_gap", "reached", "beats_record"]
@@ -64,5 +107,10 @@ def summarise(runs: pd.DataFrame, measure: str, maximise: bool) -> pd.DataFrame:
     by_cell = runs.groupby(CELL, sort=False)
     summary["group"] = by_cell["group"].first().to_numpy()
     summary["measure"] = measure
+    summary["lower_bound"] = bounds
+    summary["solved"] = records - bounds <= SOLVED * np.abs(records)
+    summary["identical"] = _identical(runs)
+    summary["read_points"] = cell_means(runs, "read_points") > 0
+    summary["budget_spent"] = cell_means(runs, "budget_spent")
     summary[MARKS] = by_cell[MARKS].any().to_numpy()
     return summary

@@ -1,39 +1,81 @@
-"""Ranking in which rounding noise never decides."""
+"""Ranking in which rounding noise never decides. Each function works along the last axis."""
 
 import numpy as np
-from scipy.stats import rankdata
 
-TOLERANCE = 1e-12
-"""Values this close, relative to the larger, are a tie in every ranking and test."""
+TOLERANCE = 1e-8
+"""By default, values this close, relative to the larger, are a tie in every ranking and test."""
 
 _ROUNDING = 8 * np.finfo(float).eps
 
 
-def snap(values: np.ndarray, operands: np.ndarray | None = None) -> np.ndarray:
-    """Give every chain of tied values its lowest value.
-
-    A difference carries the rounding error of the numbers it came from: 0.763 - 0.761 is not
-    0.012 - 0.010 in floating point. For differences, `operands` holds the size of those numbers, and only
-    that error makes a tie.
-    """
+def snap(values: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
+    """Give each set of tied values its lowest value."""
     values = np.asarray(values, dtype=float)
-    order = np.argsort(values, kind="stable")
-    ordered = values[order]
-    slack = TOLERANCE * np.abs(ordered) if operands is None else _ROUNDING * operands[order]
+    with np.errstate(invalid="ignore"):
+        return _snap(values, tolerance * np.abs(values))
+
+
+def snap_differences(differences: np.ndarray, operands: np.ndarray) -> np.ndarray:
+    """The same for differences, which tie only within the rounding error of the numbers they came from.
+
+    0.763 - 0.761 is not 0.012 - 0.010 in floating point. `operands` holds the size of those numbers.
+    """
+    return _snap(differences, _ROUNDING * operands)
+
+
+def _snap(values: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    if not values.size:
+        return values
+    order = _flat_order(values)
+    ordered, slack = values.ravel()[order], slack.ravel()[order]
     with np.errstate(invalid="ignore", over="ignore"):
         steps = np.diff(ordered)
-    tied = np.isfinite(steps) & (steps <= np.maximum(slack[:-1], slack[1:]))
-    lowest = np.arange(values.size)
-    lowest[1:][tied] = 0
-    snapped = np.empty_like(values)
-    snapped[order] = ordered[np.maximum.accumulate(lowest)]
-    return snapped
+    starts = np.append(True, ~(np.isfinite(steps) & (steps <= np.maximum(slack[:-1], slack[1:]))))
+    starts[:: values.shape[-1]] = True
+
+    # Neighbours may each be near while the ends of their chain are not. Cut such a chain at its widest step.
+    firsts, lasts = _spans(starts)
+    firsts, lasts = firsts[lasts > firsts + 1], lasts[lasts > firsts + 1]
+    too_long = ordered[lasts] - ordered[firsts] > np.maximum(slack[firsts], slack[lasts])
+    chains = list(zip(firsts[too_long], lasts[too_long], strict=True))
+    while chains:
+        first, last = chains.pop()
+        if ordered[last] - ordered[first] > max(slack[first], slack[last]):
+            cut = first + 1 + steps[first:last].argmax()
+            starts[cut] = True
+            chains += [(first, cut - 1), (cut, last)]
+
+    snapped = np.empty(values.size)
+    snapped[order] = ordered[starts][starts.cumsum() - 1]
+    return snapped.reshape(values.shape)
 
 
-def rank(values: np.ndarray, operands: np.ndarray | None = None) -> np.ndarray:
-    """Rank 1 is the lowest value; ties share their mean rank."""
-    return rankdata(snap(values, operands))
+def _flat_order(values: np.ndarray) -> np.ndarray:
+    """The places in `values.ravel()` that sort each row."""
+    width = values.shape[-1]
+    order = values.reshape(-1, width).argsort(axis=1)
+    return (order + np.arange(0, values.size, width)[:, None]).ravel()
 
 
-def snap_rows(table: np.ndarray) -> np.ndarray:
-    return np.array([snap(row) for row in table]).reshape(table.shape)
+def _spans(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last place of each stretch that begins at a True."""
+    firsts = np.flatnonzero(starts)
+    return firsts, np.append(firsts[1:], len(starts)) - 1
+
+
+def rank_range(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest rank that each value shares with its exact equals. NaN ranks last."""
+    order = _flat_order(values)
+    ordered, width = values.ravel()[order], values.shape[-1]
+    starts = np.append(True, ordered[1:] != ordered[:-1])
+    starts[::width] = True
+    stretch = np.empty(values.size, dtype=int)
+    stretch[order] = starts.cumsum() - 1
+    lowest, highest = (ends[stretch].reshape(values.shape) % width + 1 for ends in _spans(starts))
+    return lowest, highest
+
+
+def rank(values: np.ndarray) -> np.ndarray:
+    """Rank 1 is the lowest value, and exact equals share their mean rank. `snap` the values first."""
+    lowest, highest = rank_range(values)
+    return (lowest + highest) / 2

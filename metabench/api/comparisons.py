@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from metabench.analysis.compare import Comparison, compare, find_control, find_measure
+from metabench.analysis.choices import find_control, find_measure
+from metabench.analysis.compare import Comparison, compare
 from metabench.analysis.results import MANIFEST, RUNS, Results, find, load
 from metabench.core.errors import InputError
 from metabench.core.files import publish, safe_name

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from metabench.analysis.ties import TOLERANCE, snap
+from metabench.analysis.ties import snap
 from metabench.audit.feasibility import Span
 
 REPRODUCED, BETTER, WORSE = "reproduced", "ours_better", "ours_worse"
@@ -100,7 +100,7 @@ def judge_summary(
         welch = _welch(ours["mean"], ours["std"], n, printed["std"].high, runs)
         expected["mean"] = _hull(expected["mean"], welch)
 
-    noise = TOLERANCE * float(np.abs(values).max())
+    noise = 1e-12 * float(np.abs(values).max())
     expected = {name: part.widened(noise) for name, part in expected.items()}
     low, high = expected["std"]
     expected["std"] = Span(max(low * float(np.sqrt(1 - 1 / runs)), 0.0), high)  # theirs may divide by n

@@ -1,0 +1,97 @@
+"""What a user names among the runs: a measure, a control, or some of the algorithms and datasets."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from metabench.analysis.measures import column_key, squashed
+from metabench.core.errors import Advice, InputError, unknown
+
+COSTS = ("fitness", "best_fitness", "best_fit", "cost", "best_cost")
+"""What other programs call the value that an optimiser minimised."""
+
+_NEED_LABELS = ("ari", "ri", "mirkin", "hubert", "nmi", "error", "accuracy", "f_measure", "purity")
+
+
+def spelling(name: str) -> str:
+    """A name without regard to letter case or spacing."""
+    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
+
+
+def matches(word: str, names: Iterable[str], titles: Mapping[str, str] | None = None) -> list[str]:
+    """The names that a word means: exactly, or else in any letter case. `titles` are by name."""
+    names, titles = list(names), titles or {}
+    for written in (str, spelling):
+        for shown in (names, [titles.get(name, name) for name in names]):
+            if found := [n for n, text in zip(names, shown, strict=True) if written(text) == written(word)]:
+                return found
+    return []
+
+
+def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | None = None) -> str:
+    """The algorithm of that name or title."""
+    names = list(runs["algorithm"].unique())
+    found = matches(control, names, titles)
+    if len(found) > 1:
+        raise InputError(f"The control '{control}' could be {' or '.join(found)}. Name one of them.")
+    if not found:
+        raise InputError(f"The control is an {unknown('algorithm', control, map(str, names))}")
+    return found[0]
+
+
+def find_measure(runs: pd.DataFrame, measure: str) -> str:
+    """The column of that name, however spelt. With no column `value`, the only one of numbers serves."""
+    numeric = [name for name in runs.select_dtypes("number") if name not in ("run", "seed", "dataset")]
+    alike = [name for name in numeric if squashed(name) == squashed(measure)]
+    name = measure if measure in numeric or len(alike) != 1 else alike[0]
+    name = name if name in numeric else column_key(name)
+    if name in runs and name not in (*numeric, "run", "seed"):
+        raise InputError(f"Column '{name}' holds text, not only numbers, so it cannot be the measure.")
+    if name == "value" and name not in numeric:
+        likely = [column for column in numeric if column in COSTS] or numeric
+        if len(likely) != 1:
+            raise InputError(
+                f"There is no column 'value'. The columns of numbers are: {', '.join(numeric) or 'none'}.",
+                Advice("Choose one, as in {}.", "measure", numeric[0] if numeric else "NAME"),
+            )
+        name = likely[0]
+    if name not in numeric:
+        raise InputError(f"The measure is an {unknown('column of numbers', measure, numeric)}")
+    if runs[name].isna().all():
+        why = " It needs data with true labels." if name in _NEED_LABELS else ""
+        raise InputError(f"No run has a value for '{name}'.{why}")
+    return name
+
+
+def choose(
+    parts: Sequence[pd.DataFrame],
+    wanted: Mapping[str, Sequence[str] | str | None],
+    titles: Mapping[str, str] | None = None,
+) -> list[pd.DataFrame]:
+    """Each table's runs with the names `wanted`, by column. A group's name stands for its datasets.
+
+    Every name must be in one of the tables.
+    """
+    kept = [pd.Series(True, index=runs.index) for runs in parts]
+    for column, words in wanted.items():
+        if words is None:
+            continue
+        keep = [pd.Series(False, index=runs.index) for runs in parts]
+        for word in [words] if isinstance(words, str) else words:
+            found = [_named(runs, column, word, titles) for runs in parts]
+            if not any(rows.any() for rows in found):
+                names = dict.fromkeys(str(name) for runs in parts for name in runs[column].unique())
+                raise InputError(f"These results have an {unknown(column, word, names)}")
+            keep = [before | rows for before, rows in zip(keep, found, strict=True)]
+        kept = [before & rows for before, rows in zip(kept, keep, strict=True)]
+    if not any(rows.any() for rows in kept):
+        raise InputError("None of the runs is left: the algorithms chosen have no results on those problems.")
+    return [runs[rows].reset_index(drop=True) for runs, rows in zip(parts, kept, strict=True)]
+
+
+def _named(runs: pd.DataFrame, column: str, word: str, titles: Mapping[str, str] | None) -> pd.Series:
+    found = matches(word, runs[column].unique(), titles if column == "algorithm" else None)
+    if not found and column == "dataset":
+        return _named(runs, "group", word, None)
+    return runs[column].isin(found)
