@@ -12,7 +12,7 @@ from scipy.stats import kstest
 from sklearn.cluster import KMeans
 
 from metabench.algorithms import centre_steps, ga, mfo, partners
-from metabench.algorithms.clypto_adapter import adapt
+from metabench.algorithms.adapters.libraries import adapt
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.clustering.objectives import OBJECTIVES, Objective, Space
@@ -230,7 +230,7 @@ def test_the_compiled_spiral_equals_its_twin(b, a, seed):
 @pytest.mark.parametrize("name", ["OriginalWOA", "OriginalSA", "OriginalTLO"])
 def test_a_clypto_optimiser_repeats_and_spends_the_budget_whatever_an_epoch_costs(name):
     first, second = (
-        solved(adapt(name), objective("iris"), 3, population=10, evaluations=300) for _ in range(2)
+        solved(adapt("clypto", name), objective("iris"), 3, population=10, evaluations=300) for _ in range(2)
     )
     assert story(first) == story(second)
     assert first.evaluations == 300

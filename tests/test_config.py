@@ -129,7 +129,6 @@ def test_a_mistake_gets_one_message_with_its_place(plan, old, new, message):
         ),
         ("iterations: 5\nalgorithms: kmeans\nk: auto\nk_max: 5\ndatasets: iris", "needs a fixed k"),
         ("iterations: 5\nalgorithms: mfo\nk: 1\nobjective: db\ndatasets: iris", "at least two clusters"),
-        ("iterations: 5\nalgorithms: clypto:OriginalWOA\ndatasets: iris", "evaluations: 50000"),
         (
             "iterations: 5\nalgorithms: mfo\npopulation: 99999\nk: 100\ndatasets: wine",
             "x dimension 1,300 is past",

@@ -224,9 +224,9 @@ def test_a_function_from_a_notebook_and_a_clypto_rival(tmp_path):
             problem.evaluate(problem.sample(rng, tries))
             yield
 
-    config = SMALL | {"iterations": None, "evaluations": 203, "algorithms": [climb, "clypto:OriginalWOA"]}
+    config = SMALL | {"iterations": None, "evaluations": 203, "algorithms": [climb, "clypto:OriginalPSO"]}
     first, second = (metabench.run(config, out=tmp_path / str(n), jobs=n, report=False).runs for n in (1, 2))
-    assert set(first["algorithm"]) == {"climb", "clypto:OriginalWOA"} and set(first["evaluations"]) == {203}
+    assert set(first["algorithm"]) == {"climb", "clypto:OriginalPSO"} and set(first["evaluations"]) == {203}
     assert first["value"].tolist() == second["value"].tolist() and first["value"].is_unique
     assert read(tmp_path / "1/convergence/distance_sum/iris.csv")["evaluations"].iloc[-1] == 203
 

@@ -40,7 +40,7 @@ def search(problem: Problem, rng: np.random.Generator, *, limit: Count | None = 
             waiting -= len(lap)
         stale = failures.argmax()
         if failures[stale] > limit:
-            scout = problem.clip(rng.uniform(lower, upper)[None])
+            scout = problem.clip(rng.uniform(lower, upper, (1, len(lower))))
             sources[stale], costs[stale], failures[stale] = scout[0], problem.evaluate(scout)[0], 0
         yield
 

@@ -21,7 +21,7 @@ from typing import Any, Literal
 
 import cloudpickle
 
-from metabench.algorithms import clypto_adapter
+from metabench.algorithms.adapters import libraries
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.core.errors import InputError, unknown
 from metabench.problem import Search
@@ -155,8 +155,8 @@ def find(name: Any, base: Path = Path()) -> Code:
         return _own("built-in", name, ALGORITHMS[name].__module__, "cmaes" if name == "cmaes" else None)
     file, _, function = name.rpartition(":")
     if file.lower() == "clypto":
-        clypto_adapter.adapt(function)
-        return _own("clypto", function, clypto_adapter.__name__, "clypto")
+        libraries.adapt("clypto", function)
+        return _own("clypto", function, libraries.__name__, "clypto")
     if name.lower().endswith(".py"):
         raise InputError(f"name the function too, as in {name}:search.")
     if not file:
@@ -219,7 +219,7 @@ def load(code: Code) -> Search:
     if code.origin == "built-in":
         return ALGORITHMS[code.name]
     if code.origin == "clypto":
-        return clypto_adapter.adapt(code.name)
+        return libraries.adapt("clypto", code.name)
     if code.pickled:
         return pickle.loads(code.pickled)
     _MODULES.serve(code.sources)

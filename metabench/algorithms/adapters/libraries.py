@@ -1,0 +1,119 @@
+"""Any optimiser of mealpy, or of its compiled fork clypto, under our objective, seed and budget.
+
+The library's own loop runs, and an epoch is an iteration. Its schedules are in epochs, which cost from one
+evaluation to many populations. So under a budget in evaluations, unless the parameter `epoch` is set, a short
+run on a toy function measures that cost, and the schedule ends about when the budget does.
+"""
+
+import importlib
+import inspect
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from metabench.algorithms.adapters.stepwise import stepwise
+from metabench.algorithms.traits import suits
+from metabench.core.errors import InputError, unknown
+from metabench.problem import Problem, Search
+
+LIBRARIES = ("clypto", "mealpy")
+"""The prefixes in LIBRARY:NAME, which are also the names of the distributions and of our extras."""
+
+_ACCEPTED_EPOCHS = range(1_000, 100_001)  # by every constructor
+_PROBED_EPOCHS = 10
+
+
+def _find(library: str, name: str) -> tuple[ModuleType, type]:
+    try:
+        module = importlib.import_module(library)
+    except ImportError:
+        raise InputError(
+            f"{library} is not installed. In metabench's folder, run: pip install '.[{library}]'"
+        ) from None
+    optimisers = module.get_all_optimizers(verbose=False)
+    for known, kind in optimisers.items():
+        if known.lower() == name.lower():
+            return module, kind
+    raise InputError(unknown(f"{library} optimiser", name, optimisers))
+
+
+def _solve(
+    module: ModuleType,
+    optimiser: Any,
+    problem: Problem,
+    cost: Callable[[np.ndarray], float],
+    rng: np.random.Generator,
+    after_epoch: Callable[[], None] = lambda: None,
+) -> None:
+    # An object, not a dictionary: from a dictionary clypto draws its random solutions unseeded.
+    box = module.FloatVar(lb=problem.lower.copy(), ub=problem.upper.copy())
+    task = module.Problem(obj_func=cost, bounds=box, minmax="min", log_to=None)
+    first, draw, evolve = (
+        list(problem.sample(rng, problem.population)),
+        task.generate_solution,
+        optimiser.evolve,
+    )
+
+    def generate_solution(*arguments: Any, **options: Any) -> np.ndarray:
+        """The first population is ours, whichever way the optimiser asks for it."""
+        return first.pop() if first else draw(*arguments, **options)
+
+    def one_epoch(epoch: int) -> None:
+        evolve(epoch)
+        after_epoch()
+
+    task.generate_solution, optimiser.evolve = generate_solution, one_epoch
+    with np.errstate(all="ignore"):
+        optimiser.solve(task, seed=int(rng.integers(2**31)))
+
+
+def adapt(library: str, name: str) -> Search:
+    """The optimiser as an algorithm, whose parameters are those of its constructor."""
+    module, kind = _find(library, name)
+
+    def build(population: int, epochs: int, params: dict[str, Any]) -> Any:
+        optimiser = kind(pop_size=population, epoch=min(epochs, _ACCEPTED_EPOCHS[-1]), **params)
+        optimiser.epoch = epochs
+        return optimiser
+
+    def epochs_within(problem: Problem, evaluations: int, params: dict[str, Any]) -> int:
+        calls = itertools.count(-problem.population)
+
+        def toy(x: np.ndarray) -> float:
+            next(calls)
+            return float(np.square(x - (problem.lower + 2 * problem.upper) / 3).sum())
+
+        probe = build(problem.population, _ACCEPTED_EPOCHS[0], params)
+        probe.epoch = _PROBED_EPOCHS
+        _solve(module, probe, problem, toy, np.random.default_rng(0))
+        return math.ceil(evaluations / max(next(calls) / _PROBED_EPOCHS, 1))
+
+    @suits(min_population=5)
+    def search(
+        problem: Problem, rng: np.random.Generator, *, epoch: int | None = None, **params: Any
+    ) -> Iterator[None]:
+        def cost(x: np.ndarray) -> float:
+            return problem.evaluate(np.asarray(x)[None])[0]
+
+        epochs = (
+            epoch or problem.max_iterations or epochs_within(problem, problem.max_evaluations or 1, params)
+        )
+        optimiser = build(problem.population, epochs, params)
+        yield from stepwise(lambda pause: _solve(module, optimiser, problem, cost, rng, pause))
+
+    def validate(population: int, params: dict[str, Any]) -> None:
+        kind(pop_size=population, **{**params, "epoch": params.get("epoch") or _ACCEPTED_EPOCHS[0]})
+
+    ours = list(inspect.signature(search).parameters.values())[:3]
+    theirs = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=Any)
+        for parameter in inspect.signature(kind.__init__).parameters.values()  # type: ignore[misc]
+        if parameter.default is not parameter.empty and parameter.name not in ("epoch", "pop_size")
+    ]
+    search.__signature__ = inspect.Signature(ours + theirs)  # type: ignore[attr-defined]
+    search.validate = validate  # type: ignore[attr-defined]
+    return search

@@ -1,0 +1,38 @@
+"""A loop that calls back after each iteration, as a generator that yields after each."""
+
+import threading
+from collections.abc import Callable, Iterator
+from queue import SimpleQueue
+
+from metabench.problem import Spent
+
+
+def stepwise(loop: Callable[[Callable[[], None]], None]) -> Iterator[None]:
+    """Run `loop(pause)`, and yield whenever it calls `pause`.
+
+    The loop has a thread of its own, only so that it can be suspended: one of the two always waits.
+    """
+    news: SimpleQueue[BaseException | bool] = SimpleQueue()
+    go_on: SimpleQueue[bool] = SimpleQueue()
+
+    def pause() -> None:
+        news.put(True)
+        if not go_on.get():
+            raise Spent
+
+    def run() -> None:
+        try:
+            loop(pause)
+            news.put(False)
+        except BaseException as error:
+            news.put(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        while paused := news.get():
+            if isinstance(paused, BaseException):
+                raise paused
+            yield
+            go_on.put(True)
+    finally:
+        go_on.put(False)
