@@ -56,6 +56,11 @@ def find_measure(runs: pd.DataFrame, measure: str) -> str:
                 Advice("Choose one, as in {}.", "measure", numeric[0] if numeric else "NAME"),
             )
         name = likely[0]
+    if name not in numeric and (objectives := matches(measure, runs["objective"].unique())):
+        raise InputError(
+            f"'{measure}' is not a column but an objective, and each objective is compared by itself.",
+            Advice("For that one alone, say {}.", "objectives", objectives),
+        )
     if name not in numeric:
         raise InputError(f"The measure is an {unknown('column of numbers', measure, numeric)}")
     if runs[name].isna().all():

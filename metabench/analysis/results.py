@@ -2,19 +2,32 @@
 
 import json
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from metabench.analysis.runs_file import read_runs
-from metabench.core.errors import InputError
-from metabench.core.files import from_text
+from metabench.analysis.choices import matches
+from metabench.analysis.compare import listing
+from metabench.analysis.layouts import FLAGS, NUMBERS, is_place
+from metabench.analysis.roles import check_roles
+from metabench.analysis.runs_file import NAMES, check_grid, read_runs
+from metabench.analysis.summary import CELL
+from metabench.core.errors import InputError, unknown
+from metabench.core.files import LEDGER, from_text
+from metabench.tables.reader import read_table
 
 RUNS = "runs.csv"
 MANIFEST = "manifest.json"
 FORMAT = 1
+
+MANIFEST_LISTS = {"objectives": "name", "datasets": "name", "functions": "name", "algorithms": "label"}
+"""A manifest's lists, and the key that names each entry."""
+
+_TABLES = (".csv", ".tsv", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -25,11 +38,38 @@ class Results:
     manifest: dict[str, Any]
     """Empty if there is none."""
     folder: Path | None
-    """None for a file from another program."""
+    """None for a file from another program, and for results that were joined."""
+    source: Path | None = None
+    """The folder or file that was read."""
+    all_datasets: bool = True
+    """False if some were chosen, so that the experiment's figures over all its datasets do not apply."""
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """Of the algorithms that have one, by label."""
+        return {a["label"]: a["title"] for a in self.manifest.get("algorithms") or [] if a.get("title")}
+
+    def only(self, runs: pd.DataFrame) -> "Results":
+        """Some of the runs, with what the manifest says about them."""
+        kept = {column: set(runs[column]) for column in CELL}
+        kept["function"] = kept["dataset"]
+        manifest = dict(self.manifest)
+        for section in manifest.keys() & MANIFEST_LISTS:
+            names, key = kept[section.removesuffix("s")], MANIFEST_LISTS[section]
+            manifest[section] = [entry for entry in manifest[section] if entry[key] in names]
+        if "missing" in manifest:
+            manifest["missing"] = [
+                gap for gap in manifest["missing"] if all(gap.get(c) in (None, *kept[c]) for c in CELL)
+            ]
+        offered = self.runs["dataset"][self.runs["objective"].isin(kept["objective"])]
+        return replace(self, runs=runs, manifest=manifest, all_datasets=set(offered) == kept["dataset"])
 
 
 def find(path: Path | str) -> list[Path]:
-    """The file or experiment that `path` names, or every experiment below it."""
+    """The file or experiment that `path` names, or every experiment below it.
+
+    With no experiment below it, a folder stands for its tables, or else for those of its subfolders.
+    """
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path} does not exist. Give an experiment's folder or a CSV file of results.")
@@ -42,6 +82,7 @@ def find(path: Path | str) -> list[Path]:
             if Path(folder) == path:
                 break
         children[:] = sorted(name for name in children if not name.startswith(".") and name != "store")
+    found = found or _tables(path, "[!.~]*") or _tables(path, "[!.]*/[!.~]*")
     if not found:
         raise InputError(
             f"There is no {RUNS} in or below {path}. Run an experiment first, or name a CSV file of results."
@@ -49,18 +90,98 @@ def find(path: Path | str) -> list[Path]:
     return found
 
 
+def _tables(folder: Path, pattern: str) -> list[Path]:
+    """Those that another program may have written."""
+    return [
+        file
+        for file in sorted(folder.glob(pattern))
+        if file.suffix.lower() in _TABLES and not any((up / LEDGER).exists() for up in (folder, file.parent))
+    ]
+
+
 def load(path: Path | str) -> Results:
     """Read one experiment, given as its folder or its runs.csv, or one file from another program."""
     path = Path(path)
-    if path.name == RUNS and path.with_name(MANIFEST).is_file():
-        path = path.parent
-    if not path.is_dir():
-        return Results(path.stem, read_runs(path), {}, None)
-    if not (path / RUNS).is_file():
+    if path.is_dir() and not (path / RUNS).is_file():
         raise InputError(f"{path} is not an experiment's folder: it has no {RUNS}.")
-    manifest = read_manifest(path / MANIFEST)
-    runs = read_runs(path / RUNS, ours=bool(manifest))
-    return Results(str(manifest.get("name") or path.resolve().name), runs, manifest, path)
+    return _read([path], {})[0]
+
+
+def load_all(paths: Sequence[Path], columns: Mapping[str, str]) -> list[Results]:
+    """Everything that the paths name. `columns` gives roles to the columns of other programs' files."""
+    sources = {source.resolve(): source for path in paths for source in find(path)}
+    everything = _read(list(sources.values()), columns)
+    in_folders = [found for found in everything if not found.folder and found.source not in paths]
+    first: dict[tuple[str, ...], Results] = {}
+    for found in in_folders:
+        for cell in found.runs[CELL].drop_duplicates().itertuples(index=False):
+            other = first.setdefault((str(found.source and found.source.parent), *cell), found)
+            if other is not found:
+                raise InputError(
+                    f"{other.source} and {found.source} both hold {cell.algorithm} on {cell.dataset}. "
+                    "Name the file to read, in place of its folder."
+                )
+    return everything
+
+
+def _read(sources: list[Path], columns: Mapping[str, str]) -> list[Results]:
+    check_roles(columns)
+    read, tables = {}, {}
+    for source in sources:
+        folder = source if source.is_dir() else source.parent
+        if source in (folder, folder / RUNS) and (manifest := read_manifest(folder / MANIFEST)):
+            name = str(manifest.get("name") or folder.resolve().name)
+            read[source] = Results(name, _own_runs(folder / RUNS), manifest, folder, source)
+        else:
+            tables[source] = read_table(source / RUNS if source.is_dir() else source, header=True)
+    header = list(dict.fromkeys(word for table in tables.values() for word in table.columns))
+    for role, word in columns.items():
+        if not tables:
+            raise InputError("Columns can be named only in a file from another program, and there is none.")
+        if not matches(word, header) and not is_place(role, word):
+            raise InputError(f"{listing(map(str, tables), 3)}: {unknown('column', word, header)}")
+    for source, table in tables.items():
+        beside = {name for found in read.values() for name in found.runs["dataset"].unique()}
+        runs = read_runs(table, columns, beside if len(sources) > 1 else None)
+        if source.is_dir():
+            read[source] = Results(source.resolve().name, runs, {}, source, source)
+        else:
+            read[source] = Results(source.stem, runs, {}, None, source)
+    return [read[source] for source in sources]
+
+
+def _own_runs(path: Path) -> pd.DataFrame:
+    try:
+        cells = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("")
+        if lacking := [name for name in (*NAMES, "run") if name not in cells]:
+            raise ValueError(f"it has no column '{lacking[0]}'")
+        runs = pd.DataFrame({name: _own_column(cells[name]) for name in cells})
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot read {path} ({error}). If you edited it, move it to another folder, where it is read as "
+            "any table. Running the experiment again restores it."
+        ) from None
+    if runs.empty:
+        raise InputError(f"{path} has no rows, since no run succeeded.")
+    check_grid(runs.set_axis(runs.index + 2), path)
+    return runs
+
+
+def _own_column(cells: pd.Series) -> pd.Series | np.ndarray:
+    """Python converts the numbers, since pandas' parser may be off in the last digit."""
+    if cells.name in NAMES:
+        return cells.map(from_text)
+    if cells.name in FLAGS:
+        return cells.str.casefold() == "true"
+    texts = cells.tolist()
+    if all(map(str.isdigit, texts)):
+        return pd.to_numeric(cells)
+    try:
+        return np.array([float(text or "nan") for text in texts])
+    except ValueError:
+        if cells.name in NUMBERS:
+            raise
+        return cells
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
@@ -79,8 +200,10 @@ def read_manifest(path: Path) -> dict[str, Any]:
 def side_table(results: Results, name: Path, needs: list[str], *, text: bool = False) -> pd.DataFrame:
     """Another table that metabench wrote in the experiment's folder. It has no rows if it is not there.
 
-    With `text`, figures stay as they are written.
+    With `text`, figures stay as they are written. Without, only the rows of the algorithms chosen are kept.
     """
+    if name.name == "ecdf.csv" and not results.all_datasets:
+        return pd.DataFrame(columns=needs)
     if results.folder is None or not (results.folder / name).is_file():
         return pd.DataFrame(columns=needs)
     path = results.folder / name
@@ -89,11 +212,13 @@ def side_table(results: Results, name: Path, needs: list[str], *, text: bool = F
         if text:
             table = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("").map(from_text)
         else:
-            table = pd.read_csv(path, converters=names)
+            table = pd.read_csv(path, converters=names, keep_default_na=False, na_values=[""])
             table = table.astype(dict.fromkeys(table.columns.difference(list(names)), float))
         table[needs]  # raises if one is missing
     except (OSError, ValueError, KeyError) as error:
         raise InputError(
             f"Cannot read {path} ({error}). Run the experiment again, or remove the file."
         ) from None
+    for column in [] if text else names:
+        table = table[table[column].isin(results.runs[column].unique())]
     return table.rename(columns=from_text)

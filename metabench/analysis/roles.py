@@ -56,13 +56,13 @@ def find_roles(header: Sequence[str], named: Mapping[str, str]) -> dict[str, str
 
 
 def with_objectives(runs: pd.DataFrame, value_name: str | None) -> pd.DataFrame:
-    """Make each indicator an objective. `value_name` is the column that a user named as the value."""
+    """Make each indicator an objective. `value_name` is the file's own word for the value."""
     if "indicator" in runs and "objective" in runs:
         several = runs.groupby("objective")["indicator"].nunique().max() > 1
         return runs.assign(objective=runs["indicator"] + " under " + runs["objective"]) if several else runs
     if "indicator" in runs:
         runs = runs.assign(objective=runs["indicator"])
-    if not value_name or squashed(value_name).rstrip("s") in _WORDS["value"].split():
+    if not value_name or "value" in find_roles([value_name], {}):
         return runs
     if "indicator" in runs and describe(value_name).maximise is None:
         return runs
@@ -84,4 +84,4 @@ def with_our_names(table: pd.DataFrame, named: Mapping[str, str]) -> pd.DataFram
             raise InputError(f"The runs have no column '{role}'.", advice)
     displaced = [name for name in header if name in roles and name not in roles.values()]
     runs = table.drop(columns=displaced).rename(columns={word: role for role, word in roles.items()})
-    return with_objectives(runs, roles["value"] if "value" in named else None)
+    return with_objectives(runs, roles.get("value"))

@@ -35,15 +35,16 @@ def _describe(values: np.ndarray, maximise: bool, noise: float) -> list[float]:
         return [np.nan] * 5
     low, high = values.min(), values.max()
     size = max(-low, high)
+    power = np.frexp(size)[1]
+    scaled = np.ldexp(values, -power)  # exactly, so that no square or sum leaves the range of floats
     with np.errstate(invalid="ignore", over="ignore"):
-        mean = np.clip(values.mean(), low, high)  # rounding can put the mean of equal values beside them
+        mean = np.clip(np.ldexp(scaled.mean(), power), low, high)  # rounding can put it beside equal values
         if values.size == 1 or np.isinf(size):
             std = np.nan
         elif high - low <= noise * size:
             std = 0.0
         else:
-            power = np.frexp(size)[1]  # scaled exactly, or the squares of tiny values would vanish
-            std = np.ldexp(np.ldexp(values, -power).std(ddof=1), power)
+            std = np.ldexp(scaled.std(ddof=1), power)
         return [*((high, low) if maximise else (low, high)), mean, std, np.median(values)]
 
 

@@ -1,34 +1,53 @@
-"""What `stats` and `report` share: which experiments a path names, and where their output goes."""
+"""What `stats` and `report` share: which results some paths name, and where their output goes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict, Unpack
 
-import pandas as pd
-
-from metabench.analysis.choices import find_control, find_measure
-from metabench.analysis.compare import Comparison, compare
-from metabench.analysis.results import MANIFEST, RUNS, Results, find, load
+from metabench.analysis import results
+from metabench.analysis.choices import choose, find_control, find_measure
+from metabench.analysis.compare import Comparison, compare_runs
+from metabench.analysis.joining import join
+from metabench.analysis.results import MANIFEST, RUNS, Results
+from metabench.analysis.ties import TOLERANCE
 from metabench.core.errors import InputError
 from metabench.core.files import publish, safe_name
 from metabench.report.terminal import console
 from metabench.report.view import plain
 
+Paths = Path | str | Sequence[Path | str]
+
+
+class Choices(TypedDict, total=False):
+    """The options of `stats` and `report`, as `metabench.compare` takes them."""
+
+    control: str | None
+    alpha: float
+    measure: str
+    maximise: bool | None
+    tolerance: float
+    algorithms: Sequence[str] | None
+    datasets: Sequence[str] | None
+    objectives: Sequence[str] | None
+    columns: Mapping[str, str] | None
+
 
 @dataclass(frozen=True)
 class Job:
     results: Results
+    """Only what was chosen."""
     comparison: Comparison
     folder: Path
     subfolder: str
-    """Empty, or `measures/<measure>/`."""
+    """Empty, or such as `measures/<measure>/` or `subsets/<names>/`."""
 
     @property
     def destination(self) -> Path:
         return self.folder / self.subfolder
 
     def publish(self, section: str, files: Mapping[str, bytes]) -> None:
-        """Each measure is a section of the experiment's folder, so a new run outdates them all."""
+        """Each subfolder is a section of the experiment's folder, so a new run outdates them all."""
         section = f"{section} {self.subfolder}".strip()
         publish(self.folder, section, {self.subfolder + name: content for name, content in files.items()})
 
@@ -37,57 +56,102 @@ def tell(message: str) -> None:
     console(stderr=True).print(plain(message), soft_wrap=True)
 
 
-def is_tree(path: Path) -> bool:
-    return find(path) != [path]
+def _distinct(path: Paths) -> list[Path]:
+    paths: dict[Path, Path] = {}
+    for given in [path] if isinstance(path, Path | str) else path:
+        paths.setdefault(Path(given).resolve(), Path(given))
+    return list(paths.values())
 
 
-def _refusals(
-    everything: dict[Path, Results], check: Callable[[pd.DataFrame, str], str], name: str
-) -> dict[Path, InputError]:
-    """The experiments that have no such measure or control. It is an error if none has."""
+def tree_of(path: Paths) -> Path | None:
+    """The path, if it is one folder of experiments, each of which is compared by itself."""
+    first, *others = _distinct(path)
+    if others or any(found == first or not found.is_dir() for found in results.find(first)):
+        return None
+    return first
+
+
+def _refusals(everything: list[Results], check: Callable[[Results], str]) -> dict[int, InputError]:
+    """The places of the experiments that have no such measure or control. It is an error if none has."""
     refusals = {}
-    for path, results in everything.items():
+    for place, found in enumerate(everything):
         try:
-            check(results.runs, name)
+            check(found)
         except InputError as error:
-            refusals[path] = error
+            refusals[place] = error
     if len(refusals) == len(everything):
-        path, first = next(iter(refusals.items()))
-        raise InputError(f"{path}: {first}")
+        raise refusals[0].at(str(everything[0].source or everything[0].name))
     return refusals
 
 
-def prepare(
-    path: Path,
-    *,
-    control: str | None,
-    alpha: float,
-    measure: str,
-    maximise: bool | None,
-    out: Path | str | None,
-) -> list[Job]:
-    """Read and compare everything before anything is written."""
-    everything = {source: load(source) for source in find(path)}
-    for source, error in _refusals(everything, find_measure, measure).items():
-        tell(f"Skipping {source}. {error}")
-        del everything[source]
-    lacking = {} if control is None else _refusals(everything, find_control, control)
+def _chosen(everything: list[Results], choices: Choices) -> list[tuple[Results, str]]:
+    """What is left of each experiment, and the subfolder that keeps its tables apart from the whole's."""
+    wanted = {
+        "algorithm": choices.get("algorithms"),
+        "dataset": choices.get("datasets"),
+        "objective": choices.get("objectives"),
+    }
+    titles = {label: title for found in everything for label, title in found.titles.items()}
+    words = [word for words in wanted.values() for word in words or []]
+    chosen = []
+    for found, runs in zip(everything, choose([f.runs for f in everything], wanted, titles), strict=True):
+        if runs.empty:
+            tell(f"Skipping {found.source}, which has none of the runs chosen.")
+        elif len(runs) == len(found.runs):
+            chosen.append((found, ""))
+        else:
+            chosen.append((found.only(runs), f"subsets/{safe_name('+'.join(words))}/"))
+    return chosen
+
+
+def _control(found: Results, named: str | None) -> str | None:
+    if named is not None:
+        return find_control(found.runs, named, found.titles)
+    in_config = (found.manifest.get("config") or {}).get("control")
+    return in_config if in_config in set(found.runs["algorithm"]) else None
+
+
+def prepare(path: Paths, *, out: Path | str | None = None, **choices: Unpack[Choices]) -> list[Job]:
+    """Read and compare everything before anything is written. Only a tree gives more than one job."""
+    paths, tree = _distinct(path), tree_of(path)
+    measure, maximise, control = (
+        choices.get("measure", "value"),
+        choices.get("maximise"),
+        choices.get("control"),
+    )
+    everything = results.load_all(paths, choices.get("columns") or {})
+    if len(everything) > 1 and not tree:
+        name = "+".join(path.resolve().stem for path in paths)
+        everything = [join(everything, name, measure, maximise, choices.get("objectives"))]
+    chosen = _chosen(everything, choices)
+    unmeasured = _refusals([found for found, _ in chosen], lambda found: find_measure(found.runs, measure))
+    for place, error in unmeasured.items():
+        tell(f"Skipping {chosen[place][0].source}. {error}")
+    chosen = [entry for place, entry in enumerate(chosen) if place not in unmeasured]
+    lacking = _refusals([found for found, _ in chosen], lambda found: _control(found, control) or "")
+
     jobs = []
-    for source, results in everything.items():
-        chosen = control
-        if source in lacking:
-            tell(f"{source} has no algorithm '{control}', so it keeps its own control.")
-        if chosen is None or source in lacking:
-            chosen = (results.manifest.get("config") or {}).get("control")
-            chosen = chosen if chosen in set(results.runs["algorithm"]) else None
-        comparison = compare(results.runs, measure=measure, maximise=maximise, control=chosen, alpha=alpha)
-        folder = results.folder or Path("results") / f"{safe_name(results.name)}-stats"
-        subfolder = "" if comparison.measure == "value" else f"measures/{safe_name(comparison.measure)}/"
-        if out is not None and (target := Path(out) / source.relative_to(path)).resolve() != folder.resolve():
-            folder, subfolder = target, ""
-        if folder != results.folder and (folder / RUNS).exists() and (folder / MANIFEST).exists():
+    for place, (found, subfolder) in enumerate(chosen):
+        if place in lacking:
+            tell(f"{found.source} has no algorithm '{control}', so it keeps its own control.")
+        comparison = compare_runs(
+            found.runs,
+            measure,
+            maximise,
+            _control(found, None if place in lacking else control),
+            choices.get("alpha", 0.05),
+            choices.get("tolerance", TOLERANCE),
+        )
+        if measure != "value" and comparison.measure != "value":
+            subfolder += f"measures/{safe_name(comparison.measure)}/"
+        folder = found.folder or Path("results") / f"{safe_name(found.name)}-stats"
+        if out is not None:
+            target = Path(out) / folder.relative_to(tree) if tree else Path(out)
+            if target.resolve() != folder.resolve():
+                folder, subfolder = target, ""
+        if folder != found.folder and (folder / RUNS).exists() and (folder / MANIFEST).exists():
             raise InputError(
                 f"{folder} holds another experiment, whose tables would be replaced. Choose another --out."
             )
-        jobs.append(Job(results, comparison, folder, subfolder))
+        jobs.append(Job(found, comparison, folder, subfolder))
     return jobs

@@ -6,14 +6,14 @@ from functools import cache
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 from urllib.parse import quote
 
 import jinja2
 import yaml
 from PIL import Image
 
-from metabench.api.comparisons import Job, is_tree, prepare, tell
+from metabench.api.comparisons import Choices, Job, Paths, prepare, tell, tree_of
 from metabench.core.files import publish, safe_name
 from metabench.report.audit_section import audit_section
 from metabench.report.cell_tables import cell_tables
@@ -99,20 +99,12 @@ def _write(job: Job) -> dict[str, Any]:
 
 
 def report(
-    path: Path | str,
-    *,
-    control: str | None = None,
-    alpha: float = 0.05,
-    measure: str = "value",
-    maximise: bool | None = None,
-    out: Path | str | None = None,
-    show: bool = True,
+    path: Paths, *, out: Path | str | None = None, show: bool = True, **choices: Unpack[Choices]
 ) -> Path:
     """Write report.html, figures/ and tables/ where `stats` writes. Returns the page, or a tree's index."""
-    path = Path(path)
-    jobs = prepare(path, control=control, alpha=alpha, measure=measure, maximise=maximise, out=out)
+    jobs = prepare(path, out=out, **choices)
     overviews = [_write(job) for job in jobs]
-    page = _index(path, out, jobs, overviews) if is_tree(path) else jobs[0].destination / PAGE
+    page = _index(tree, out, jobs, overviews) if (tree := tree_of(path)) else jobs[0].destination / PAGE
     if show:
         tell(f"Wrote the report, with figures and LaTeX tables. Open {page}")
     return page

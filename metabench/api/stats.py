@@ -1,34 +1,40 @@
 """`metabench stats`: write the summary and tests, and print them."""
 
 from pathlib import Path
+from typing import Unpack
 
+from metabench.analysis import studies
 from metabench.analysis.compare import COLUMNS, Comparison
-from metabench.api.comparisons import prepare, tell
+from metabench.api.comparisons import Choices, Paths, prepare, tell
 from metabench.core.files import csv_bytes
 from metabench.report import terminal
 
 
 def stats(
-    path: Path | str,
+    path: Paths,
     *,
-    control: str | None = None,
-    alpha: float = 0.05,
-    measure: str = "value",
-    maximise: bool | None = None,
     out: Path | str | None = None,
     full: bool = False,
     show: bool = True,
+    **choices: Unpack[Choices],
 ) -> list[Comparison]:
-    """`path` is an experiment, a tree of them, or a file of results from any program.
+    """`path` is an experiment, a tree of them, a file from any program, or several to compare as one.
 
-    Writes summary.csv and stats/ into `out`, or else the experiment's folder (`measures/<measure>/` for a
-    measure other than the value), or `results/<stem>-stats/` for a file. `full` prints every table.
+    Writes summary.csv and stats/ into `out`, or else the experiment's folder (a subfolder for another
+    measure or a subset), or `results/<name>-stats/` for anything else. `full` prints every table.
     """
-    jobs = prepare(Path(path), control=control, alpha=alpha, measure=measure, maximise=maximise, out=out)
+    jobs = prepare(path, out=out, **choices)
     for job in jobs:
-        tests = {f"stats/{name}.csv": csv_bytes(getattr(job.comparison, name)) for name in COLUMNS}
-        job.publish("stats", {"summary.csv": csv_bytes(job.comparison.summary), **tests})
+        comparison, manifest = job.comparison, job.results.manifest
+        tables = {"summary.csv": comparison.summary}
+        tables |= {f"stats/{name}.csv": getattr(comparison, name) for name in COLUMNS}
+        if len(sweep := studies.sweep(comparison.summary, manifest)):
+            tables["sweep.csv"] = sweep
+        if len(losses := studies.shift_losses(comparison.summary, manifest, comparison.tolerance)):
+            tables["stats/shift.csv"] = losses
+        job.publish("stats", {name: csv_bytes(table) for name, table in tables.items()})
         if show:
-            terminal.show(job.results, job.comparison, full=full)
-            tell(f"Wrote summary.csv and stats/ in {job.destination}")
+            terminal.show(job.results, comparison, full=full)
+            written = "summary.csv, sweep.csv" if len(sweep) else "summary.csv"
+            tell(f"Wrote {written} and stats/ in {job.destination}")
     return [job.comparison for job in jobs]

@@ -1,20 +1,39 @@
 """`metabench report`."""
 
-from metabench.commands.options import Out
-from metabench.commands.results_options import Alpha, Control, Maximise, Measure, Results
+from metabench.commands import results_options as shared
+from metabench.commands.options import Algorithms, Datasets, Out, advice_as, words
 
 
 def command(
-    path: Results,
-    control: Control = None,
-    alpha: Alpha = 0.05,
-    measure: Measure = "value",
-    maximise: Maximise = None,
+    paths: shared.Paths,
+    control: shared.Control = None,
+    alpha: shared.Alpha = 0.05,
+    measure: shared.Measure = "value",
+    maximise: shared.Maximise = None,
+    tolerance: shared.Tolerance = 1e-8,
+    algorithms: Algorithms = None,
+    datasets: Datasets = None,
+    objectives: shared.Objectives = None,
+    columns: shared.Columns = None,
     out: Out = None,
 ) -> None:
     """Write report.html, figures, and LaTeX and Markdown tables."""
     from metabench.analysis.from_store import restore
     from metabench.api.report import report
 
-    restore(path)
-    report(path, control=control, alpha=alpha, measure=measure, maximise=maximise, out=out)
+    for path in paths:
+        restore(path)
+    with advice_as(shared.as_results_option):
+        report(
+            paths,
+            control=control,
+            alpha=alpha,
+            measure=measure,
+            maximise=maximise,
+            tolerance=tolerance,
+            algorithms=words(algorithms),
+            datasets=words(datasets),
+            objectives=words(objectives),
+            columns=shared.column_roles(columns),
+            out=out,
+        )

@@ -4,16 +4,21 @@ from typing import Annotated
 
 from typer import Option
 
-from metabench.commands.options import Out
-from metabench.commands.results_options import Alpha, Control, Maximise, Measure, Results
+from metabench.commands import results_options as shared
+from metabench.commands.options import Algorithms, Datasets, Out, advice_as, words
 
 
 def command(
-    path: Results,
-    control: Control = None,
-    alpha: Alpha = 0.05,
-    measure: Measure = "value",
-    maximise: Maximise = None,
+    paths: shared.Paths,
+    control: shared.Control = None,
+    alpha: shared.Alpha = 0.05,
+    measure: shared.Measure = "value",
+    maximise: shared.Maximise = None,
+    tolerance: shared.Tolerance = 1e-8,
+    algorithms: Algorithms = None,
+    datasets: Datasets = None,
+    objectives: shared.Objectives = None,
+    columns: shared.Columns = None,
     out: Out = None,
     full: Annotated[bool, Option("--full", help="Print the scores and the further tests too.")] = False,
 ) -> None:
@@ -21,5 +26,20 @@ def command(
     from metabench.analysis.from_store import restore
     from metabench.api.stats import stats
 
-    restore(path)
-    stats(path, control=control, alpha=alpha, measure=measure, maximise=maximise, out=out, full=full)
+    for path in paths:
+        restore(path)
+    with advice_as(shared.as_results_option):
+        stats(
+            paths,
+            control=control,
+            alpha=alpha,
+            measure=measure,
+            maximise=maximise,
+            tolerance=tolerance,
+            algorithms=words(algorithms),
+            datasets=words(datasets),
+            objectives=words(objectives),
+            columns=shared.column_roles(columns),
+            out=out,
+            full=full,
+        )

@@ -1,0 +1,177 @@
+"""Results from several places as one comparison. Runs from two places are never pooled in one cell."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from metabench.analysis.choices import COSTS, find_measure, matches, spelling
+from metabench.analysis.compare import ALL, listing
+from metabench.analysis.layouts import FLAGS
+from metabench.analysis.measures import COST, directions, is_ours, squashed
+from metabench.analysis.results import MANIFEST_LISTS, Results
+from metabench.analysis.summary import CELL
+from metabench.core.errors import Advice, InputError
+
+_PROBLEM = ["objective", "dataset"]
+
+
+def join(
+    parts: Sequence[Results], name: str, measure: str, maximise: bool | None, objectives: Sequence[str] | None
+) -> Results:
+    """Our experiments come first, so that their spellings, groups and records hold for all."""
+    parts = sorted(parts, key=lambda part: not part.manifest)
+    _check_same_data(parts)
+    tables = _one_measure(parts, measure, maximise)
+    for column in (*CELL, "group"):
+        _spell_alike(tables, parts, column)
+    known = pd.concat(runs[_PROBLEM] for runs in tables).drop_duplicates().query("objective != 'value'")
+    if objectives:
+        wanted = [found for word in objectives for found in matches(word, known["objective"].unique())]
+        known = known[known["objective"].isin(wanted)]
+    tables = [_with_objective(runs, known, part) for runs, part in zip(tables, parts, strict=True)]
+    _check_related(tables, parts)
+
+    runs = tables[0]
+    notes: list[str] = []
+    for theirs, part in zip(tables[1:], parts[1:], strict=True):
+        theirs, told = _keep_apart(runs, theirs, part)
+        runs, notes = pd.concat([runs, theirs], ignore_index=True), notes + told
+    runs["group"] = runs["group"].mask(runs["group"] == ALL).groupby(runs["dataset"]).transform("first")
+    runs["group"] = runs["group"].fillna(ALL)
+    for column in runs.columns.intersection(["best_known", "lower_bound"]):
+        runs[column] = runs.groupby(_PROBLEM)[column].transform("first")
+    for column in runs.columns.intersection(FLAGS):
+        runs[column] = runs[column].eq(True)
+    return Results(name, runs, _manifest(parts, notes), None)
+
+
+def _check_same_data(parts: Sequence[Results]) -> None:
+    seen: dict[str, tuple[Results, Any]] = {}
+    for part in parts:
+        for dataset in part.manifest.get("datasets") or []:
+            problem = (dataset.get("checksum"), dataset.get("k"))
+            first, theirs = seen.setdefault(dataset["name"], (part, problem))
+            if problem != theirs:
+                raise InputError(
+                    f"{first.source} and {part.source} both have a dataset '{dataset['name']}', but with "
+                    "other points, scaling or k, so their values cannot be compared."
+                )
+
+
+def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) -> list[pd.DataFrame]:
+    """Each part's runs, with the measure under one name."""
+    found = []
+    for part in parts:
+        try:
+            found.append(find_measure(part.runs, measure))
+            if found[-1] != "value":
+                directions(part.runs, found[-1], maximise)  # each part's name for it must tell
+        except InputError as error:
+            raise error.at(str(part.source)) from None
+    target = "value" if "value" in found else found[0]
+    objectives = {squashed(name) for part in parts for name in part.runs["objective"].unique()}
+    tables = []
+    for part, name in zip(parts, found, strict=True):
+        runs = part.runs.assign(indicator=COST) if is_ours(part.runs) else part.runs.copy()
+        if target == "value" != name and squashed(name) in objectives:
+            runs["objective"] = runs["objective"].replace("value", name)
+        elif squashed(name) != squashed(target) and not {name, target} <= {"value", *COSTS}:
+            raise InputError(
+                f"{part.source} holds '{name}', where the other results hold '{target}'.",
+                Advice("If they all have it, compare it with {}.", "measure", name),
+                Advice("If it is the same thing, say {}.", "columns", {"value": name}),
+            )
+        tables.append(runs.rename(columns={name: target}))
+    return tables
+
+
+def _spell_alike(tables: list[pd.DataFrame], parts: Sequence[Results], column: str) -> None:
+    """Give the names in other programs' files the spelling that came first."""
+    key = spelling if column == "algorithm" else lambda name: "_".join(spelling(name).split())
+    usual: dict[str, str] = {}
+    for runs, part in zip(tables, parts, strict=True):
+        spelt = {name: usual.setdefault(key(name), name) for name in runs[column].unique()}
+        if not part.manifest:
+            runs[column] = runs[column].map(spelt)
+
+
+def _with_objective(runs: pd.DataFrame, known: pd.DataFrame, part: Results) -> pd.DataFrame:
+    """A file that names no objective takes the one that the other results have for each dataset."""
+    if known.empty or (runs["objective"] != "value").any():
+        return runs
+    taken = {}
+    for dataset in runs["dataset"].unique():
+        same = known[known["dataset"] == dataset]
+        options = (same if len(same) else known)["objective"].unique()
+        if len(options) > 1 and len(same):
+            raise InputError(
+                f"{part.source} does not say which objective its values on {dataset} are: the other results "
+                f"have {listing(options)}. Give it a column 'objective'.",
+                Advice("Or compare under one of them, as with {}.", "objectives", [options[0]]),
+            )
+        taken[dataset] = options[0] if len(options) == 1 else "value"
+    return runs.assign(objective=runs["dataset"].map(taken))
+
+
+def _check_related(tables: list[pd.DataFrame], parts: Sequence[Results]) -> None:
+    """Each part must add an algorithm to the others' problems, or a problem to the others' algorithms."""
+    links = [
+        {*runs[_PROBLEM].drop_duplicates().itertuples(index=False), *runs["algorithm"].unique()}
+        for runs in tables
+    ]
+
+    def problems(runs: pd.DataFrame) -> str:
+        under = listing(name for name in runs["objective"].unique() if name != "value")
+        return listing(runs["dataset"].unique(), 4) + (f" under {under}" if under else "")
+
+    for place in reversed(range(len(parts))):
+        if all(links[place].isdisjoint(other) for other in links[:place] + links[place + 1 :]):
+            raise InputError(
+                f"{parts[place].source} ({problems(tables[place])}) has no problem or algorithm in common "
+                f"with {parts[place - 1].source} ({problems(tables[place - 1])}). Name the datasets and the "
+                "objective alike in both."
+            )
+
+
+def _keep_apart(runs: pd.DataFrame, theirs: pd.DataFrame, part: Results) -> tuple[pd.DataFrame, list[str]]:
+    """An algorithm that both have on one problem is counted once if its runs are the same, or renamed."""
+    shared = theirs[CELL].drop_duplicates().merge(runs[CELL].drop_duplicates())
+    numbers = runs.select_dtypes("number").columns.intersection(theirs.select_dtypes("number").columns)
+    numbers = ["value"] if "value" in numbers else numbers.difference(["run", "seed", "seconds"])
+    notes = []
+    for name, cells in shared.groupby("algorithm", sort=False):
+        old, new = (table.merge(cells).sort_values(CELL, kind="stable") for table in (runs, theirs))
+        if old[numbers].reset_index(drop=True).equals(new[numbers].reset_index(drop=True)):
+            theirs = theirs[~pd.MultiIndex.from_frame(theirs[CELL]).isin(pd.MultiIndex.from_frame(cells))]
+            notes.append(f"The runs of {name} in {part.name} repeat those before it, and are counted once.")
+            continue
+        label, count = f"{name} ({part.name})", 1
+        while (runs["algorithm"] == label).any():
+            count += 1
+            label = f"{name} ({part.name} {count})"
+        theirs = theirs.assign(algorithm=theirs["algorithm"].replace({name: label}))
+        notes.append(f"Two of these results have runs of {name}. Those in {part.name} are shown as {label}.")
+    return theirs, notes
+
+
+def _manifest(parts: Sequence[Results], notes: list[str]) -> dict[str, Any]:
+    """The lists of all manifests. The config and machine are kept only if there is one of each."""
+    manifests = [part.manifest for part in parts if part.manifest]
+    joined = dict(manifests[0]) if len(manifests) == 1 else {}
+    configs = [manifest.get("config") or {} for manifest in manifests]
+    controls = [config["control"] for config in configs if config.get("control")]
+    if len(manifests) > 1 and len(set(controls)) == 1:
+        joined["config"] = {"control": controls[0]}
+    for section, key in MANIFEST_LISTS.items():
+        entries: dict[str, Any] = {}
+        for manifest in manifests:
+            for entry in manifest.get(section) or []:
+                entries.setdefault(entry[key], entry)
+        joined[section] = list(entries.values())
+    foreign = [part.name for part in parts if not part.manifest]
+    if manifests and foreign:
+        notes = [f"The runs in {listing(foreign)} were made elsewhere, with settings not known here.", *notes]
+    joined["missing"] = [gap for manifest in manifests for gap in manifest.get("missing") or []]
+    joined["notes"] = [*(note for manifest in manifests for note in manifest.get("notes") or []), *notes]
+    return joined

@@ -1,0 +1,272 @@
+"""`metabench stats` on other programs' results, on several paths, and on a part of the results."""
+
+import gzip
+import shlex
+
+import pandas as pd
+import pytest
+from made_results import made_runs, write_experiment
+from typer.testing import CliRunner
+
+import metabench
+from metabench.api.comparisons import prepare
+from metabench.cli import app
+from metabench.core.errors import InputError
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def save(here):
+    def write(name, text):
+        (here / name).parent.mkdir(parents=True, exist_ok=True)
+        (here / name).write_text(text.replace(" | ", "\n") + "\n")
+        return name
+
+    return write
+
+
+def stats(line):
+    CliRunner().invoke(app, ["stats", *shlex.split(line)], catch_exceptions=False)
+
+
+def refusal(line):
+    with pytest.raises(InputError) as caught:
+        stats(line)
+    return str(caught.value)
+
+
+def compared(*paths, **choices):
+    (job,) = prepare(list(paths), **choices)
+    return job.comparison
+
+
+def means(comparison):
+    return {(row.dataset, row.algorithm): row.mean for row in comparison.summary.itertuples()}
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "winners"),
+    [
+        ("higher-is-better.csv", {"measure": "VM"}, {"value": "good"}),
+        ("higher-is-better.csv", {"measure": "HS"}, {"value": "good"}),
+        ("higher-is-better.csv", {"measure": "Fmeasure"}, {"value": "good"}),
+        ("indicators.csv", {}, {"HV": "good", "IGD": "good"}),
+        ("objective-column.csv", {"measure": "SSE"}, {"SSE": "A", "TWCV": "A"}),
+        ("own-column-names.csv", {}, {"value": "A"}),
+        ("file-per-algorithm", {}, {"value": "A"}),
+        ("no-dataset-column.csv", {"columns": {"run": "rows"}}, {"value": "C"}),
+    ],
+)
+def test_the_reference_cases(shared, name, choices, winners):
+    assert compared(shared / "cases/results" / name, **choices).controls == winners
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Algorithm,Problem,IndicatorName,ExecutionId,IndicatorValue",
+        "Algorithm,Instance,MetricName,ExecutionId,MetricValue",
+        "method,data set,objective,trial,value",
+    ],
+    ids=["jMetal", "SAES", "renamed"],
+)
+def test_each_indicator_has_its_own_direction(save, header):
+    names = ["HV", "NHV", "IGD", "IGD+", "EP"]
+    rows = [f"{who},ZDT1,{name},0,{value}" for name in names for who, value in (("low", 1), ("high", 2))]
+    found = compared(save("summary.csv", " | ".join([header, *rows])))
+    assert found.controls == dict.fromkeys(names, "low") | {"HV": "high"}
+
+
+def test_an_unknown_indicator_is_asked_about_and_the_answer_settles_it_alone(save):
+    save("r.csv", "algorithm,problem,metric,value | a,p,loss,1 | b,p,loss,2 | a,p,joy,1 | b,p,joy,2")
+    assert "lower 'joy' better" in refusal("r.csv")
+    assert "`--maximise` if higher is better, or `--minimise`" in refusal("r.csv")
+    assert compared("r.csv", maximise=True).controls == {"loss": "a", "joy": "b"}
+    assert compared("r.csv", objectives=["LOSS"]).controls == {"loss": "a"}
+    assert "`--objectives loss`" in refusal("r.csv --measure loss")
+
+
+@pytest.mark.parametrize(
+    ("column", "winner"),
+    [
+        *[(name, "high") for name in ("V-measure", "test_accuracy", "mean_f1", "Adjusted Rand Index")],
+        *[(name, "low") for name in ("Error rate", "CPU time (s)", "best_fitness", "Davies-Bouldin")],
+        *[(name, None) for name in ("CS", "score", "accuracy_loss", "neg_log_loss", "1 - accuracy")],
+    ],
+)
+def test_a_measure_is_known_by_its_name_or_asked_about(save, column, winner):
+    save("r.csv", f"dataset,algorithm,{column} | x,low,1 | x,high,2")
+    for choices in ({}, {"measure": column}, {"columns": {"value": column}}):
+        if winner:
+            assert compared("r.csv", **choices).controls == {"value": winner}
+        else:
+            with pytest.raises(InputError, match="Its name does not tell"):
+                compared("r.csv", **choices)
+
+
+def test_our_own_objectives_are_minimised_whatever_they_are_called():
+    runs = made_runs(objectives=["silhouette", "accuracy"])
+    assert metabench.compare(runs).controls == {"silhouette": "mfo", "accuracy": "mfo"}
+    assert metabench.compare(runs, measure="cs").controls["silhouette"] == "pso"
+    with pytest.raises(InputError, match="`maximise=False`"):
+        metabench.compare(runs.drop(columns="uses_labels"))
+
+
+EVOCLUSTER = (
+    "Dataset,Optimizer,objfname,k,ExecutionTime,SSE,CS,SC,Iter1,Iter2,Iter10 | "
+    "iris,PSO,SC,3,0.5,7.1,0.8,0.5,0.0,0.4,0.25 | iris,PSO,SC,3,0.5,7.3,0.8,0.5,0.0,0.4,0.75 | "
+    "iris,GWO,SC,3,0.4,9.1,0.7,0.3,1.7976931348623157e+308,0.9,0.8"
+)
+
+
+def test_the_last_iteration_is_the_value_and_a_falling_curve_is_minimised(save):
+    found = compared(save("experiment_details.csv", EVOCLUSTER))
+    assert (means(found), found.controls) == ({("iris", "PSO"): 0.5, ("iris", "GWO"): 0.8}, {"SC": "PSO"})
+    assert compared("experiment_details.csv", measure="SC").directions == {"SC": True}
+    assert "does not tell" in refusal(save("up.csv", "dataset,algorithm,gen_1,gen_2 | x,a,1,2"))
+
+
+def test_a_folder_that_holds_the_same_runs_twice_is_not_pooled(save):
+    save("evo/experiment.csv", EVOCLUSTER)
+    save("evo/experiment_details.csv", EVOCLUSTER)
+    assert "Name the file to read" in refusal("evo")
+
+
+def test_a_file_per_algorithm(save):
+    files = [
+        save("history/best_fit/OriginalPSO_best_fit.csv", "sphere,ackley | 1,10 | 3,30"),
+        save("history/best_fit/BaseGA_best_fit.csv", "ackley,sphere | 50,5 | 70,7"),
+    ]
+    save("history/convergence/BaseGA/sphere_convergence.csv", "trial_1,trial_2 | 9,9 | 5,7")
+    expected = {
+        ("sphere", "OriginalPSO"): 2,
+        ("ackley", "OriginalPSO"): 20,
+        ("sphere", "BaseGA"): 6,
+        ("ackley", "BaseGA"): 60,
+    }
+    for paths in (["history"], ["history/best_fit"], files):
+        assert means(compared(*paths)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "expected"),
+    [
+        ("a,b | 1,2 | 3,4", "run=rows", {("r", "a"): 2, ("r", "b"): 3}),
+        ("a,b | 1,2 | 3,4", "dataset=rows", {("1", "a"): 1, ("1", "b"): 2, ("2", "a"): 3, ("2", "b"): 4}),
+        ("dataset,a | x,1 | x,3", "run=rows", {("x", "a"): 2}),
+        ("Method,iris,wine | a,1,2", "dataset=header", {("iris", "a"): 1, ("wine", "a"): 2}),
+        ("Method,loss | a,1 | a,3", "dataset=file", {("r", "a"): 2}),
+        ("dataset,run,value | x,1,1 | x,2,3", "algorithm=file", {("x", "r"): 2}),
+        ("dataset,algorithm,cost_of,loss | x,a,sse,1 | x,a,sse,3 | x,a,db,", "objective=cost_of", None),
+    ],
+)
+def test_an_ambiguous_layout_is_asked_about_and_the_advice_works(save, text, answer, expected):
+    assert f"`--columns {answer}`" in refusal(save("r.csv", text))
+    stats(f"r.csv --columns {answer}")
+    summary = pd.read_csv("results/r-stats/summary.csv", dtype={"dataset": str})
+    if expected:
+        assert summary.set_index(["dataset", "algorithm"])["mean"].to_dict() == expected
+    else:
+        assert summary.set_index("objective")["runs"].to_dict() == {"sse": 2, "db": 0}
+
+
+def test_files_that_could_be_algorithms_or_datasets_are_asked_about(save):
+    save("d/p.csv", "x,y | 1,2")
+    save("d/q.csv", "x,y | 3,4")
+    assert "`--columns algorithm=file`" in refusal("d")
+    assert means(compared("d", columns={"algorithm": "file"}))["y", "q"] == 4
+    assert means(compared("d", columns={"dataset": "file"}))["q", "y"] == 4
+
+
+def test_runs_in_columns_and_dimensions_in_a_column(save, here):
+    text = b"Function,Dim,Algorithm,Run 1,Run 2\nF1,10,a,1,3\nF1,30,a,5,7\n"
+    (here / "r.csv.gz").write_bytes(gzip.compress(text))
+    assert means(compared("r.csv.gz")) == {("F1_d10", "a"): 2, ("F1_d30", "a"): 6}
+
+
+def test_columns_are_named_on_the_command_line_and_in_python(save):
+    save("r.csv", "who,where,value,Hit accuracy | a,x,5,0.1 | b,x,6,0.2")
+    assert "--columns algorithm=NAME,dataset=NAME" in refusal("r.csv")
+    stats("r.csv --columns algorithm=WHO,dataset=where --columns 'value=hit accuracy' --out o")
+    assert pd.read_csv("o/stats/ranks.csv")["mean_rank"].tolist() == [2, 1]
+    columns = {"algorithm": "who", "dataset": "where", "value": "Hit accuracy"}
+    assert metabench.compare(pd.read_csv("r.csv"), columns=columns).controls == {"value": "b"}
+    assert "Did you mean 'who'" in refusal("r.csv --columns algorithm=whoo")
+    assert "Did you mean 'algorithm'" in refusal("r.csv --columns algoritm=who")
+    assert "two columns" in refusal("r.csv --columns algorithm=who --columns algorithm=where")
+    assert "takes pairs" in refusal("r.csv --columns who")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dataset,Algorithm,Value | IRIS,mine,70 | IRIS,mine,72 | Wine,mine,700 | R15,mine,7000",
+        "dataset,objective,algorithm,fitness | iris,SSE,mine,71 | wine,SSE,mine,700 | r15,SSE,mine,7000",
+        "dataset,algorithm,SSE | iris,mine,71 | wine,mine,700 | r15,mine,7000",
+        "Iris,Wine,r15 | 70,700,7000 | 72,700,7000",
+        "problem,run,cost | iris,1,71 | wine,1,700 | r15,1,7000",
+    ],
+)
+def test_another_programs_file_stands_beside_our_runs(save, here, text):
+    write_experiment(here / "ours", made_runs())
+    found = compared(save("mine.csv", text), "ours")
+    assert found.controls == {"sse": "mine"}
+    mine = found.summary.query("algorithm == 'mine'")
+    assert mine[["dataset", "group", "mean", "best_known"]].to_numpy().tolist() == [
+        ["iris", "uci", 71, 77],
+        ["wine", "uci", 700, 770],
+        ["r15", "shape", 7000, 7700],
+    ]
+
+
+def test_joined_results_have_a_folder_of_their_own(save, here):
+    write_experiment(here / "ours", made_runs())
+    stats(f"ours {save('mine.csv', 'dataset,mine | iris,70 | wine,700 | r15,7000')}")
+    assert len(pd.read_csv("results/ours+mine-stats/summary.csv")) == 12
+    assert not (here / "ours/summary.csv").exists()
+
+
+def test_one_algorithm_in_two_paths_is_never_pooled(save, here):
+    runs = made_runs()
+    write_experiment(here / "a", runs)
+    write_experiment(here / "b", runs.query("algorithm != 'gwo'").replace({"pso": "de"}))
+    found = compared("a", "b", "./a", save("theirs.csv", "dataset,PSO | iris,1 | wine,2 | r15,3"))
+    counts = found.summary.query("dataset == 'iris'").set_index("algorithm")["runs"]
+    assert counts.to_dict() == {"mfo": 8, "gwo": 8, "pso": 8, "de": 8, "pso (theirs)": 1}
+
+
+def test_results_that_cannot_be_joined_are_refused(save, here):
+    write_experiment(here / "a", made_runs(), datasets=[{"name": "iris", "checksum": "1", "k": 3}])
+    write_experiment(here / "b", made_runs(), datasets=[{"name": "iris", "checksum": "2", "k": 3}])
+    write_experiment(here / "two", made_runs(objectives=["sse", "db"]))
+    assert "other points, scaling or k" in refusal("a b")
+    assert "`--objectives sse`" in refusal(f"two {save('m.csv', 'dataset,mine | iris,1')}")
+    assert compared("two", "m.csv", objectives=["db"]).summary["objective"].tolist() == ["db"] * 10
+    assert "no problem or algorithm in common" in refusal(f"a {save('m.csv', 'dataset,mine | iris.txt,1')}")
+    save("m.csv", "dataset,algorithm,accuracy,CS | iris,mine,1,1")
+    assert "does not tell" in refusal("a m.csv --measure cs")
+    assert "maximised in some" in refusal("a m.csv --columns value=accuracy")
+    assert means(compared("a", "m.csv", measure="accuracy"))["iris", "mine"] == 1
+    assert "`--measure ari`" in refusal(f"a {save('m.csv', 'dataset,algorithm,ARI | iris,mine,1')}")
+
+
+def test_a_subset_leaves_the_full_tables_alone(here):
+    runs = made_runs()
+    write_experiment(here / "e", runs, algorithms=[{"label": "gwo", "title": "Grey wolf"}])
+    stats("e")
+    full = (here / "e/summary.csv").read_bytes()
+    stats("e --algorithms PSO --algorithms 'grey wolf' --datasets uci --control 'Grey wolf'")
+    (chosen,) = here.glob("e/subsets/*/stats/wilcoxon.csv")
+    assert pd.read_csv(chosen)[["dataset", "control", "algorithm"]].to_numpy().tolist() == [
+        ["iris", "gwo", "pso"],
+        ["wine", "gwo", "pso"],
+    ]
+    assert (here / "e/summary.csv").read_bytes() == full
+    assert "Did you mean 'wine'" in refusal("e --datasets iris,win")
+    found = metabench.compare(runs, algorithms=["gwo", "pso"], datasets=["r15"])
+    assert list(means(found)) == [("r15", "gwo"), ("r15", "pso")]
