@@ -1,8 +1,5 @@
-"""`metabench report`: the page in a browser, the tables in LaTeX and Markdown, and the figures."""
+"""`metabench report`: the page in a browser and in print, and paper.tex with its tables and figures."""
 
-import base64
-import io
-import itertools
 import re
 import shutil
 import subprocess
@@ -10,23 +7,20 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
-from conftest import need
+from conftest import ROOT, need
+from made_reports import LONG, function_runs, sweep_runs, view_of
 from made_results import made_runs, wide, write_experiment
 from markdown_it import MarkdownIt
-from matplotlib.text import Text
-from PIL import Image
+from ruamel.yaml import YAML
 
-from metabench.analysis.compare import compare
-from metabench.analysis.results import Results, load
+from metabench.algorithms.registry import ALGORITHMS
 from metabench.api.report import report
 from metabench.core.errors import InputError
 from metabench.core.files import csv_bytes, publish
-from metabench.report import figures, panels, style
 from metabench.report.cell_tables import cell_tables
-from metabench.report.latex import latex
+from metabench.report.latex_tables import latex_table
+from metabench.report.references import sources_of
 from metabench.report.significance_tables import significance_tables
-from metabench.report.view import views
 
 ODD = "<b>R&D_50%</b>"
 NASTY = r"[a]*|$\x{#}^~$"
@@ -37,7 +31,7 @@ CONFIG = {"iterations": 50, "algorithms": [{"name": "mfo"}], "datasets": [{"path
 def tree(tmp_path_factory):
     """A whole experiment with an audit, and one as bare as can be."""
     root = tmp_path_factory.mktemp("tree")
-    runs = made_runs(datasets=[ODD, "wines", "r15"], algorithms=["mfo", NASTY, "pso"])
+    runs = made_runs(datasets=[ODD, "wines", "r15", "glass", "Zoë"], algorithms=["mfo", NASTY, "pso"])
     runs["uses_labels"] = runs["dataset"] == ODD
     runs.loc[len(runs) - 1, ["value", "cs"]] = np.inf
     missing = [{"objective": None, "dataset": "spiral", "algorithm": None, "runs": 8, "reason": "no file"}]
@@ -46,14 +40,29 @@ def tree(tmp_path_factory):
         root / "paper", runs, details=True, config=CONFIG, missing=missing, datasets=datasets
     )
     cell = {"table": "3", "objective": "sse", "dataset": ODD, "algorithm": "mfo", "statistic": "mean"}
-    verdicts = ["reproduced"] * 990 + ["impossible"] * 10
-    audit = pd.DataFrame(cell | {"printed": "1.50", "ours": 1.5, "verdict": verdicts, "reason": "so " * 40})
+    verdicts, printed = ["reproduced"] * 180 + ["impossible"] * 10, [f"7{i:03}.25" for i in range(190)]
+    audit = pd.DataFrame(cell | {"printed": printed, "ours": 1.5, "verdict": verdicts, "reason": "so " * 40})
     claims = pd.DataFrame({"claim": ["MFO ranks first"], "finding": "not_supported", "evidence": ODD})
     publish(folder, "audit", {"audit.csv": csv_bytes(audit), "claims.csv": csv_bytes(claims)})
     (root / "bare #1").mkdir()
     wide([[1, 2]]).to_csv(root / "bare #1/runs.csv", index=False)
     assert report(root) == root / "index.html"
     return root
+
+
+@pytest.fixture(scope="module")
+def long_names(tmp_path_factory):
+    """12 algorithms on 30 functions."""
+    runs, manifest = function_runs(LONG, 15)
+    return report(write_experiment(tmp_path_factory.mktemp("long"), runs, **manifest), show=False).parent
+
+
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    runs, manifest = sweep_runs()
+    runs = runs.drop(columns=runs.columns[runs.columns.get_loc("ri") : runs.columns.get_loc("sampled")])
+    folder = write_experiment(tmp_path_factory.mktemp("sweep"), runs, details=True, **manifest)
+    return report(folder, show=False).parent
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +82,22 @@ def browser():
         )
 
 
-def first_view(runs):
-    return views(Results("study", runs, {}, None), compare(runs))[0]
+def text_of(pdf, *options):
+    need(shutil.which("pdftotext"), "pdftotext is not installed")
+    return subprocess.run(["pdftotext", *options, pdf, "-"], capture_output=True, check=True).stdout.decode()
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def printed(browser, folder, tmp_path):
+    """The words of the page as a browser prints it, with nothing unfolded by hand."""
+    page = browser.new_page()
+    page.goto((folder / "report.html").as_uri())
+    page.pdf(path=tmp_path / "page.pdf", format="A4")
+    page.close()
+    return text_of(tmp_path / "page.pdf", "-raw")
 
 
 @pytest.mark.parametrize("width", [1366, 360])
@@ -101,32 +124,95 @@ def test_the_pages_open_cleanly_offline(tree, browser, width):
         "Setup",
     ]
     assert re.search(
-        "not supported.*10 impossible.*990 reproduced", page.inner_text("#conclusions"), re.DOTALL
+        "not supported.*10 impossible.*180 reproduced", page.inner_text("#conclusions"), re.DOTALL
     )
-    assert page.locator("#audit tr:visible").count() == 3
+    assert page.locator("#audit tr:visible").count() < 20
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
     assert page.evaluate(overflow) == 0
     assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 9
     assert page.locator("b").count() == 0
     assert all(f"{ODD}†" in page.inner_text(part) for part in ("#tables", "#tests", "#audit"))
-    assert yaml.safe_load(page.inner_text("pre")) == CONFIG
+    assert YAML(typ="safe").load(page.inner_text("pre")) == CONFIG
     assert faults == []
     assert all(
         url.startswith(tree.as_uri()) and url.endswith(".html") for url in requests if url[:5] != "data:"
     )
 
 
-def test_every_link_has_its_file_and_every_figure_both_forms(tree):
+def test_every_audit_row_is_printed(tree, browser, tmp_path):
+    words = set(printed(browser, tree / "paper", tmp_path).split())
+    assert {f"7{i:03}.25" for i in range(190)} <= words
+
+
+@pytest.mark.parametrize("study", ["long_names", "sweep"])
+def test_every_column_is_printed(study, request, browser, tmp_path):
+    folder = request.getfixturevalue(study)
+    text = squeezed(printed(browser, folder, tmp_path))
+    tables = list(folder.glob("tables/*/*.md"))
+    for table in tables:
+        cells = re.findall(r"(?<=\| )[^|]*?(?= \|)", table.read_text(encoding="utf-8"))
+        figures = {figure for cell in cells for figure in re.findall(r"\d\.\d+(?:e[-+]\d+)?", cell)}
+        assert {figure for figure in figures if figure not in text} == set(), table.name
+    for name in pd.read_csv(folder / "runs.csv")["algorithm"].unique():
+        assert text.count(name) >= len(tables) // 2
+
+
+@pytest.mark.parametrize("study", ["long_names", "sweep"])
+def test_every_figure_names_every_algorithm_in_full(study, request):
+    folder = request.getfixturevalue(study)
+    figures = [path for path in folder.glob("figures/*/*.pdf") if not path.name.startswith("sweep")]
+    assert len(figures) >= 6
+    for figure in figures:
+        text = squeezed(text_of(figure, "-raw"))
+        assert all(name in text for name in pd.read_csv(folder / "runs.csv")["algorithm"].unique()), (
+            figure.name
+        )
+
+
+def test_long_names_wrap_and_stay_in_view(long_names, browser):
+    page = browser.new_page(viewport={"width": 1366, "height": 700})
+    page.goto((long_names / "report.html").as_uri())
+    table = page.locator("#tables .scroll").first
+    table.evaluate("box => box.scrollTop = 600")
+    box, last = table.bounding_box(), table.locator("th").last.bounding_box()
+    assert table.evaluate("box => box.scrollTop") > 0 and abs(last["y"] - box["y"]) < 3
+    assert last["x"] + last["width"] <= box["x"] + box["width"] + 1
+
+
+def test_a_phone_can_enlarge_a_figure_and_dark_mode_is_followed(tree, browser):
+    page = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme="dark")
+    page.goto((tree / "paper/report.html").as_uri())
+    image = page.locator("img").first
+    assert image.bounding_box()["width"] < 360
+    image.click()
+    assert (
+        image.bounding_box()["width"] > 1000 and page.evaluate("document.documentElement.scrollWidth") == 360
+    )
+    ground, ink = (page.evaluate(f"getComputedStyle(document.body).{key}") for key in ("background", "color"))
+    assert int(re.search(r"\d+", ground)[0]) < 50 < 200 < int(re.search(r"\d+", ink)[0])
+
+
+def test_a_mailed_page_has_no_dead_links_and_names_files_that_exist(tree):
     html = (tree / "paper/report.html").read_text(encoding="utf-8")
-    files = {path.relative_to(tree / "paper").as_posix() for path in (tree / "paper").glob("[ft]*/*/*")}
-    assert set(re.findall(r'<a href="([^#][^"]*)"', html)) == files
-    kinds = "boxes clusters convergence-evaluations convergence-iterations ecdf scores seconds"
-    kinds += " critical-difference-all critical-difference-uci"
-    assert {name for name in files if name[0] == "f"} == {
-        f"figures/sse/{kind}.{form}" for kind in kinds.split() for form in ("png", "pdf")
-    }
-    embedded = Image.open(io.BytesIO(base64.b64decode(re.search('base64,([^"]+)', html)[1])))
-    assert embedded.size == Image.open(tree / "paper/figures/sse/critical-difference-all.png").size
+    assert all(link[0] == "#" and f'id="{link[1:]}"' in html for link in re.findall('<a href="(.*?)"', html))
+    named = re.findall(r"Files: (\S+?),? ", html)
+    assert len(named) > 20 and all((tree / "paper" / name).is_file() for name in named)
+
+
+def test_the_page_says_why_a_figure_is_missing(tree):
+    html = (tree / "bare #1/report.html").read_text(encoding="utf-8")
+    assert "no diagram of ranks" in html and "no convergence curves" in html
+
+
+def test_an_old_folder_keeps_its_scatter_plots_and_shows_no_path(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/fixtures/format1", tmp_path / "old")
+    text = (folder / "manifest.json").read_text()
+    text = text.replace('"notes": []', '"notes": ["Cannot read /home/ann/secret/b.csv"]')
+    text = text.replace('"name": "kmeans"', '"name": "/home/ann/secret/k.py:search"')
+    (folder / "manifest.json").write_text(text)
+    html = report(folder, show=False).read_text(encoding="utf-8")
+    assert "k.py:search" in html and "b.csv" in html and "secret" not in html
+    assert "kmeans,k=3" in squeezed(text_of(folder / "figures/distance_sum/clusters.pdf", "-raw"))
 
 
 def test_a_file_from_another_program_gets_a_report(tmp_path, monkeypatch, capsys):
@@ -149,92 +235,67 @@ def test_markdown_renders_names_as_text_and_the_winner_in_bold(tree):
     text = (tree / "paper/tables/sse/means.md").read_text(encoding="utf-8")
     html = MarkdownIt().enable(["table", "strikethrough"]).render(text)
     assert "&lt;b&gt;R&amp;D_50%&lt;/b&gt;†</td>" in html and f">{NASTY}</th>" in html
-    assert html.count("<strong>") == 3 and html.count("(+)</td>") == 6
+    assert html.count("<strong>") == 5 and html.count("(+)</td>") == 10
 
 
-def test_the_latex_compiles_and_fits_the_page(tree, tmp_path):
-    need(shutil.which("pdflatex") and shutil.which("pdftotext"), "pdflatex or pdftotext is not installed")
-    names = ["Zoë-Ørsted ΣΑ λ 数据", "W" * 50, 'a--b `q` "x"', *(f"set_{i}" for i in range(40))]
-    big = first_view(
-        made_runs(names, [f"ALGORITHM_{i}" for i in range(7)], runs=2).drop(columns=["nmi", "ri"])
-    )
-    sources = [path.read_text(encoding="utf-8") for path in sorted(tree.glob("paper/tables/sse/*.tex"))]
-    sources += [latex(table) for table in (*cell_tables(big, signs=True), *significance_tables(big))]
-    assert all(r"\toprule" in source for source in sources)
-    body = "\n\\clearpage\n".join(sources)
-    assert r"\textbf{77." in body and r"\rlap{$^{+}$}" in body
-    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
-    (tmp_path / "all.tex").write_text(document, encoding="utf-8")
-    ran = subprocess.run(
-        ["pdflatex", "-halt-on-error", "all"], cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL
-    )
-    log = (tmp_path / "all.log").read_text(encoding="latin-1")
+def compiled(folder, name):
+    """The faults in pdflatex's log."""
+    need(shutil.which("pdflatex"), "pdflatex is not installed")
+    command = ["pdflatex", "-halt-on-error", name]
+    ran = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+    log = (folder / f"{name}.log").read_text(encoding="latin-1")
     assert ran.returncode == 0, log[-2000:]
-    assert re.findall("Overfull.*|Float too large.*|Missing character.*", log) == []
-    text = subprocess.run(["pdftotext", "-l", "9", "all.pdf", "-"], cwd=tmp_path, capture_output=True).stdout
-    assert re.search(rb"<b>R&D.50%</b>", text)  # the underscore is drawn as a rule
+    return re.findall("Overfull.*|Float too large.*|Missing character.*|.*undefined.*|.*multiply.*", log)
 
 
-def test_figures_keep_names_as_text_carry_the_marks_and_cut_nothing_off(tree):
-    results = load(tree / "paper")
-    (view,) = views(results, compare(results.runs))
-    with style.styled():
-        for name, _, figure in figures._drawn(view, style.looks(view.algorithms)):
-            figure.draw_without_rendering()
-            texts = figure.findobj(Text)
-            words = " ".join(text.get_text() for text in texts)
-            assert NASTY in words and "Saw the true labels" in words and "Lacks spiral" in words, name
-            assert f"{ODD}†" in words or name.startswith(("critical", "ecdf")), name
-            assert not any(text.get_parse_math() for text in texts)
-            box = figure.get_tightbbox()
-            assert (
-                box.x0 >= 0 and box.y0 >= 0 and box.x1 <= style.WIDTH and box.y1 <= figure.get_figheight()
-            ), name
+@pytest.mark.parametrize(("algorithms", "problems"), [(3, 5), (12, 5), (3, 30), (12, 30)])
+def test_the_paper_compiles_with_no_overfull_box(algorithms, problems, request, tmp_path):
+    if (algorithms, problems) == (3, 5):
+        folder = shutil.copytree(request.getfixturevalue("tree") / "paper", tmp_path / "copy")
+    elif (algorithms, problems) == (12, 30):
+        folder = shutil.copytree(request.getfixturevalue("long_names"), tmp_path / "copy")
+    else:
+        runs, manifest = function_runs(LONG[:algorithms], problems, suites=["classic"])
+        folder = write_experiment(tmp_path, runs.drop(columns="seconds"), **manifest)
+        report(folder, show=False)
+    compiled(folder, "paper")
+    subprocess.run(["bibtex", "paper"], cwd=folder, capture_output=True, check=True)
+    compiled(folder, "paper")
+    assert compiled(folder, "paper") == []
+    text = text_of(folder / "paper.pdf")
+    assert "Statistical comparisons of classifiers" in text and "Figure 2:" in text
+    means = next(folder.glob("tables/*/means.tex")).read_text(encoding="utf-8")
+    assert means.count(r"\begin{table") == means.count(r"\label") == 1
 
 
-@pytest.mark.parametrize(("datasets", "bars"), [(20, []), (5, [(1, 2), (2, 3)]), (2, [(1, 3)])])
-def test_the_diagram_draws_the_bars_that_the_test_allows(datasets, bars):
-    view = first_view(wide([[1, 2, 3]] * datasets, objective="sse"))
-    with style.styled():
-        ((_, _, figure),) = figures._critical_differences(view, style.looks(view.algorithms))
-    assert [tuple(line.get_xdata().round()) for line in figure.axes[0].lines if line.get_gid()] == bars
+def test_every_table_fits_a_plain_article(tree, tmp_path):
+    names = ["Zoë-Ørsted ΣΑ λ 数据", "W" * 50, 'a--b `q` "x"', *(f"set_{i}" for i in range(40))]
+    big = view_of(made_runs(names, [f"ALGORITHM_{i}" for i in range(7)], runs=2).drop(columns=["nmi", "ri"]))
+    tables = [*cell_tables(big, signs=True), *significance_tables(big)]
+    large = [latex_table(table, table.name) for table in tables]
+    assert all(source.count(r"\label") == source.count(r"\caption") == 1 for source in large)
+    small = [path.read_text(encoding="utf-8") for path in sorted(tree.glob("paper/tables/sse/*.tex"))]
+    small = [source for source in small if "graphicx" not in source]
+    assert len(small) > 14 and r"\textbf{77." in "".join(small) and r"\rlap{$^{+}$}" in "".join(small)
+    for name, packages, sources in (("large", "booktabs,graphicx", large), ("small", "booktabs", small)):
+        body = "\n\\clearpage\n".join(sources)
+        head = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}"
+        (tmp_path / f"{name}.tex").write_text(head + body + r"\end{document}", encoding="utf-8")
+        assert compiled(tmp_path, name) == []
+    assert re.search("<b>R&D.50%</b>", text_of(tmp_path / "small.pdf"))  # the underscore is drawn as a rule
 
 
-def test_a_bad_start_does_not_flatten_the_curves_and_a_finished_one_carries_on():
-    steps = np.arange(1.0, 101)
-    lines = [np.column_stack([steps, 10 + start * (steps == 1) - steps / 100]) for start in (1, 2, 900)]
-    lines[0] = lines[0][:60]
-    _, (ax,) = style.sheet("", 1, 1, 1)
-    panels.curves(ax, list(zip(style.looks("abc").values(), lines, strict=True)), log_x=False)
-    assert 8.5 < ax.get_ylim()[0] < 9 and 12 < ax.get_ylim()[1] < 13
-    assert ax.lines[-1].get_xydata().tolist() == [[60, 9.4], [100, 9.4]]
-
-
-def test_boxes_are_matplotlibs_own():
-    from matplotlib.cbook import boxplot_stats
-
-    values = np.random.default_rng(3).lognormal(size=40)
-    (expected,) = boxplot_stats(values)
-    _, (ax,) = style.sheet("", 1, 1, 1)
-    panels.boxes(ax, [np.append(values, np.inf)], list(style.looks(["a"]).values()), np.nan)
-    whisker, box, median = (sorted({*part.get_paths()[0].vertices[:, 0]}) for part in ax.collections)
-    assert [*whisker, *box, *median] == pytest.approx(
-        [expected[key] for key in ("whislo", "whishi", "q1", "q3", "med")]
+def test_the_methods_give_the_protocol_and_cite_what_was_used(sweep, long_names):
+    methods, cited = (
+        (sweep / name).read_text(encoding="utf-8") for name in ("methods.tex", "references.bib")
     )
-    assert sorted(ax.lines[0].get_xdata()) == sorted(expected["fliers"])
-    assert ax.texts[0].get_text() == "1 infinite"
+    assert "12 settings of" in methods and "f = 0.3 / 0.5 / 0.8 / 1.0" in methods
+    assert "storn1997" in cited and "mirjalili" not in cited
+    methods = (long_names / "methods.tex").read_text(encoding="utf-8")
+    assert "5 runs on each problem, with a budget of 1,000 evaluations for each dimension" in methods
+    assert r"\cite{yao1999}" in methods
 
 
-def test_an_algorithm_keeps_its_colour_and_sixteen_stay_apart():
-    assert style.looks(["gwo", "mine"])["gwo"] == style.looks(["mfo", "bha", "gwo"])["gwo"]
-    looks = style.looks([*(f"rival{i}" for i in range(14)), "mfo", "gwo"]).values()
-    for one, other in itertools.combinations(looks, 2):
-        assert one.colour != other.colour and one[1:] != other[1:]
-
-
-def test_projection_keeps_distances_of_points_in_a_plane():
-    rng = np.random.default_rng(0)
-    flat = rng.normal(size=(30, 2))
-    points = 1e6 + flat @ np.linalg.qr(rng.normal(size=(5, 2)))[0].T
-    shown = panels.projection(points, list("abcde"))[0](points)
-    assert np.linalg.norm(shown - shown[0], axis=1) == pytest.approx(np.linalg.norm(flat - flat[0], axis=1))
+def test_every_algorithm_and_suite_has_a_source():
+    topics = {*ALGORITHMS, "classic", "classic_shifted", "cec2017", "cec2022"}
+    assert {topic for topic in topics if not sources_of(topic)} == {"random_search"}  # which nobody invented

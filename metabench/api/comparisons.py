@@ -14,7 +14,7 @@ from metabench.analysis.ties import TOLERANCE
 from metabench.core.errors import InputError
 from metabench.core.files import publish, safe_name
 from metabench.report.terminal import console
-from metabench.report.view import plain
+from metabench.report.wording import plain
 
 Paths = Path | str | Sequence[Path | str]
 

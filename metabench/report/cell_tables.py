@@ -1,112 +1,148 @@
 """Tables with a figure for every dataset and algorithm: values, records, costs and scores."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.measures import SCORES, describe
-from metabench.analysis.ties import snap
+from metabench.analysis.measures import SCORES, describe, direction
 from metabench.clustering.records import REACHED
-from metabench.report.table import EMPTY, Entry, TextTable, fixed, number
-from metabench.report.view import View, count, plain
+from metabench.report import marks, shift
+from metabench.report.table import EMPTY, Entry, TextTable, fixed, needs_exponent, number, scientific
+from metabench.report.view import View
+from metabench.report.wording import count, plain
 
 SIGNS = {"win": "+", "tie": "=", "loss": "-"}
 UNEQUAL = 1.01
 """Evaluation counts on one dataset are shown if the highest is this many times the lowest."""
 
+Show = Callable[[float, int], str]
+"""Writes a value with so many digits."""
+Rows = dict[str, list[Entry]]
+"""By dataset."""
 
-def ranked(values: Iterable[float], show: Callable[[float], str], maximise: bool | None) -> list[Entry]:
-    """A row of cells with the best marked, ties included. With no direction or no rival none is."""
-    values = np.array(list(values), dtype=float)
-    best = np.zeros(len(values), dtype=bool)
-    if maximise is not None and np.count_nonzero(~np.isnan(values)) > 1:
-        costs = snap(-values if maximise else values)
-        best = (costs == np.nanmin(costs)) & (costs < np.inf)
-    return [Entry(show(value), bool(flag)) for value, flag in zip(values, best, strict=True)]
+
+def ranked(
+    view: View, values: np.ndarray, show: Show, digits: int, maximise: bool | None, control: int | None = None
+) -> list[Entry]:
+    """A row with the best marked, ties included. With no direction or no rival none is.
+
+    A value gets more digits where it would read like the best, or like the one in place `control`, without
+    tying with it.
+    """
+    if show is number and any(map(needs_exponent, values)):
+        show, digits = scientific, min(digits, 3 + digits // 6)  # one notation for the whole row
+    texts = [show(value, digits) for value in values]
+    if maximise is None or np.count_nonzero(~np.isnan(values)) < 2:
+        return [Entry(text) for text in texts]
+    costs = view.tied(-values if maximise else values)
+    best = (costs == np.nanmin(costs)) & (costs < np.inf)
+    anchors = best | (np.arange(len(values)) == control)
+    for text in {texts[place] for place in np.flatnonzero(anchors & np.isfinite(costs))}:
+        alike = [place for place, other in enumerate(texts) if other == text]
+        clashes = [(a, b) for a in alike for b in alike if anchors[a] and costs[a] != costs[b]]
+        more = digits
+        while more < 17 and any(texts[a] == texts[b] for a, b in clashes):
+            more += 1
+            for place in alike:
+                texts[place] = show(values[place], more)
+    return [Entry(text, bool(flag)) for text, flag in zip(texts, best, strict=True)]
+
+
+def _rows(
+    view: View,
+    grid: pd.DataFrame,
+    show: Show,
+    digits: int,
+    maximise: bool | None = None,
+    *,
+    tested: bool = False,
+) -> Rows:
+    control = view.algorithms.index(view.control) if tested and view.control else None
+    return {
+        name: ranked(view, row, show, digits, maximise, control)
+        for name, row in zip(grid.index, grid.to_numpy(dtype=float), strict=True)
+    }
 
 
 def sign_legend(view: View) -> str:
     return (
         f"{view.algorithm(view.control)} is better (+), worse (-) or not shown to differ (=) by the rank-sum "
-        f"test, with Holm's correction over each dataset's rivals, alpha {view.comparison.alpha:g}. "
+        f"test, at alpha {view.comparison.alpha:g} for each {view.noun}, with {view.correction}. "
         "The test ranks the runs, so it can disagree with the means."
     )
 
 
-def _signed(view: View, rows: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
-    signs = {(t.dataset, t.algorithm): SIGNS[t.outcome] for t in view.rows("wilcoxon").itertuples()}
-    return {
-        dataset: [
-            c._replace(mark=signs.get((dataset, a), "")) for a, c in zip(view.algorithms, row, strict=True)
-        ]
-        for dataset, row in rows.items()
-    }
+def means(view: View, digits: int, *, signs: bool) -> Rows:
+    """With a flag where all runs are identical, and with `signs` the outcomes of the rank-sum test."""
+    rows, same = (
+        _rows(view, view.grid("mean"), number, digits, view.maximise, tested=signs),
+        view.grid("identical") == 1,
+    )
+    outcomes = {(t.dataset, t.algorithm): SIGNS[t.outcome] for t in view.rows("wilcoxon").itertuples()}
+    for dataset, row in rows.items():
+        for place, (algorithm, alike) in enumerate(same.loc[dataset].items()):
+            mark = outcomes.get((dataset, algorithm), "") if signs else ""
+            row[place] = row[place]._replace(mark=mark, flag=marks.IDENTICAL if alike else "")
+    return rows
 
 
-def _rows(grid: pd.DataFrame, show: Callable[[float], str], maximise: bool | None) -> dict[str, list[Entry]]:
-    return {name: ranked(row, show, maximise) for name, row in zip(grid.index, grid.to_numpy(), strict=True)}
-
-
-def _by_dataset(
-    view: View, name: str, title: str, rows: dict[str, list[Entry]], notes: list[str], extra: bool = False
+def by_dataset(
+    view: View, name: str, title: str, lines: dict[str, Rows], notes: list[str], *, extra: bool = False
 ) -> TextTable:
-    body = [[Entry(view.dataset(dataset)), *row] for dataset, row in rows.items()]
-    header = ["Dataset", *map(view.algorithm, view.algorithms)]
-    return TextTable(name, title, header, [body], notes=notes + view.caveats(rows), extra=extra)
-
-
-def _stacked(
-    view: View, name: str, title: str, lines: dict[str, dict[str, list[Entry]]], notes: list[str], extra: bool
-) -> TextTable:
-    """Several lines for each dataset."""
-    datasets = list(next(iter(lines.values())))
-    blocks = [
-        [
-            [Entry("" if place else view.dataset(dataset)), Entry(line), *rows[dataset]]
-            for place, (line, rows) in enumerate(lines.items())
-        ]
-        for dataset in datasets
+    """A line, or a block of named lines, for each dataset."""
+    datasets, solved = list(next(iter(lines.values()))), marks.solved(view)
+    keys = 1 if len(lines) == 1 else 2
+    blocks: list[list[list[Entry]]] = []
+    for dataset in datasets:
+        label = view.dataset(dataset) + (marks.SOLVED_SIGN if dataset in solved else "")
+        blocks.append([])
+        for line, rows in lines.items():
+            blocks[-1].append([*[Entry(label), Entry(line)][:keys], *rows[dataset]])
+            label = ""
+    if keys == 1:
+        blocks = [[row for (row,) in blocks]]
+    headings = list(marks.headings(view).values())
+    signs = [
+        heading.removeprefix(view.algorithm(a)) for a, heading in zip(view.algorithms, headings, strict=True)
     ]
-    header = ["Dataset", "", *map(view.algorithm, view.algorithms)]
-    return TextTable(name, title, header, blocks, keys=2, notes=notes + view.caveats(datasets), extra=extra)
-
-
-def _plus_minus(means: list[Entry], spreads: list[Entry]) -> list[Entry]:
-    return [
-        mean if spread.text == EMPTY else mean._replace(text=f"{mean.text} ± {spread.text}")
-        for mean, spread in zip(means, spreads, strict=True)
-    ]
+    signs += [entry.flag for rows in lines.values() for row in rows.values() for entry in row]
+    signs += [marks.SOLVED_SIGN for dataset in datasets if dataset in solved]
+    notes = [*notes, *marks.legend("".join(signs)), *marks.start(view), *view.caveats(datasets)]
+    header = [*[view.noun.title(), ""][:keys], *headings]
+    return TextTable(name, title, header, blocks, keys, notes, extra, across="Algorithm")
 
 
 def values(view: View, *, signs: bool) -> Iterator[TextTable]:
     """Best, worst, mean and std; with `signs`, the rank-sum outcomes and a compact form too."""
-    notes = view.sampling() if view.measure in ("silhouette", "cs") else []
-    means = _rows(view.grid("mean"), number, view.maximise)
+    notes = view.sampling() if view.measure in ("silhouette", "sil2", "cs", "dunn") else []
     fewest, most = view.summary["runs"].min(), view.summary["runs"].max()
     if most <= 1:
-        yield _by_dataset(view, "summary", f"{view.title}, {view.direction}", means, notes)
+        title = f"Results in {view.title}, {view.direction}"
+        yield by_dataset(view, "summary", title, {"": means(view, 7, signs=False)}, notes)
         return
     runs = count(most, "run") if fewest == most else f"{fewest} to {most} runs"
     title = f"{view.title} over {runs}, {view.direction}"
     if signs and len(view.rows("wilcoxon")):
-        means, notes = _signed(view, means), [sign_legend(view), *notes]
+        notes = [sign_legend(view), *notes]
     if signs:
-        brief = _signed(view, _rows(view.grid("mean"), partial(number, digits=5), view.maximise))
-        spreads = _rows(view.grid("std"), partial(number, digits=3), None)
-        compact = {dataset: _plus_minus(row, spreads[dataset]) for dataset, row in brief.items()}
-        yield _by_dataset(view, "means", f"Mean ± standard deviation of {title}", compact, notes)
+        compact = means(view, 5, signs=True)
+        for dataset, spreads in _rows(view, view.grid("std"), number, 3).items():
+            compact[dataset] = [
+                mean if spread.text == EMPTY else mean._replace(spread=spread.text)
+                for mean, spread in zip(compact[dataset], spreads, strict=True)
+            ]
+        yield by_dataset(view, "means", f"Mean ± standard deviation of {title}", {"": compact}, notes)
     best, worst = ("Lowest", "Highest") if view.maximise is None else ("Best", "Worst")
     lines = {
-        best: _rows(view.grid("best"), number, view.maximise),
-        worst: _rows(view.grid("worst"), number, view.maximise),
-        "Mean": means,
-        "Std": _rows(view.grid("std"), partial(number, digits=4), None),
+        best: _rows(view, view.grid("best"), number, 7, view.maximise),
+        worst: _rows(view, view.grid("worst"), number, 7, view.maximise),
+        "Mean": means(view, 7, signs=signs),
+        "Std": _rows(view, view.grid("std"), number, 4),
     }
     if fewest != most:
-        lines["Runs"] = _rows(view.grid("runs"), partial(fixed, decimals=0), None)
-    yield _stacked(view, "summary", title, lines, notes, extra=signs)
+        lines["Runs"] = _rows(view, view.grid("runs"), fixed, 0)
+    yield by_dataset(view, "summary", f"Summary of {title}", lines, notes, extra=signs)
 
 
 def records(view: View) -> Iterator[TextTable]:
@@ -114,40 +150,59 @@ def records(view: View) -> Iterator[TextTable]:
     if len(gaps):
         lines = {
             # Ranked as ratios to the record: ties are relative, and a gap near 0 is all rounding noise.
-            "Gap": _rows(1 + gaps, lambda ratio: fixed(100 * (ratio - 1), 2), False),
-            "Reached": _rows(100 * view.grid("reached"), partial(fixed, decimals=0), None),
+            "Gap": _rows(view, 1 + gaps, lambda ratio, digits: fixed(100 * (ratio - 1), digits), 2, False),
+            "Reached": _rows(view, 100 * view.grid("reached"), fixed, 0),
         }
         title = f"Mean gap to the best known {view.title}, and runs that reach it, in %"
-        note = f"A run within {100 * REACHED:g}% has reached it."
-        yield _stacked(view, "gap", title, lines, [note], extra=False)
+        yield by_dataset(view, "gap", title, lines, [f"A run within {100 * REACHED:g}% has reached it."])
+
+
+def bounds(view: View) -> Iterator[TextTable]:
+    known = view.summary.groupby("dataset", sort=False)[["lower_bound", "best_known", "solved"]].max()
+    known = known.dropna(subset="lower_bound")
+    rows = []
+    for dataset, bound, best, solved in known.itertuples():
+        label = view.dataset(dataset) + (marks.SOLVED_SIGN if solved else "")
+        room = 100 * (best - bound) / abs(best) if best else 0
+        rows.append([Entry(label), Entry(number(best)), Entry(number(bound)), Entry(fixed(room, 3))])
+    if rows:
+        header = ["Dataset", "Best known", "Lower bound", "Most to gain, %"]
+        notes = [
+            "No solution can score under the bound.",
+            *marks.legend("".join(row[0].text for row in rows)),
+        ]
+        title = f"Proven lower bounds on {view.title}"
+        yield TextTable("bounds", title, header, [rows], notes=notes + view.caveats(known.index))
 
 
 def unequal_evaluations(view: View) -> bool:
     """Under a budget in evaluations, fewer only means that an algorithm finished early."""
+    if view.config.get("evaluations") or view.config.get("evaluations_per_dimension"):
+        return False
     counts = view.grid("mean_evaluations")
-    exact = (view.results.manifest.get("config") or {}).get("evaluations")
-    return not exact and bool((counts.max(axis="columns") > UNEQUAL * counts.min(axis="columns")).any())
+    return bool((counts.max(axis="columns") > UNEQUAL * counts.min(axis="columns")).any())
 
 
 def costs(view: View, *, with_scores: bool) -> Iterator[TextTable]:
     """`with_scores` says that the table of scores, which holds k and CPU time too, is on show."""
     if view.automatic_k and view.measure != "k":
-        rows = _rows(view.grid("mean_k"), partial(fixed, decimals=2), None)
-        yield _by_dataset(view, "k", view.under("Mean k found"), rows, [], with_scores)
+        rows = _rows(view, view.grid("mean_k"), fixed, 2)
+        yield by_dataset(view, "k", view.under("Mean k found"), {"": rows}, [], extra=with_scores)
     if view.has("evaluations") and view.measure != "evaluations":
-        unequal = unequal_evaluations(view)
-        rows = _rows(view.grid("mean_evaluations"), partial(fixed, decimals=0), None)
-        notes = ["The algorithms did not use the same number of evaluations."] * unequal
-        yield _by_dataset(view, "evaluations", view.under("Mean evaluations a run"), rows, notes, not unequal)
+        unequal, title = unequal_evaluations(view), view.under("Mean evaluations a run")
+        rows = _rows(view, view.grid("mean_evaluations"), fixed, 0)
+        notes = ["The algorithms did not use the same number of evaluations."] if unequal else []
+        yield by_dataset(view, "evaluations", title, {"": rows}, notes, extra=not unequal)
     if view.has("seconds") and view.measure != "seconds":
-        rows = _rows(view.grid("mean_seconds"), partial(fixed, decimals=4), None)
-        yield _by_dataset(view, "seconds", view.under("Mean CPU seconds a run"), rows, [], with_scores)
+        rows = _rows(view, view.grid("mean_seconds"), fixed, 4)
+        yield by_dataset(
+            view, "seconds", view.under("Mean CPU seconds a run"), {"": rows}, [], extra=with_scores
+        )
 
 
 def scores_expected(view: View) -> bool:
-    """The AutoTLBO paper's tables are the scores, not the objective."""
-    paper = view.results.manifest.get("paper") == "autotlbo"
-    return view.measure == "value" and (paper or view.objective == "rand")
+    """The value says little alone where the algorithms choose k, or where it comes from the true labels."""
+    return view.measure == "value" and (view.automatic_k or bool(view.about.get("uses_labels")))
 
 
 def scores(view: View) -> Iterator[TextTable]:
@@ -157,22 +212,29 @@ def scores(view: View) -> Iterator[TextTable]:
     extra = not scores_expected(view)
     lines = {}
     for score in present:
-        title, maximise = describe(score)
-        show = partial(fixed, decimals={"k": 2, "error": 2}.get(score, 4))
-        lines[title] = _rows(view.means(score), show, None if score == "seconds" else maximise)
+        title, maximise = describe(score).title, direction(view.runs, score)
+        decimals = 2 if score in ("k", "error") else 4
+        lines[title] = _rows(
+            view, view.means(score), fixed, decimals, None if score == "seconds" else maximise
+        )
     notes = view.sampling()
     if "sil2" in present:
         notes.append("Sil2 is the silhouette on squared distances.")
     if empty := [describe(score).title for score in present if _partly_empty(view.runs, score)]:
         notes.append(plain(f"Runs without a value are left out of the means of {', '.join(empty)}."))
-    yield _stacked(view, "scores", view.under("Mean scores of the final partitions"), lines, notes, extra)
+    title = view.under("Mean scores of the final partitions")
+    if len(lines) == 1:
+        title += f": {next(iter(lines))}"
+    yield by_dataset(view, "scores", title, lines, notes, extra=extra)
     if "error" in present:
         errors = view.runs.groupby(["dataset", "algorithm"], sort=False)["error"]
         lines = {
-            line: _rows(view.arrange(extremes.to_numpy()), partial(fixed, decimals=2), False)
+            line: _rows(view, view.arrange(extremes.to_numpy()), fixed, 2, False)
             for line, extremes in (("Lowest", errors.min()), ("Highest", errors.max()))
         }
-        yield _stacked(view, "error-range", view.under("Lowest and highest error %"), lines, [], extra)
+        yield by_dataset(
+            view, "error-range", view.under("Lowest and highest error %"), lines, [], extra=extra
+        )
 
 
 def _partly_empty(runs: pd.DataFrame, score: str) -> bool:
@@ -181,7 +243,7 @@ def _partly_empty(runs: pd.DataFrame, score: str) -> bool:
 
 def cell_tables(view: View, *, signs: bool, extras: bool = True) -> list[TextTable]:
     expected = scores_expected(view)
-    tables = [*values(view, signs=signs), *records(view)]
+    tables = [*values(view, signs=signs), *shift.tables(view), *records(view), *bounds(view)]
     if extras or expected:
         tables += scores(view)
     tables += costs(view, with_scores=expected and view.has("ari"))

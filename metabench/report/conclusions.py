@@ -1,4 +1,4 @@
-"""What the tests conclude, in plain sentences."""
+"""What the tests conclude, in plain sentences. `most` is how many names a list may hold."""
 
 from collections.abc import Iterator
 
@@ -6,100 +6,204 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.compare import ALL, listing
-from metabench.analysis.ties import snap
+from metabench.report import marks, shift, sweeps
 from metabench.report.cell_tables import unequal_evaluations
-from metabench.report.significance_tables import win_tie_loss
+from metabench.report.decision import algorithms_differ, decide, ranking
 from metabench.report.table import fixed, p_value
-from metabench.report.view import View, count
+from metabench.report.view import View
+from metabench.report.wording import count
+
+MOST_NAMES = 30
 
 
-def headline(view: View) -> str:
-    """The verdict over all datasets."""
+def headline(view: View, most: int = MOST_NAMES) -> str:
+    """Who is best over all datasets, and against whom that is shown."""
     if len(view.algorithms) == 1:
         return f"Only {view.algorithm(view.algorithms[0])} was run, so nothing is ranked."
-    return _group(view, ALL) if view.groups else "Nothing is ranked."
+    return _group(view, ALL, most) if view.groups else "Nothing is ranked."
+
+
+def findings(view: View, most: int = MOST_NAMES) -> list[str]:
+    """The headline, and where it does not hold."""
+    lines = [headline(view, most)]
+    if view.groups and len(view.algorithms) > 1 and len(view.datasets) > 1:
+        lines += [*_exceptions(view, most), *_by_dataset(view, most)]
+        for line in _strays(view):
+            lines[-1] += f" {line}"
+    return lines
+
+
+def warnings(view: View) -> list[str]:
+    """What may make the comparison unfair."""
+    return [*shift.bias(view), *marks.fairness(view), *_effort(view)]
+
+
+def details(view: View) -> list[str]:
+    groups = [group for group in view.groups if group != ALL and len(view.rows("signed_rank", group))]
+    lines = [_group(view, group, MOST_NAMES) for group in groups]
+    return [*sweeps.sentences(view), *shift.sentences(view), *lines, *_closest(view), *records(view)]
 
 
 def conclusions(view: View) -> list[str]:
-    """The headline first."""
-    groups = [g for g in view.groups if g != ALL and len(view.rows("signed_rank", g))]
-    return [headline(view), *(_group(view, group) for group in groups), *_tally(view), *_context(view)]
+    return [*findings(view), *what_to_quote(view), *warnings(view), *details(view)]
 
 
-def _group(view: View, group: str) -> str:
-    ranks = view.rows("ranks", group)
-    n, lowest = ranks["datasets"].iloc[0], ranks["mean_rank"].min()
-    leaders = [view.algorithm(name) for name in ranks["algorithm"][ranks["mean_rank"] == lowest]]
-    leads = f"{listing(leaders)} {'has' if len(leaders) == 1 else 'share'} the best mean"
-    if n == 1:
-        dataset = view.grid("mean")[ranks["algorithm"]].dropna().index[0]
-        tests = view.rows("wilcoxon").query("dataset == @dataset")
-        verdict = _versus(view, "the rank-sum test", tests, tests["outcome"] != "tie", tests["a12"] > 0.5)
-        return f"On {view.dataset(dataset)}, {leads}. {verdict}".strip()
-    where = (
-        f"the {n} {view.group(group)} datasets"
-        if group != ALL
-        else f"{n} datasets{view.signs(view.datasets)}"
-    )
-    opening = f"Over {where}, {leads} rank ({lowest:.2f})."
+def briefly(view: View, most: int) -> list[str]:
+    """For one screen, the most important first."""
+    others = [*_effort(view), *what_to_quote(view), *sweeps.sentences(view), *shift.sentences(view)]
+    return [*findings(view, most), *others, *records(view)]
+
+
+def for_a_paper(view: View) -> list[str]:
+    return [*findings(view), *_effort(view), *sweeps.sentences(view), *shift.sentences(view), *records(view)]
+
+
+def _names(view: View, names: list[str], most: int) -> str:
+    return listing(map(view.algorithm, names), most)
+
+
+def _leaders(view: View, group: str) -> list[str]:
+    ranks = ranking(view, group)
+    return list(ranks.index[ranks == ranks.min()])
+
+
+def _group(view: View, group: str, most: int) -> str:
+    ranks, leaders = ranking(view, group), _leaders(view, group)
+    size, names = view.rows("ranks", group)["datasets"].iloc[0], _names(view, leaders, most)
+    if size == 1:
+        dataset = view.grid("mean").loc[view.members(group), ranks.index].dropna().index[0]
+        opening = (
+            f"{names} {'has' if len(leaders) == 1 else 'share'} the best mean on {view.dataset(dataset)}."
+        )
+    else:
+        where = f"{size} {view.noun}s{view.signs(view.datasets)}"
+        if group != ALL:
+            where = f"the {size} {view.group(group)} {view.noun}s"
+        verb = "ranks first" if len(leaders) == 1 else "share first place"
+        opening = f"{names} {verb} over {where} (mean rank {ranks.min():.2f})."
+    if not algorithms_differ(view, group):
+        return f"{opening} {_no_difference(view, group)}"
+
+    decision, control = decide(view, group), view.algorithm(view.control)
+    parts = [
+        f"{phrase} {_names(view, rivals, most)}"
+        for phrase, rivals in (
+            ("is better than", decision.beaten),
+            ("is worse than", decision.ahead),
+            ("is not shown to differ from", decision.undecided),
+        )
+        if rivals
+    ]
+    if not parts:
+        return opening
+    if view.control not in leaders:
+        place = 1 + int((ranks < ranks[view.control]).sum())
+        opening += (
+            f" The tests are of the control, {control}, which is not the leader: "
+            f"it is in place {place} of {len(ranks)}."
+        )
+    return f"{opening} By {decision.test}, {control} {'; it '.join(parts)}."
+
+
+def _no_difference(view: View, group: str) -> str:
     omnibus = view.rows("friedman", group)
-    if omnibus.empty:
-        tests = view.rows("signed_rank", group)
-        ahead = tests["r_plus"] > tests["r_minus"]
-        return f"{opening} {_versus(view, 'the signed-rank test', tests, tests['reject'], ahead)}".strip()
     friedman, iman = ("p < 0.001" if p < 0.001 else f"p = {p_value(p)}" for p in omnibus["p_value"])
-    if not omnibus["reject"].any():
-        return f"{opening} The Friedman test does not show that the algorithms differ ({friedman})."
-    if not omnibus["reject"].all():
+    if omnibus["reject"].any():
         return (
-            f"{opening} The Friedman ({friedman}) and Iman-Davenport ({iman}) tests disagree, "
+            f"The Friedman ({friedman}) and Iman-Davenport ({iman}) tests disagree, "
             "so a difference is not established."
         )
-    tests = view.rows("holm", group)
-    verdict = _versus(view, "Holm's test", tests, tests["reject"], tests["better"] == view.control)
-    return f"{opening} The algorithms differ (Friedman {friedman}). {verdict}"
+    return f"The Friedman test does not show that the algorithms differ ({friedman})."
 
 
-def _versus(view: View, test: str, tests: pd.DataFrame, differs: pd.Series, ahead: pd.Series) -> str:
-    parts = [
-        f"{phrase} {listing(map(view.algorithm, tests['algorithm'][which]))}"
-        for phrase, which in (
-            ("is better than", differs & ahead),
-            ("is worse than", differs & ~ahead),
-            ("is not shown to differ from", ~differs),
-        )
-        if which.any()
-    ]
-    return f"By {test}, {view.algorithm(view.control)} {'; it '.join(parts)}." if parts else ""
+def _exceptions(view: View, most: int) -> Iterator[str]:
+    """The datasets on which the leader does not have the best mean."""
+    leaders = _leaders(view, ALL)
+    leader = view.control if view.control in leaders else leaders[0]
+    costs = view.grid("mean").dropna(subset=leader) * (-1 if view.maximise else 1)
+    lost = []
+    for dataset, row in costs.iterrows():
+        tied = pd.Series(view.tied(row.to_numpy()), row.index)
+        if tied[leader] > tied.min():
+            lost.append(
+                f"{view.dataset(str(dataset))} ({_names(view, list(tied.index[tied == tied.min()]), 3)})"
+            )
+    name = view.algorithm(leader)
+    if lost:
+        share = f"{len(lost)} of {count(len(costs), view.noun)}"
+        yield f"Another has a better mean than {name} on {share}: {listing(lost, most)}."
+    elif len(costs) > 1:
+        yield f"None has a better mean than {name} on any {view.noun}."
 
 
-def _tally(view: View) -> Iterator[str]:
+def _by_dataset(view: View, most: int) -> Iterator[str]:
+    tests = view.rows("wilcoxon")
+    if tests.empty:
+        return
+    won = (tests["outcome"] == "win").groupby(tests["dataset"], sort=False).all()
+    parts = []
+    rivals = "every rival" if len(tests) == len(view.datasets) * (len(view.algorithms) - 1) else "all tested"
+    if won.all():
+        parts.append(f"beats {rivals} on every {view.noun}")
+    elif won.any():
+        parts.append(f"beats {rivals} on {listing(map(view.dataset, won.index[won]), most)}")
+    for outcome, phrase in (("loss", "loses"), ("tie", "is not shown to differ")):
+        found = tests[tests["outcome"] == outcome].groupby("dataset", sort=False)["algorithm"].agg(list)
+        link = "to" if outcome == "loss" else "from"
+        places = [f"on {view.dataset(name)} ({link} {_names(view, them, 3)})" for name, them in found.items()]
+        if places:
+            parts.append(f"{phrase} {listing(places, most)}")
+    control = view.algorithm(view.control)
+    yield f"By the rank-sum test of each {view.noun}'s runs, {control} {'; it '.join(parts)}."
+
+
+def _strays(view: View) -> Iterator[str]:
+    """Each dataset's test may err by itself, so among many datasets a stray finding is likely."""
     tally = view.rows("win_tie_loss", ALL)
-    if len(tally):
-        prefix, basis = ("", "the rank-sum test") if tally["wins"].notna().all() else ("mean_", "mean")
-        counts = (
-            f"{win_tie_loss(row, prefix)} against {view.algorithm(row.algorithm)}"
-            for row in tally.itertuples()
-        )
-        yield f"Win/tie/loss of {view.algorithm(view.control)} by {basis}: {', '.join(counts)}."
+    shown, sure = (tally[[f"{kind}wins", f"{kind}losses"]].sum().sum() for kind in ("", "sure_"))
+    if sure < shown:
+        yield f"Of its {shown:.0f} findings, {sure:.0f} survive a correction over the {view.noun}s too."
 
 
-def _context(view: View) -> Iterator[str]:
+def what_to_quote(view: View) -> Iterator[str]:
+    if view.rows("signed_rank", ALL).empty or view.rows("wilcoxon").empty:
+        return
+    noun = view.noun
+    yield (
+        f"Quote {decide(view, ALL).test} for a claim about {noun}s in general, and the rank-sum test for a "
+        f"claim about one {noun}. They can differ, because the first counts each {noun} once, however many "
+        f"runs it has, and so needs many {noun}s."
+    )
+
+
+def _closest(view: View) -> Iterator[str]:
     gaps = view.grid("gap").dropna(how="all", axis="columns").dropna()
     mean_gaps = gaps.mean()
     if np.isfinite(mean_gaps.min()):
-        closest = mean_gaps.index[snap(1 + mean_gaps.to_numpy()) == 1 + mean_gaps.min()]
+        closest = list(mean_gaps.index[view.tied(1 + mean_gaps.to_numpy()) == 1 + mean_gaps.min()])
         reached = view.grid("reached").loc[gaps.index, closest].to_numpy().mean()
         yield (
-            f"Closest to the best known on {count(len(gaps), 'dataset')}: "
-            f"{listing(map(view.algorithm, closest))}, with a mean gap of "
-            f"{fixed(100 * mean_gaps.min(), 2)}%, reaching it in {reached:.0%} of runs."
+            f"Closest to the best known on {count(len(gaps), view.noun)}: {_names(view, closest, 8)}, with a "
+            f"mean gap of {fixed(100 * mean_gaps.min(), 2)}%, reaching it in {reached:.0%} of runs."
         )
-    for cell in view.summary[view.summary["beats_record"]].itertuples():
+
+
+def records(view: View) -> Iterator[str]:
+    """New records, and datasets on which there can be none worth having."""
+    beating = view.summary[view.summary["beats_record"]].sort_values("best").drop_duplicates("dataset")
+    for cell in beating.itertuples():
         yield (
             f"New record: {view.algorithm(cell.algorithm)} reached {cell.best:.12g} on "
             f"{view.dataset(cell.dataset)}, below the best known {cell.best_known:.12g}."
         )
+    if solved := marks.solved(view):
+        yield (
+            f"Solved, by a proven lower bound: {listing(map(view.dataset, solved))}. "
+            "A new algorithm can gain nothing there but speed."
+        )
+
+
+def _effort(view: View) -> Iterator[str]:
     counts = view.grid("mean_evaluations").dropna(how="all", axis="columns").dropna().mean()
     if unequal_evaluations(view) and counts.notna().any():
         fewest, most = (f"{counts[a]:,.0f} ({view.algorithm(a)})" for a in (counts.idxmin(), counts.idxmax()))

@@ -1,22 +1,9 @@
-"""Tables as LaTeX floats that need only booktabs and fit the page of a plain article."""
+"""Text and figures as LaTeX that pdflatex sets without further packages."""
 
-import math
+import hashlib
 import re
-import textwrap
 import unicodedata
-from collections.abc import Iterator
 from functools import cache
-
-from metabench.report.table import EMPTY, Entry, TextTable
-
-TEXT_WIDTH = 345
-"""Of the article class at 10pt, in points."""
-SIZES = [("small", 4.7, 14), ("footnotesize", 4.3, 13), ("scriptsize", 4.0, 13), ("scriptsize", 4.0, 9)]
-"""Type sizes, each with the width of a digit and the gap between columns, in points."""
-ROWS = 36
-"""Lines of a float; longer tables continue in another."""
-LONGEST_NAME = 22
-"""In digits. Longer names wrap."""
 
 _SYMBOLS = {
     **{char: "\\" + char for char in "&%$#_{}"},
@@ -31,6 +18,10 @@ _SYMBOLS = {
     "`": r"\`{}",
     "†": r"$^\dagger$",
     "‡": r"$^\ddagger$",
+    "§": r"$^\S$",
+    "¶": r"$^\P$",
+    "◊": r"$^\diamond$",
+    "≡": r"$^\equiv$",
     "±": r"$\pm$",
     "\N{MULTIPLICATION SIGN}": r"$\times$",
     "\N{MINUS SIGN}": "$-$",
@@ -73,108 +64,25 @@ def escape(text: str) -> str:
     )
 
 
-def _lines(name: str) -> list[str]:
-    letters = len(name) * LONGEST_NAME / max(_length(name), LONGEST_NAME)
-    return textwrap.wrap(name, max(1, math.ceil(letters))) or [""]
+def prose(text: str) -> str:
+    """For a paragraph, in which a long name must be able to break."""
+    pieces = re.findall(r"\S{1,24}?[_/:]|\S{1,24}|\s+", text)
+    return re.sub(r"\0(?=\s|$)|(?<=\s)\0", "", "\0".join(map(escape, pieces))).replace("\0", r"\allowbreak{}")
 
 
-def _name(name: str, align: str) -> str:
-    lines = [escape(line) for line in _lines(name)]
-    if len(lines) == 1:
-        return lines[0]
-    return rf"\begin{{tabular}}[t]{{@{{}}{align}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
+def label(*parts: str) -> str:
+    """A key for \\label or \\cite, from any text."""
+    text = ":".join(parts)
+    key = re.sub(r"[^A-Za-z0-9:._-]", "", text)
+    return key if key == text else f"{key}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
 
 
-def _figure(cell: Entry) -> str:
-    text = "--" if cell.text == EMPTY else re.sub(r"^-", "$-$", escape(cell.text))
-    text = rf"\textbf{{{text}}}" if cell.best else text
-    return rf"{text}\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else text
-
-
-@cache
-def _breadth(char: str) -> float:
-    """Roughly, in digits."""
-    if "U+" in _character(char):
-        return 8.5
-    if char in "MW":
-        return 2.1
-    return 1.6 if char.isupper() or char in "mw±%&<>+=#@" else 0.7 if char in " .,()-ilftjr" else 1
-
-
-def _length(text: str) -> float:
-    return sum(map(_breadth, text))
-
-
-def _widths(table: TextTable) -> list[float]:
-    widths = []
-    for place, (name, *cells) in enumerate(zip(table.header, *table.rows, strict=True)):
-        if place < table.keys:
-            lengths = [_length(line) for cell in cells for line in _lines(cell.text)]
-        else:
-            lengths = [_length(cell.text) * (1.16 if cell.best else 1) for cell in cells]
-        widths.append(max(*lengths, *map(_length, _lines(name))))
-    return widths
-
-
-def _pages(table: TextTable) -> Iterator[list[list[list[Entry]]]]:
-    """Whole blocks while they fit, and a block longer than a page row by row."""
-
-    def height(rows: list[list[Entry]]) -> int:
-        return sum(max(len(_lines(cell.text)) for cell in row[: table.keys]) for row in rows)
-
-    page: list[list[list[Entry]]] = []
-    used = 0
-    for block in table.blocks:
-        whole = height(block) <= ROWS
-        for place, row in enumerate(block):
-            if page and used + height(block if whole and not place else [row]) > ROWS:
-                yield page
-                page, used = [], 0
-            if not place or not page:
-                page.append([])
-            page[-1].append(row)
-            used += height([row])
-    yield page
-
-
-def _float(table: TextTable, blocks: list[list[list[Entry]]], size: str, gap: float, continued: bool) -> str:
-    aligns = "l" * table.keys + "r" * (len(table.header) - table.keys)
-
-    def line(row: list[Entry]) -> str:
-        names = (_name(cell.text, "l") for cell in row[: table.keys])
-        return " & ".join([*names, *map(_figure, row[table.keys :])]) + r" \\"
-
-    return "\n".join(
-        [
-            r"\begin{table}[htbp]",
-            rf"\caption{{{escape(table.title)}{' (continued)' * continued}}}",
-            rf"\smallskip\centering\{size}\setlength{{\tabcolsep}}{{{gap / 2}pt}}",
-            r"\providecommand{\resizebox}[3]{#3}% with graphicx, shrink to a narrower column",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{aligns}}}",
-            r"\toprule",
-            " & ".join(map(_name, table.header, aligns)) + r" \\",
-            r"\midrule",
-            "\n\\addlinespace\n".join("\n".join(map(line, block)) for block in blocks),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            rf"\par\smallskip{{\scriptsize\raggedright {escape(' '.join(table.printed_notes))}\par}}",
-            r"\end{table}",
-        ]
-    )
-
-
-def latex(table: TextTable) -> str:
-    """At the largest size that fits; a table too wide even at the smallest is cut into panels."""
-    digits = _widths(table)
-    for size, digit, gap in SIZES:  # noqa: B007
-        panels = table.panels([width * digit + gap for width in digits], TEXT_WIDTH)
-        if len(panels) == 1:
-            break
-    parts = [(panel, page) for panel in panels for page in _pages(panel)]
-    floats = [
-        _float(panel, page, size, gap, place > 0)
-        + "\n\\clearpage" * (place % 8 == 7)  # LaTeX holds few floats
-        for place, (panel, page) in enumerate(parts)
-    ]
-    return "% Needs \\usepackage{booktabs}\n" + "\n\n".join(floats) + "\n"
+def figure(path: str, caption: str, key: str) -> str:
+    return rf"""% Needs \usepackage{{graphicx}}
+\begin{{figure*}}[tbp]
+\centering\sloppy
+\includegraphics[width=\linewidth,height=0.82\textheight,keepaspectratio]{{{path}}}
+\caption{{{prose(caption)}}}
+\label{{{key}}}
+\end{{figure*}}
+"""

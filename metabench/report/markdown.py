@@ -13,7 +13,8 @@ def escape(text: str) -> str:
 
 
 def _cell(cell: Entry) -> str:
-    text = f"**{escape(cell.text)}**" if cell.best else escape(cell.text)
+    text = escape(f"{cell.text} ± {cell.spread}" if cell.spread else cell.text)
+    text = (f"**{text}**" if cell.best else text) + cell.flag
     return f"{text} ({cell.mark})" if cell.mark else text
 
 

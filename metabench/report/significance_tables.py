@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from metabench.report.cell_tables import SIGNS, ranked, sign_legend
+from metabench.report.decision import algorithms_differ
 from metabench.report.table import EMPTY, Entry, TextTable, fixed, p_value
 from metabench.report.view import View
 
@@ -48,10 +49,12 @@ def _ranks(view: View, column: str, name: str, title: str) -> Iterator[TextTable
     for group in view.groups:
         ranks = view.rows("ranks", group).set_index("algorithm")
         if ranks[column].notna().any():
-            cells = ranked(ranks[column].reindex(view.algorithms), partial(fixed, decimals=3), False)
+            cells = ranked(
+                view, ranks[column].reindex(view.algorithms).to_numpy(dtype=float), fixed, 2, False
+            )
             rows.append([Entry(view.group(group)), Entry(str(ranks["datasets"].iloc[0])), *cells])
     if rows and len(view.algorithms) > 1:
-        header = ["Group", "Sets", *map(view.algorithm, view.algorithms)]
+        header = ["Group", f"{view.noun.title()}s", *map(view.algorithm, view.algorithms)]
         title = f"{title} by {view.title}, lower is better"
         yield TextTable(name, title, header, [rows], 2, view.rank_caveats(), extra=column != "mean_rank")
 
@@ -66,7 +69,7 @@ def _rank_sum(view: View) -> Iterator[TextTable]:
     if not tests:
         return
     rivals = [name for name in view.algorithms if name != view.control]
-    header = ["Dataset", *map(view.algorithm, rivals)]
+    header = [view.noun.title(), *map(view.algorithm, rivals)]
     control = view.algorithm(view.control)
 
     def body(cell: Callable[[Any], Entry]) -> list[list[Entry]]:
@@ -86,6 +89,7 @@ def _rank_sum(view: View) -> Iterator[TextTable]:
         header,
         [body(lambda test: Entry(p_value(test.p_value), mark=SIGNS[test.outcome])), [total]],
         notes=[sign_legend(view), *view.caveats()],
+        across="Rival",
     )
     yield TextTable(
         "effect-sizes",
@@ -98,6 +102,7 @@ def _rank_sum(view: View) -> Iterator[TextTable]:
             *view.caveats(),
         ],
         extra=True,
+        across="Rival",
     )
 
 
@@ -111,11 +116,14 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
         return [TESTS[row.test], fixed(row.statistic, 4), p_value(row.p_value), decision]
 
     def better(reject: bool, control_wins: bool) -> str:
-        return "not shown" if not reject else "control" if control_wins else "rival"
+        if not reject:
+            return "not shown"
+        return "control" if control_wins else "rival"
 
     def holm(row: Any) -> list[str]:
         figures = [fixed(row.z, 4), p_value(row.p_value), fixed(row.threshold, 4), p_value(row.p_adjusted)]
-        return [name(row.algorithm), *figures, better(row.reject, row.better == row.control)]
+        shown = row.reject and algorithms_differ(view, row.group)
+        return [name(row.algorithm), *figures, better(shown, row.better == row.control)]
 
     def signed(row: Any) -> list[str]:
         figures = [f"{row.r_plus:g}", f"{row.r_minus:g}", p_value(row.p_value), p_value(row.p_adjusted)]
@@ -142,7 +150,8 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
             f"Holm's test of mean ranks against {control} {on}",
             ["Rival", "z", "p", "alpha/i", "Holm p", "Better"],
             holm,
-            f"The control is {control}, {alpha}.",
+            f"At {alpha}, with {view.correction}. A difference counts only where the Friedman and "
+            "Iman-Davenport tests both reject.",
         ),
         *_rank_sum(view),
         *by_group(
@@ -150,7 +159,8 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
             f"Wilcoxon signed-rank test over datasets against {control} {on}",
             ["Rival", "R+", "R-", "p", "Holm p", "Better"],
             signed,
-            f"R+ sums the ranks of the datasets where the control, {control}, has the better mean; {alpha}.",
+            f"R+ sums the ranks of the datasets where the control, {control}, has the better mean. "
+            f"At {alpha}, with {view.correction}.",
         ),
     ]
     if not extras:
@@ -162,7 +172,7 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
             f"Wins/ties/losses of {control} {on}",
             ["Rival", "By rank-sum test", "By mean"],
             tally,
-            f"Counts of datasets, {alpha}.",
+            f"Counts of {view.noun}s. The test is at {alpha}, with {view.correction}.",
             extra=True,
         ),
         *_ranks(view, "aligned_rank", "aligned-ranks", "Mean aligned ranks"),
@@ -175,7 +185,7 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
             f"Finner's test of mean ranks against {control} {on}",
             ["Rival", "p", "Finner p", "Better"],
             finner,
-            f"The control is {control}, {alpha}.",
+            f"At {alpha}, with {view.correction.replace('Holm', 'Finner')}.",
             name="finner",
             extra=True,
         ),

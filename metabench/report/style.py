@@ -1,59 +1,38 @@
-"""The look of every figure: a fixed style per algorithm, and a sheet of panels laid out by arithmetic.
-
-Matplotlib's layout engines draw a figure once more to measure it, which doubles the time of a report.
-"""
+"""What every figure shares: settings, a sheet of panels, axes with few ticks, and saving."""
 
 import math
-import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
-from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.style
-from matplotlib.artist import Artist
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from metabench.report.drawing import Look
+from metabench.report.wording import wrap
 
 WIDTH = 7.2
 """Of every figure, in inches: the text of a two-column journal page."""
 DPI = 170
+LINE = 0.125
+"""The height of a line of text, in inches."""
 INK, FAINT = "#222222", "#666666"
 
-# Okabe and Ito's palette, then colours of Paul Tol's and ColorBrewer's colour-blind-safe schemes.
-COLOURS = {
-    "mfo": "#0072B2",
-    "bha": "#D55E00",
-    "mvo": "#009E73",
-    "hho": "#CC79A7",
-    "gwo": "#E69F00",
-    "kmeans": "#56B4E9",
-    "memetic": "#000000",
-    "hfapso": "#332288",
-    "fa": "#882255",
-    "pso": "#999933",
-    "random_search": "#888888",
-    "de": "#8C510A",
-    "cmaes": "#AA4499",
-    "kmeans_pp": "#117733",
-    "hcfapso": "#EE7733",
-    "hvsfapso": "#44AA99",
-    "autotlbo": "#004488",
-    "acde": "#DDAA33",
-    "autoga": "#BB5566",
-}
-_MARKERS = "osD^vPX<>*hp"
-_DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (2.5, 1))]
-
+_TICKS = {"labelsize": 6.5, "color": FAINT, "labelcolor": INK, "major.size": 2, "major.pad": 2}
 _SETTINGS: dict[Any, Any] = {
     "font.size": 7.5,
     "text.parse_math": False,  # users' names stay text
     "text.color": INK,
     "text.hinting": "none",
+    "figure.labelsize": 8,
     "axes.titlesize": 8,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
@@ -69,39 +48,9 @@ _SETTINGS: dict[Any, Any] = {
     "legend.frameon": False,
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "pdf.compression": 3,
-    **{
-        f"{axis}tick.{name}": value
-        for axis in "xy"
-        for name, value in {
-            "labelsize": 6.5,
-            "color": FAINT,
-            "labelcolor": INK,
-            "major.size": 2,
-            "major.pad": 2,
-        }.items()
-    },
+    **{f"{axis}tick.{name}": value for axis in "xy" for name, value in _TICKS.items()},
 }
-
-
-class Look(NamedTuple):
-    colour: str
-    marker: str
-    dashes: Any
-
-
-def looks(algorithms: Sequence[str]) -> dict[str, Look]:
-    """A built-in algorithm always has its own look; others take the free ones in order.
-
-    Marker and dashes change along with the colour, so that colour is never the only clue.
-    """
-    places = {name: place for place, name in enumerate(COLOURS)}
-    free = (place for place in count() if place not in {places.get(name) for name in algorithms})
-    colours = list(COLOURS.values())
-    chosen = {name: places[name] if name in places else next(free) for name in algorithms}
-    return {
-        name: Look(colours[i % len(colours)], _MARKERS[i % len(_MARKERS)], _DASHES[i % len(_DASHES)])
-        for name, i in chosen.items()
-    }
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @contextmanager
@@ -112,106 +61,88 @@ def styled() -> Iterator[None]:
         yield
 
 
-def shorten(name: str, most: int = 26) -> str:
-    """The end stays: it tells variants apart and carries the marks."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most - most // 2 - 1) :]}"
-
-
-def inches(names: Sequence[str]) -> float:
-    """About how wide the longest is as a tick's label."""
-    return 0.056 * max(len(name) + 0.3 * sum(char.isupper() for char in name) for name in names)
-
-
-class Room(NamedTuple):
-    """Inches around each panel, and more at the sheet's left and under its last row."""
-
-    left: float = 0.52
-    bottom: float = 0.24
-    top: float = 0.24
-    margin: float = 0.0
-    last: float = 0.0
+def folded(name: str, width: int) -> str:
+    """A name is never shortened, since two might then read alike."""
+    return "\n".join(wrap(name, width))
 
 
 def sheet(
-    title: str,
-    panels: int,
+    titles: Sequence[str],
     columns: int,
     height: float,
     *,
-    legend: Sequence[tuple[Artist, str]] = (),
     xlabel: str = "",
-    notes: Sequence[str] = (),
-    room: Room = Room(),  # noqa: B008
+    ylabel: str = "",
+    key: Sequence[Look] = (),
 ) -> tuple[Figure, list[Axes]]:
-    """A title and legend, rows of panels `height` inches tall, and notes."""
-    rows = math.ceil(panels / columns)
-    titles = textwrap.wrap(title, 92)
-    lines = [line for note in notes for line in textwrap.wrap(note, 135)]
-    labels = [shorten(label) for _, label in legend]
-    across = max(1, int((WIDTH - 0.2) / (1.1 * inches(labels) + 0.46))) if legend else 1
-    legend_rows = math.ceil(len(legend) / across)
-    under_title = 0.12 + 0.16 * len(titles)
-    head, foot = under_title + 0.16 * legend_rows, 0.06 + 0.115 * len(lines) + 0.16 * bool(xlabel) + room.last
-    tile_width, tile_height = (WIDTH - 0.15 - room.margin) / columns, room.top + height + room.bottom
-    total = head + rows * tile_height + foot
-
+    """A panel about `height` inches tall for each title, under a key to the algorithms."""
+    rows = math.ceil(len(titles) / columns)
+    titles = [folded(title, 84 // columns) for title in titles]
+    labels = [folded(look.label, 46) for look in key]
+    widest = max((len(line) for label in labels for line in label.split("\n")), default=0)
+    across = max(1, min(len(labels), int(WIDTH / (0.068 * widest + 0.5))))
+    key_lines = sum(label.count("\n") + 1.4 for label in labels) / across
+    title_lines = max(title.count("\n") + 1 for title in titles)
+    total = rows * (height + LINE * (title_lines + 2)) + LINE * (key_lines + 2)
     figure = Figure((WIDTH, total), dpi=DPI)
-    figure.text(0.1 / WIDTH, 1 - 0.08 / total, "\n".join(titles), size=9.5, va="top")
-    figure.text(0.1 / WIDTH, 0.06 / total, "\n".join(lines), size=6.5, va="bottom", color="#444444")
-    figure.text(0.52, foot / total, xlabel, ha="center", va="top")
-    if legend:
+    grid = figure.add_gridspec(rows, columns)
+    axes = [figure.add_subplot(grid[place], title=title) for place, title in enumerate(titles)]
+    if xlabel:
+        figure.supxlabel(folded(xlabel, 110))
+    if ylabel:
+        figure.supylabel(folded(ylabel, int(14 * total)), ma="center")
+    if key:
+        handles = [
+            Line2D([], [], color=look.colour, marker=look.marker, markersize=3.5, linestyle=look.dashes)
+            for look in key
+        ]
         figure.legend(
-            [handle for handle, _ in legend],
+            handles,
             labels,
-            loc="upper left",
-            bbox_to_anchor=(0.1 / WIDTH, 1 - under_title / total),
-            ncols=math.ceil(len(legend) / legend_rows),
-            borderpad=0,
-            borderaxespad=0,
+            loc="outside upper center",
+            ncols=math.ceil(len(key) / math.ceil(len(key) / across)),
             handlelength=2.4,
             handletextpad=0.5,
             columnspacing=1.4,
         )
-    axes = []
-    for place in range(panels):
-        row, column = divmod(place, columns)
-        x, y = (
-            room.margin + column * tile_width + room.left,
-            foot + (rows - 1 - row) * tile_height + room.bottom,
-        )
-        axes.append(figure.add_axes((x / WIDTH, y / total, (tile_width - room.left) / WIDTH, height / total)))
     return figure, axes
 
 
 def _short(value: float, _: object = None) -> str:
     if abs(value) >= 1e12 or 0 < abs(value) < 1e-4:
-        return f"{value:.6g}"
-    for unit, letter in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
-        if abs(value) >= unit:
-            return f"{value / (1e3 if letter == 'k' else unit):.7g}{letter}"
-    return f"{value + 0.0:.7g}"
+        return f"{value:.9g}"
+    for least, unit, letter in ((1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")):
+        if abs(value) >= least:
+            return f"{value / unit:.9g}{letter}"
+    return f"{value + 0.0:.9g}"
 
 
-def ticks(axis: Axis, most: int = 4, *, log: bool = False, whole: bool = False) -> None:
-    """Few ticks with plain labels; matplotlib's own typeset powers of ten are slow."""
-    low, high = sorted(axis.get_view_interval())
-    if log and high > 10 * low:
-        axis.set_major_locator(
-            LogLocator(
-                numticks=most + (1 if high > 1e5 * low else 3), subs=(1,) if high > 100 * low else (1, 3)
-            )
-        )
-    else:
-        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole))
-    axis.set_minor_locator(NullLocator())
+def plain_ticks(axis: Axis, most: int, *, whole: bool = False) -> None:
+    axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole))
     axis.set_major_formatter(FuncFormatter(_short))
 
 
-def save(figure: Figure, kind: str) -> bytes:
-    """As "png" or "pdf". The same figure gives the same bytes."""
-    options: dict[str, Any] = (
-        {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {"metadata": {"CreationDate": None}}
-    )
-    content = BytesIO()
-    figure.savefig(content, format=kind, **options)
-    return content.getvalue()
+def power_ticks(axis: Axis, low: float, high: float, most: int, *, floored: bool = False) -> None:
+    """Make a logarithmic axis of one that holds exponents. With `floored`, `low` stands for all below it.
+
+    Matplotlib's own overflows on a range such as 1e-300 to 1e10, and typesets its labels slowly.
+    """
+    low = math.floor(low)
+    high = max(high, low + 1)
+    powers = np.arange(low, math.floor(high) + 1, math.ceil((math.floor(high) - low + 1) / most))
+    labels = [f"{10.0**n:g}" if abs(n) <= 2 else "10" + str(n).translate(_RAISED) for n in powers]
+    if floored:
+        labels[0] = "≤" + labels[0]
+    margin = 0.04 * (high - low)
+    axis.set_ticks(powers, labels)
+    axis.axes.set(**{f"{axis.axis_name}lim": (low - margin, high + margin)})  # type: ignore[attr-defined]
+
+
+def save(figure: Figure) -> tuple[bytes, bytes]:
+    """As PNG and PDF, laid out once for both. The same figure gives the same bytes."""
+    if figure.axes[0].get_subplotspec() is not None:
+        ConstrainedLayoutEngine().execute(figure)  # `savefig` would do it for each, and draw twice as often
+    png, pdf = BytesIO(), BytesIO()
+    figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
+    figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
+    return png.getvalue(), pdf.getvalue()

@@ -13,6 +13,10 @@ class Entry(NamedTuple):
     best: bool = False
     mark: str = ""
     """The outcome of a test: +, = or -."""
+    spread: str = ""
+    """What follows a ±."""
+    flag: str = ""
+    """A sign that a note explains."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class TextTable:
     notes: list[str] = field(default_factory=list)
     extra: bool = False
     """Left out of the default terminal output, and folded in the page."""
+    across: str = ""
+    """What the other columns are, if they are all of one kind. Such a table can be transposed."""
 
     @property
     def rows(self) -> list[list[Entry]]:
@@ -37,11 +43,28 @@ class TextTable:
     def printed_notes(self) -> list[str]:
         """The notes, for the forms that set the best in bold."""
         bold = any(cell.best for row in self.rows for cell in row)
-        return ["The best in each row, at full precision, is bold."] * bold + self.notes
+        return ["The best, with any that tie with it, is bold.", *self.notes] if bold else self.notes
+
+    def transposed(self) -> "TextTable":
+        """With a row for each column or, where two columns name a row, a block of the same lines."""
+        groups = self.blocks if self.keys == 2 else [[row] for row in self.rows]
+        blocks = [
+            [
+                [Entry("" if line else name), *row[1 : self.keys], *(group[line][column] for group in groups)]
+                for line, row in enumerate(groups[0])
+            ]
+            for column, name in enumerate(self.header[self.keys :], self.keys)
+        ]
+        header = [self.across, *self.header[1 : self.keys], *(group[0][0].text for group in groups)]
+        if self.keys == 1:
+            blocks = [[row for (row,) in blocks]]
+        return replace(self, header=header, blocks=blocks, across=self.header[0])
 
     def panels(self, widths: Sequence[float], room: float) -> list["TextTable"]:
         """Cut into the fewest even parts that fit in `room`; each repeats the columns that name the row."""
         keys, rest = list(range(self.keys)), range(self.keys, len(self.header))
+        if not rest:
+            return [self]
         for parts in range(1, len(rest) + 1):
             size = math.ceil(len(rest) / parts)
             cuts = [keys + list(rest[start : start + size]) for start in range(0, len(rest), size)]
@@ -57,23 +80,35 @@ class TextTable:
         ]
 
 
+def scientific(value: float, digits: int) -> str:
+    if not math.isfinite(value) or value == 0:
+        return number(value)
+    return f"{value:.{digits - 1}e}"
+
+
+def needs_exponent(value: float) -> bool:
+    return math.isfinite(value) and value != 0 and not 1e-3 <= abs(value) < 1e7
+
+
 def number(value: float, digits: int = 7) -> str:
     """So many significant digits, with an exponent only for the very large and very small."""
     if not math.isfinite(value):
         return EMPTY if math.isnan(value) else f"{value}"
     if value == 0:
         return "0"
+    if needs_exponent(value):
+        return scientific(value, digits)
     size = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
-    if not -3 <= size < 9:
-        return f"{value:.{min(digits, 5) - 2}e}"
-    return f"{value:.{min(max(digits - 1 - size, 0), max(digits - 1, 6))}f}"
+    return f"{value:.{max(digits - 1 - size, 0)}f}"
 
 
 def fixed(value: float, decimals: int) -> str:
     if not math.isfinite(value) or abs(value) >= 1e9:
-        return number(value)
+        return number(value, decimals + 3)
     return f"{round(value, decimals) + 0.0:.{decimals}f}"
 
 
 def p_value(p: float) -> str:
-    return EMPTY if math.isnan(p) else f"{p:.4f}" if p >= 1e-3 else f"{p:.1e}"
+    if math.isnan(p):
+        return EMPTY
+    return f"{p:.4f}" if p >= 1e-3 else f"{p:.1e}"

@@ -1,6 +1,6 @@
 """One objective's results, with the names and warnings that all its tables and figures share."""
 
-import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -12,21 +12,14 @@ from metabench.analysis.compare import ALL, Comparison, listing
 from metabench.analysis.measures import describe
 from metabench.analysis.results import Results
 from metabench.analysis.summary import cell_means
+from metabench.analysis.ties import snap
+from metabench.report.originals import without_paths
+from metabench.report.wording import count, plain
 
 MARKS = {
     "uses_labels": ("†", "Saw the true labels, so this is not unsupervised clustering."),
     "stand_in": ("‡", "Stand-in data, generated here: the paper's own are not published."),
 }
-_VALUES = {"rand": "rand (1 - RI)", "silhouette": "-silhouette", "calinski_harabasz": "-calinski_harabasz"}
-
-
-def plain(text: object) -> str:
-    """On one line, and without control codes that a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", str(text))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _gap(entry: dict[str, Any]) -> str:
@@ -45,19 +38,39 @@ def experiment_notes(results: Results) -> list[str]:
         under = f" under {entry['objective']}" if entry.get("objective") else ""
         reasons.setdefault(str(entry.get("reason") or "no reason given"), {})[_gap(entry) + under] = None
     notes = [f"Missing {listing(gaps)}: {reason}" for reason, gaps in reasons.items()]
-    if borrowed := _borrowed(results):
-        notes.append(f"From the clypto library, and not checked against their papers: {listing(borrowed)}.")
-    return [plain(note) for note in (*notes, *(manifest.get("notes") or []))]
+    libraries: dict[str, list[str]] = {}
+    for label, entry in _entries(results).items():
+        if entry.get("library"):
+            libraries.setdefault(entry["library"], []).append(label)
+    for library, labels in libraries.items():
+        notes.append(f"From the {library} library, and not checked against their papers: {listing(labels)}.")
+    return [plain(without_paths(str(note))) for note in (*notes, *(manifest.get("notes") or []))]
 
 
-def _borrowed(results: Results) -> list[str]:
-    return [a["label"] for a in results.manifest.get("algorithms") or [] if a.get("origin") == "clypto"]
+def _entries(results: Results) -> dict[str, dict[str, Any]]:
+    """What the manifest says of each algorithm that these results hold, by label."""
+    known = {entry["label"]: entry for entry in results.manifest.get("algorithms") or []}
+    return {label: known.get(label, {}) for label in results.runs["algorithm"].unique()}
+
+
+def _titles(entries: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """No two read alike, and a library's algorithm names its library."""
+    titles = {label: entry.get("title") or label for label, entry in entries.items()}
+    uses = Counter(titles.values())
+    for label, title in titles.items():
+        if uses[title] > 1 and title != label:
+            title = f"{title} ({label})"
+        library = entries[label].get("library")
+        if library and library not in title:
+            title = f"{title} ({library})"
+        titles[label] = plain(title)
+    return titles
 
 
 class View:
     def __init__(self, results: Results, comparison: Comparison, objective: str) -> None:
         self.results, self.comparison, self.objective = results, comparison, objective
-        self.measure, self.maximise = comparison.measure, comparison.maximise
+        self.measure, self.maximise = comparison.measure, comparison.directions[objective]
         self.runs = results.runs[results.runs["objective"] == objective]
         self.summary = self.rows("summary")
         self.datasets: list[str] = list(self.summary["dataset"].unique())
@@ -66,7 +79,25 @@ class View:
         self.notes = [plain(note) for note in comparison.notes[objective]]
         self._marked = {mark: set(self.summary["dataset"][self.summary[mark]]) for mark in MARKS}
         self._places = tuple(self.summary[name].factorize()[0] for name in ("dataset", "algorithm"))
-        self._borrowed = set(_borrowed(results))
+        self.tolerance = comparison.tolerance
+        self.picked = comparison.picked.get(objective, False)
+        manifest = results.manifest
+        self.config: dict[str, Any] = manifest.get("config") or {}
+        self.entries = _entries(results)
+        self._titles = _titles(self.entries)
+        self.about: dict[str, Any] = next(
+            (entry for entry in manifest.get("objectives") or [] if entry["name"] == objective), {}
+        )
+        self.functions = {
+            entry["name"]: entry
+            for entry in manifest.get("functions") or []
+            if entry["name"] in self.datasets
+        }
+        self.noun = "function" if self.functions else "dataset"
+
+    def tied(self, values: np.ndarray) -> np.ndarray:
+        """The values, made equal where the tests take them for a tie."""
+        return snap(values, self.tolerance)
 
     def rows(self, table: str, group: str | None = None) -> pd.DataFrame:
         """This objective's part of one of the comparison's tables."""
@@ -108,15 +139,24 @@ class View:
 
     @property
     def value_title(self) -> str:
-        return plain(_VALUES.get(self.objective, self.objective))
+        """The objective in plain words, if the manifest has them."""
+        return plain(self.about.get("title") or self.objective)
+
+    @property
+    def heading(self) -> str:
+        """The title, with the name that configs and files have for the objective."""
+        name = plain(self.objective)
+        return self.title if name in self.title or self.objective == "value" else f"{self.title} ({name})"
 
     @property
     def title(self) -> str:
-        """What is compared, such as `sse` or `ARI under sse`."""
+        """What is compared, such as `sum of squared errors` or `ARI under sse`."""
         return self.value_title if self.measure == "value" else self.under(describe(self.measure).title)
 
     def under(self, what: str) -> str:
-        return plain(what if self.objective == "value" else f"{what} under {self.objective}")
+        """Names the objective only where there are several."""
+        several = len(self.comparison.notes) > 1
+        return plain(f"{what} under {self.objective}" if several else what)
 
     @property
     def direction(self) -> str:
@@ -125,7 +165,20 @@ class View:
         ]
 
     def algorithm(self, name: str) -> str:
-        return plain(f"{name} (clypto)" if name in self._borrowed and "clypto" not in name else name)
+        return self._titles[name]
+
+    @cached_property
+    def by_rank(self) -> list[str]:
+        """The algorithms, best first."""
+        ranks = self.rows("ranks", ALL).set_index("algorithm")["mean_rank"].astype(float)
+        return list(ranks.reindex(self.algorithms).sort_values(kind="stable").index)
+
+    @property
+    def correction(self) -> str:
+        """How the p-values of the tests against the control are adjusted."""
+        if self.picked:
+            return "Holm's correction over all pairs, since the control was picked by its results"
+        return "Holm's correction over the rivals of the control, which was named"
 
     def signs(self, datasets: Iterable[str]) -> str:
         datasets = set(datasets)
@@ -154,8 +207,9 @@ class View:
 
     def rank_caveats(self) -> list[str]:
         """The same for anything ranked over datasets, which leaves out the incomplete ones."""
-        left_out = self._incomplete
-        return self.caveats() + [f"Leaves out what is incomplete: {listing(left_out)}."] * bool(left_out)
+        if self._incomplete:
+            return [*self.caveats(), f"Leaves out what is incomplete: {listing(self._incomplete)}."]
+        return self.caveats()
 
     @cached_property
     def _incomplete(self) -> list[str]:
@@ -166,8 +220,14 @@ class View:
         if "sampled" not in self.runs or not self.runs["sampled"].any():
             return []
         names = self.runs["dataset"][self.runs["sampled"]].unique()
-        return [plain(f"Silhouette and CS are computed on a sample of the points of {listing(names)}.")]
+        return [plain(f"Scores that compare pairs of points use a sample of the points of {listing(names)}.")]
 
 
 def views(results: Results, comparison: Comparison) -> list[View]:
     return [View(results, comparison, objective) for objective in comparison.notes]
+
+
+def sizes(parts: list[View]) -> str:
+    runs, nouns = parts[0].results.runs, {view.noun for view in parts}
+    problems = count(runs["dataset"].nunique(), nouns.pop() if len(nouns) == 1 else "problem")
+    return f"{count(runs['algorithm'].nunique(), 'algorithm')}, {problems}, {count(len(runs), 'result')}"

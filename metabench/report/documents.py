@@ -1,0 +1,169 @@
+"""A report's files: tables and figures for a paper, paper.tex that gathers them, and the page."""
+
+import base64
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from io import BytesIO
+from typing import Any
+
+import jinja2
+from PIL import Image
+
+from metabench.core.files import safe_name
+from metabench.report import conclusions, latex
+from metabench.report.audit_section import audit_section
+from metabench.report.cell_tables import cell_tables
+from metabench.report.drawing import Drawing, NoDrawing
+from metabench.report.figures import drawings
+from metabench.report.latex_tables import latex_table
+from metabench.report.markdown import markdown
+from metabench.report.methods import dataset_table, methods
+from metabench.report.originals import to_yaml, without_paths
+from metabench.report.painting import Picture
+from metabench.report.significance_tables import significance_tables
+from metabench.report.table import TextTable
+from metabench.report.view import View, experiment_notes, sizes
+from metabench.report.wording import capital, count, plain
+
+PRINTED_WIDTH = 112
+"""How many digits of a table's type fit across a printed page."""
+_MAIN_TABLES = ("means", "summary", "shift", "ranks", "holm")
+_MAIN_FIGURES = ("critical-difference-all", "sweep-", "convergence-evaluations", "boxes")
+
+_PAPER = r"""% Compile in this folder: pdflatex paper, bibtex paper, and pdflatex paper twice more.
+\documentclass[a4paper]{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs,graphicx}
+\sloppy
+"""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a report holds for one objective."""
+
+    view: View
+    folder: str
+    tables: list[TextTable]
+    tests: list[TextTable]
+    figures: dict[str, Drawing]
+    """By the path of their files, less the suffix."""
+    not_drawn: list[str]
+
+    @property
+    def ranks(self) -> list[TextTable]:
+        return [replace(table, notes=[]) for table in self.tests if table.name == "ranks"]
+
+
+def part(view: View) -> Part:
+    folder, found = safe_name(view.objective), list(drawings(view))
+    figures = {f"figures/{folder}/{one.name}": one for one in found if isinstance(one, Drawing)}
+    reasons = [one.reason for one in found if isinstance(one, NoDrawing)]
+    return Part(view, folder, cell_tables(view, signs=True), significance_tables(view), figures, reasons)
+
+
+def _paper(parts: list[Part], cites: bool) -> str:
+    title = latex.prose(plain(parts[0].view.results.name))
+    lines = [_PAPER + rf"\title{{{title}}}\author{{}}\date{{}}", r"\begin{document}", r"\maketitle", ""]
+    lines += [r"\section{Methods}", r"\input{methods}"]
+    for part in parts:
+        view = part.view
+        lines += ["", rf"\section{{Results: {latex.prose(view.title)}}}"]
+        lines += [*map(latex.prose, conclusions.for_a_paper(view)), ""]
+        tables = [t for t in (*part.tables, *part.tests) if t.name in _MAIN_TABLES and not t.extra]
+        lines += [rf"\input{{tables/{part.folder}/{table.name}.tex}}" for table in tables]
+        figures = [stem for stem, drawing in part.figures.items() if drawing.name.startswith(_MAIN_FIGURES)]
+        for place, stem in enumerate(figures, 1):
+            lines.append(rf"\input{{{stem}.tex}}")
+            if place % 8 == 0 or place == len(figures):
+                lines.append(r"\clearpage")  # LaTeX holds few floats
+    if cites:
+        lines += ["", r"\bibliographystyle{unsrt}", r"\bibliography{references}"]
+    return "\n".join([*lines, r"\end{document}", ""])
+
+
+def manuscript(parts: list[Part]) -> dict[str, bytes]:
+    """All LaTeX, BibTeX and Markdown files, by their paths."""
+    files = {}
+    for part in parts:
+        for table in (*part.tables, *part.tests):
+            stem = f"tables/{part.folder}/{table.name}"
+            files[f"{stem}.tex"] = latex_table(table, latex.label("tab", part.folder, table.name))
+            files[f"{stem}.md"] = markdown(table)
+        for stem, drawing in part.figures.items():
+            key = latex.label("fig", part.folder, drawing.name)
+            files[f"{stem}.tex"] = latex.figure(f"{stem}.pdf", drawing.caption, key)
+    files["methods.tex"], files["references.bib"] = methods([part.view for part in parts])
+    files["paper.tex"] = _paper(parts, cites=bool(files["references.bib"]))
+    return {name: text.encode() for name, text in files.items()}
+
+
+def _printed_panels(table: TextTable) -> list[TextTable]:
+    """Paper cannot scroll, so a wide table is printed in parts. Names wrap there; figures do not."""
+    widths = []
+    for place, (name, *entries) in enumerate(zip(table.header, *table.rows, strict=True)):
+        widest = max((max(len(entry.text), len(entry.spread) + 2) for entry in entries), default=0)
+        widths.append(min(widest, 26) + 2 if place < table.keys else max(widest, min(len(name), 10)) + 3.5)
+    return table.panels(widths, PRINTED_WIDTH)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("metabench.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(version=version("metabench"), count=count)
+    templates.filters.update(printed_panels=_printed_panels, capital=capital)
+    return templates
+
+
+def overview(views: list[View]) -> dict[str, Any]:
+    """What both the page and the index say first."""
+    results = views[0].results
+    return {
+        "name": plain(results.name),
+        "sizes": sizes(views),
+        "views": views,
+        "notes": experiment_notes(results),
+        "audit": audit_section(results, views),
+    }
+
+
+def _embedded(picture: Picture) -> dict[str, Any]:
+    source = "data:image/webp;base64," + base64.b64encode(picture.webp).decode()
+    return {"source": source, "size": Image.open(BytesIO(picture.png)).size}
+
+
+def _pathless(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _pathless(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_pathless(item) for item in value]
+    return without_paths(value) if isinstance(value, str) else value
+
+
+def page(opening: dict[str, Any], parts: list[Part], pictures: dict[str, Picture]) -> bytes:
+    view = parts[0].view
+    manifest = view.results.manifest
+    content = {
+        "conclusions": conclusions,
+        "parts": parts,
+        "images": {stem: _embedded(picture) for stem, picture in pictures.items()},
+        "config": to_yaml(_pathless(view.config)) if view.config else "",
+        "datasets": dataset_table(opening["views"]),
+        "checksums": {entry["name"]: entry.get("checksum", "") for entry in manifest.get("datasets") or []},
+        "setup": _pathless({**(manifest.get("versions") or {}), **(manifest.get("machine") or {})}),
+        "alpha": view.comparison.alpha,
+    }
+    return _templates().get_template("report.html").render(opening | content).encode()
+
+
+def index(name: str, experiments: list[dict[str, Any]]) -> bytes:
+    """Each experiment is an `overview` with a `link`."""
+    template = _templates().get_template("index.html")
+    return template.render(name=name, experiments=experiments, conclusions=conclusions).encode()

@@ -1,0 +1,88 @@
+"""A figure before it is drawn: plain data that can be digested and sent to another process."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+# Okabe and Ito's palette, then colours of Paul Tol's and ColorBrewer's colour-blind-safe schemes.
+COLOURS = {
+    "mfo": "#0072B2",
+    "bha": "#D55E00",
+    "mvo": "#009E73",
+    "hho": "#CC79A7",
+    "gwo": "#E69F00",
+    "kmeans": "#56B4E9",
+    "memetic": "#000000",
+    "hfapso": "#332288",
+    "fa": "#882255",
+    "pso": "#999933",
+    "random_search": "#888888",
+    "de": "#8C510A",
+    "cmaes": "#AA4499",
+    "kmeans_pp": "#117733",
+    "hcfapso": "#EE7733",
+    "hvsfapso": "#44AA99",
+    "autotlbo": "#004488",
+    "acde": "#DDAA33",
+    "autoga": "#BB5566",
+}
+_MARKERS = "osD^vPX<>*hp"
+_DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (2.5, 1))]
+
+
+class Drawing(NamedTuple):
+    name: str
+    """For its files."""
+    caption: str
+    plot: str
+    """The function of `plots` that draws it."""
+    data: dict[str, Any]
+    """That function's arguments."""
+
+
+class NoDrawing(NamedTuple):
+    """Why a figure that a reader may expect is not there."""
+
+    reason: str
+
+
+Drawings = Iterator[Drawing | NoDrawing]
+
+
+class Look(NamedTuple):
+    """How an algorithm appears in every figure."""
+
+    label: str
+    colour: str
+    marker: str
+    dashes: Any
+
+
+def looks(labels: dict[str, str]) -> dict[str, Look]:
+    """A built-in algorithm always has its own look; others take the free ones in order.
+
+    Marker and dashes change along with the colour, so that colour is never the only clue.
+    """
+    places = {name: place for place, name in enumerate(COLOURS) if name in labels}
+    free = (place for place in count() if place not in places.values())
+    colours = list(COLOURS.values())
+    found = {}
+    for name, label in labels.items():
+        i = places[name] if name in places else next(free)
+        found[name] = Look(
+            label, colours[i % len(colours)], _MARKERS[i % len(_MARKERS)], _DASHES[i % len(_DASHES)]
+        )
+    return found
+
+
+def pages(name: str, items: Sequence[T], most: int, step: int = 1) -> Iterator[tuple[str, list[T]]]:
+    """Even pages of at most `most` items, in whole rows of `step`, numbered if there are several."""
+    if not items:
+        return
+    needed = math.ceil(len(items) / most)
+    size = step * math.ceil(len(items) / needed / step)
+    for page, start in enumerate(range(0, len(items), size), 1):
+        yield f"{name}-{page}" if needed > 1 else name, list(items[start : start + size])

@@ -1,0 +1,226 @@
+"""A table as one LaTeX float with one label, in the first arrangement that fits.
+
+Sizes are estimated here, in points. With graphicx loaded, LaTeX itself shrinks what still does not fit.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from metabench.report.latex import escape, prose
+from metabench.report.table import EMPTY, Entry, TextTable
+from metabench.report.wording import wrap
+
+
+class Type(NamedTuple):
+    name: str
+    digit: float
+    line: float
+    gap: float
+    """Between columns."""
+
+
+class Room(NamedTuple):
+    """For the tabular alone, without its caption and notes."""
+
+    width: float
+    height: float
+    environment: str
+
+
+TYPES = [Type("small", 4.7, 11, 14), Type("footnotesize", 4.3, 9.5, 12), Type("scriptsize", 4.0, 8, 8)]
+ARTICLE = Room(345, 420, "table")
+"""A page of the article class."""
+FULL_PAGE = Room(480 / 0.75, 580 / 0.75, "table*")
+"""An A4 page with margins of 2 cm, for a table that is shrunk by a quarter at most."""
+
+_SHRINK = r"""\ifdefined\resizebox
+\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi
+\ifdim\dimexpr\ht0+\dp0>0.8\textheight\sbox0{\resizebox*{!}{0.8\textheight}{\usebox0}}\fi
+\fi\usebox0"""
+
+
+@cache
+def _breadth(char: str) -> float:
+    """Roughly, in digits."""
+    if "U+" in escape(char):
+        return 8.5
+    if char in "MW":
+        return 2.1
+    if char.isupper() or char in "mw±%&<>+=#@≡":
+        return 1.6
+    return 0.7 if char in " .,()ilftjr" else 1
+
+
+@cache
+def _length(text: str) -> float:
+    return sum(map(_breadth, text))
+
+
+@cache
+def _lines(name: str, most: float) -> list[str]:
+    """Each about `most` digits long at most."""
+    return wrap(name, max(1, int(len(name) * most / max(_length(name), most))))
+
+
+def _text(entry: Entry) -> str:
+    return f"{entry.text} ± {entry.spread}" if entry.spread else entry.text
+
+
+def _limits(table: TextTable) -> list[float]:
+    """For each column, the length in digits past which a name wraps."""
+    if table.keys == len(table.header):
+        return [min(40, 76 / table.keys + 6)] * table.keys
+    columns = list(zip(*table.rows, strict=True))[table.keys :]
+    figures = [
+        max(_length(_text(e) + e.flag) * (1.16 if e.best else 1) for e in column) for column in columns
+    ]
+    return [24.0] * table.keys + [max(figure, 9) for figure in figures]
+
+
+def _widths(table: TextTable, size: Type) -> list[float]:
+    widths = []
+    for place, (limit, name, *entries) in enumerate(
+        zip(_limits(table), table.header, *table.rows, strict=True)
+    ):
+        if place < table.keys:
+            lengths = [_length(line) for entry in entries for line in _lines(entry.text, limit)]
+        else:
+            lengths = [_length(_text(e) + e.flag) * (1.16 if e.best else 1) for e in entries]
+        widths.append(size.digit * max(*lengths, *map(_length, _lines(name, limit))) + size.gap)
+    return widths
+
+
+def _head_height(table: TextTable, size: Type) -> float:
+    return 20 + size.line * max(map(len, map(_lines, table.header, _limits(table))))
+
+
+def _row_height(row: list[Entry], limits: list[float], keys: int, size: Type) -> float:
+    return size.line * max(
+        len(_lines(entry.text, limit)) for entry, limit in zip(row[:keys], limits, strict=False)
+    )
+
+
+def _height(table: TextTable, size: Type) -> float:
+    limits = _limits(table)
+    rows = sum(_row_height(row, limits, table.keys, size) for row in table.rows)
+    return _head_height(table, size) + rows + 2 * len(table.blocks)
+
+
+def _spreads_below(table: TextTable) -> TextTable:
+    """Each ± on a line of its own, which halves the width."""
+    blocks = []
+    for row in table.rows:
+        name, *entries = row
+        first, *rest = _lines(name.text, 24)
+        below = [Entry(f"±{entry.spread}" if entry.spread else "") for entry in entries]
+        above = [entry._replace(spread="") for entry in entries]
+        blocks.append([[Entry(first), *above], [Entry(" ".join(rest)), *below]])
+    return replace(table, blocks=blocks)
+
+
+def _arrangements(table: TextTable) -> list[TextTable]:
+    found = [table, table.transposed()] if table.across else [table]
+    if any(entry.spread for row in table.rows for entry in row):
+        return [form for upright in found for form in (upright, _spreads_below(upright))]
+    return found
+
+
+def _pages(table: TextTable, size: Type, height: float) -> Iterator[TextTable]:
+    """Whole blocks while they fit, and a block longer than a page row by row."""
+    limits, room = _limits(table), height - _head_height(table, size)
+    page: list[list[list[Entry]]] = []
+    used = 0.0
+    for block in table.blocks:
+        heights = [_row_height(row, limits, table.keys, size) for row in block]
+        whole = sum(heights) <= room
+        for place, row in enumerate(block):
+            if page and used + (sum(heights[place:]) if whole else heights[place]) > room:
+                yield replace(table, blocks=page)
+                page, used = [], 0
+            if not place or not page:
+                page.append([])
+                used += 2
+            page[-1].append(row)
+            used += heights[place]
+    yield replace(table, blocks=page)
+
+
+def _layout(table: TextTable) -> tuple[list[list[TextTable]], Type, Room]:
+    """The floats, each with the tabulars that stand one above another in it."""
+    forms = _arrangements(table)
+    for room, most_panels in ((ARTICLE, 1), (ARTICLE, 2), (FULL_PAGE, 1), (FULL_PAGE, 6)):
+        for size, form in product(TYPES if room is ARTICLE else TYPES[-1:], forms):
+            if _height(form, size) > room.height:
+                continue
+            panels = form.panels(_widths(form, size), room.width)
+            fits = all(sum(_widths(panel, size)) <= room.width for panel in panels)
+            if fits and len(panels) <= most_panels and sum(_height(p, size) for p in panels) <= room.height:
+                return [panels], size, room
+    size = TYPES[-1]
+    cuts = [
+        [
+            [page]
+            for panel in form.panels(_widths(form, size), room.width)
+            for page in _pages(panel, size, 580)
+        ]
+        for form in forms
+    ]
+    return min(cuts, key=len), size, room
+
+
+def _name(name: str, limit: float, align: str, base: str) -> str:
+    lines = [escape(line) for line in _lines(name, limit)]
+    if len(lines) == 1:
+        return lines[0]
+    return rf"\begin{{tabular}}[{base}]{{@{{}}{align}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
+
+
+def _figure(entry: Entry) -> str:
+    text = "--" if entry.text == EMPTY else re.sub(r"^-", "$-$", escape(_text(entry)))
+    text = (rf"\textbf{{{text}}}" if entry.best else text) + escape(entry.flag)
+    return rf"{text}\rlap{{$^{{{entry.mark}}}$}}" if entry.mark else text
+
+
+def _tabular(table: TextTable) -> str:
+    aligns, limits = "l" * table.keys + "r" * (len(table.header) - table.keys), _limits(table)
+
+    def line(row: list[Entry]) -> str:
+        names = [_name(entry.text, limits[0], "l", "t") for entry in row[: table.keys]]
+        return " & ".join([*names, *map(_figure, row[table.keys :])]) + r" \\"
+
+    header = [_name(*column, "b") for column in zip(table.header, limits, aligns, strict=True)]
+    body = "\n\\addlinespace[2pt]\n".join("\n".join(map(line, block)) for block in table.blocks)
+    parts = [r"\toprule", " & ".join(header) + r" \\", r"\midrule", body, r"\bottomrule"]
+    return "\n".join([rf"\begin{{tabular}}{{{aligns}}}", *parts, r"\end{tabular}"])
+
+
+def latex_table(table: TextTable, label: str) -> str:
+    """A table too long for a page continues in further floats, under the same number."""
+    pages, size, room = _layout(table)
+    floats = []
+    for place, panels in enumerate(pages):
+        caption = rf"\caption{{{prose(table.title)}}}\label{{{label}}}"
+        if place:
+            caption = r"\tablename~\thetable{} (continued)\par"
+        tabulars = "\\\\\\noalign{\\medskip}\n".join(map(_tabular, panels))
+        if len(panels) > 1:
+            tabulars = f"\\begin{{tabular}}{{@{{}}l@{{}}}}\n{tabulars}\n\\end{{tabular}}"
+        lines = [
+            rf"\begin{{{room.environment}}}[{'htbp' if room is ARTICLE else 'tp'}]",
+            r"\centering\sloppy",
+            caption,
+            rf"\smallskip\{size.name}\setlength{{\tabcolsep}}{{{size.gap / 2}pt}}",
+            f"\\sbox0{{%\n{tabulars}}}%",
+            _SHRINK,
+            rf"\par\smallskip{{\scriptsize\raggedright {prose(' '.join(table.printed_notes))}\par}}",
+            rf"\end{{{room.environment}}}",
+        ]
+        if place % 8 == 7:
+            lines.append(r"\clearpage")  # LaTeX holds few floats
+        floats.append("\n".join(lines))
+    packages = "booktabs" if room is ARTICLE else "booktabs,graphicx"
+    return f"% Needs \\usepackage{{{packages}}}\n" + "\n\n".join(floats) + "\n"

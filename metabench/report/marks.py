@@ -1,0 +1,62 @@
+"""What a reader must know before comparing two figures in a table: signs, and their notes."""
+
+from metabench.analysis.compare import listing
+from metabench.clustering.records import SOLVED
+from metabench.report.view import View
+
+IDENTICAL, SOLVED_SIGN, READ_POINTS, UNSPENT = "≡", "§", "¶", "◊"
+LEGEND = {
+    IDENTICAL: "All runs are identical, so they count as one run.",
+    SOLVED_SIGN: f"Solved: the best known value is within {SOLVED:.1%} of a proven lower bound, "
+    "so a new algorithm can gain nothing there but speed.",
+    READ_POINTS: "Read the data points; the others saw only the costs of their solutions.",
+    UNSPENT: "Left most of its budget unspent, on one problem at least.",
+}
+_STARTS = {"points": "data points", "kmeans_pp": "k-means++ seeds"}
+
+
+def legend(signs: str) -> list[str]:
+    return [f"{sign} {meaning}" for sign, meaning in LEGEND.items() if sign in signs]
+
+
+def solved(view: View) -> list[str]:
+    return list(view.summary["dataset"][view.summary["solved"]].unique())
+
+
+def readers(view: View) -> list[str]:
+    """The algorithms that read the points, unless all did."""
+    found = list(view.summary["algorithm"][view.summary["read_points"]].unique())
+    return found if len(found) < len(view.algorithms) else []
+
+
+def savers(view: View) -> list[str]:
+    """The algorithms that left more than half of the budget unspent on some dataset."""
+    return list(view.summary["algorithm"][view.summary["budget_spent"] < 0.5].unique())
+
+
+def headings(view: View) -> dict[str, str]:
+    """Each algorithm's title with its signs."""
+    found = {name: view.algorithm(name) for name in view.algorithms}
+    for sign, names in ((READ_POINTS, readers(view)), (UNSPENT, savers(view))):
+        for name in names:
+            found[name] += sign
+    return found
+
+
+def start(view: View) -> list[str]:
+    kind = view.config.get("start") or "uniform"
+    if kind == "uniform" or view.functions:
+        return []
+    return [f"First populations were drawn from {_STARTS.get(kind, kind)}, not uniformly within the bounds."]
+
+
+def fairness(view: View) -> list[str]:
+    """The same facts as sentences, for the conclusions."""
+    lines = start(view)
+    if names := readers(view):
+        lines.append(
+            f"{listing(map(view.algorithm, names))} read the data points; the others saw only costs."
+        )
+    if names := savers(view):
+        lines.append(f"{listing(map(view.algorithm, names))} left most of the budget unspent.")
+    return lines

@@ -1,0 +1,175 @@
+"""methods.tex and references.bib: the protocol of an experiment, from its manifest."""
+
+from typing import Any
+
+from metabench.analysis.compare import ALL, listing
+from metabench.report import marks
+from metabench.report.latex import prose
+from metabench.report.latex_tables import latex_table
+from metabench.report.originals import without_paths
+from metabench.report.references import dataset_source, sources_of
+from metabench.report.table import Entry, TextTable
+from metabench.report.view import View
+from metabench.report.wording import count, plain
+
+Cited = dict[str, str]
+"""BibTeX entries by key."""
+
+
+def _cite(text: str, sources: Cited, cited: Cited) -> str:
+    cited.update(sources)
+    return prose(text) + (rf"~\cite{{{','.join(sources)}}}" if sources else "")
+
+
+def _all(phrases: list[str]) -> str:
+    return listing(phrases, len(phrases))
+
+
+def _families(view: View) -> dict[str, list[dict[str, Any]]]:
+    """An algorithm's title with its entry in the manifest, or a sweep's name with those of its variants."""
+    found: dict[str, list[dict[str, Any]]] = {}
+    for name, entry in view.entries.items():
+        found.setdefault(plain(entry["family"]) if entry.get("swept") else view.algorithm(name), []).append(
+            entry
+        )
+    return found
+
+
+def _algorithms(view: View, cited: Cited) -> str:
+    names = []
+    for title, (entry, *others) in _families(view).items():
+        sources = sources_of(entry["name"]) if entry.get("origin") == "built-in" else {}
+        names.append(_cite(f"{len(others) + 1} settings of {title}" if others else title, sources, cited))
+    return f"We compared {_all(names)}."
+
+
+def _settings(view: View) -> TextTable:
+    cells, rows = view.results.manifest.get("cells") or [], []
+    for title, variants in _families(view).items():
+        labels = {entry.get("label") for entry in variants}
+        values: dict[str, list[Any]] = {
+            "population": [c["population"] for c in cells if c["algorithm"] in labels and c.get("population")]
+        }
+        for entry in variants:
+            for name, value in (entry.get("params") or {}).items():
+                values.setdefault(name, []).append("automatic" if value is None else value)
+        if len(set(values["population"])) == 1 and values["population"][0] == view.config.get("population"):
+            del values["population"]
+        parts = [
+            f"{name} = {' / '.join(dict.fromkeys(map(str, them)))}" for name, them in values.items() if them
+        ]
+        rows.append([Entry(title), Entry(plain(without_paths(", ".join(parts))) or "none")])
+    return TextTable("parameters", "The algorithms' parameters", ["Algorithm", "Parameters"], [rows], keys=2)
+
+
+def _datasets(parts: list[View]) -> list[dict[str, Any]]:
+    used = {name for view in parts for name in view.datasets}
+    return [entry for entry in parts[0].results.manifest.get("datasets") or [] if entry["name"] in used]
+
+
+def dataset_table(parts: list[View]) -> TextTable | None:
+    rows = []
+    for entry in _datasets(parts):
+        view = next(view for view in parts if entry["name"] in view.datasets)
+        k = f"found, up to {entry['k_max']}" if entry.get("k_max") else entry.get("k", "")
+        sizes = [entry.get("rows", ""), len(entry.get("features", [])), k]
+        rows.append([Entry(view.dataset(entry["name"])), *(Entry(plain(size)) for size in sizes)])
+    notes = list(dict.fromkeys(line for view in parts for line in view.caveats()))
+    header = ["Dataset", "Points", "Features", "Clusters"]
+    return TextTable("datasets", "The datasets", header, [rows], notes=notes) if rows else None
+
+
+def _preparation(view: View) -> list[str]:
+    """The options that change a dataset's points, as the config gives them."""
+    changed: dict[str, list[str]] = {}
+    for entry in view.config.get("datasets") or []:
+        name = entry.get("label") or entry.get("name") or without_paths(str(entry.get("path")))
+        for option in ("scale", "missing"):
+            if (value := entry.get(option) or view.config.get(option)) not in (None, "none"):
+                changed.setdefault(f"{option}: {value}", []).append(plain(name))
+    return [prose(f"The option {option} was applied to {_all(names)}.") for option, names in changed.items()]
+
+
+def _problems(parts: list[View], cited: Cited) -> list[str]:
+    lines = []
+    if datasets := _datasets(parts):
+        own = {
+            e.get("label") or e.get("name") for e in parts[0].config.get("datasets") or [] if e.get("path")
+        }
+        names = [
+            _cite(plain(e["name"]), {} if e["name"] in own else dataset_source(e["name"]), cited)
+            for e in datasets
+        ]
+        objectives = _all([prose(view.value_title) for view in parts if not view.functions])
+        lines.append(rf"The datasets were {_all(names)} (Table~\ref{{tab:datasets}}).")
+        lines += [*_preparation(parts[0]), f"The objective to minimise on them was {objectives}."]
+    suites: dict[tuple[str | None, int], list[dict[str, Any]]] = {}
+    for view in parts:
+        for entry in view.functions.values():
+            suites.setdefault((entry.get("suite"), entry["dimension"]), []).append(entry)
+    phrases = []
+    for (suite, dimension), entries in suites.items():
+        which = _all([f"f{e['number']}" if suite else plain(e["name"]) for e in entries])
+        name = _cite(f"{which} of the suite {suite}" if suite else which, sources_of(suite or ""), cited)
+        phrases.append(f"{name} in {count(dimension, 'dimension')}")
+    if phrases:
+        lines.append(f"The benchmark functions were {'; '.join(phrases)}.")
+        lines.append("A function's result is the best value found, less its optimum where that is known.")
+    return lines
+
+
+def _protocol(view: View) -> list[str]:
+    config, versions = view.config, view.results.manifest.get("versions") or {}
+    budgets = {"iterations": "iterations", "evaluations": "evaluations"}
+    budgets["evaluations_per_dimension"] = "evaluations for each dimension"
+    terms = [f"a budget of {config[key]:,} {unit}" for key, unit in budgets.items() if config.get(key)]
+    if config.get("population"):
+        terms.append(f"a population of {config['population']}, unless its parameters give another")
+    lines = []
+    if config.get("runs") and terms:
+        lines.append(
+            f"Each algorithm made {count(config['runs'], 'run')} on each problem, with {_all(terms)}."
+        )
+    if "seed" in config:
+        lines.append(f"The seeds of the runs derive from the seed {config['seed']}.")
+    if "metabench" in versions:
+        lines.append(f"The experiment was run with metabench {versions['metabench']}.")
+    return [prose(line) for line in (*lines, *marks.fairness(view))]
+
+
+def _tests(parts: list[View], cited: Cited) -> list[str]:
+    lines = []
+    if any(len(view.rows("holm", ALL)) for view in parts):
+        lines.append(
+            "Over problems, the algorithms were ranked by their mean results. Where the Friedman and "
+            "Iman-Davenport tests, corrected for ties, both rejected, Holm's test compared the ranks."
+        )
+    elif any(len(view.rows("signed_rank", ALL)) for view in parts):
+        lines.append("Over problems, mean results were compared by Wilcoxon's signed-rank test.")
+    if any(len(view.rows("wilcoxon")) for view in parts):
+        lines.append("On each problem, the runs were compared by Wilcoxon's rank-sum test.")
+    if not lines:
+        return []
+    for view in parts:
+        if view.control:
+            lines.append(
+                f"{view.under('The control')} was {view.algorithm(view.control)}, with {view.correction}."
+            )
+    level = f"All tests are two-sided, at alpha {parts[0].comparison.alpha:g}, and follow the usual practice"
+    ties = f"Values within {parts[0].tolerance:g} of each other, relative to the larger, count as ties."
+    return [*map(prose, lines), _cite(level, sources_of("tests"), cited) + ".", prose(ties)]
+
+
+def methods(parts: list[View]) -> tuple[str, str]:
+    """methods.tex and references.bib. Results without a manifest can only tell of the tests."""
+    view, tables = parts[0], []
+    cited: Cited = {}
+    first = [_algorithms(view, cited)]
+    if view.results.manifest.get("algorithms"):
+        first.append(r"Table~\ref{tab:parameters} gives their parameters.")
+        tables.append(latex_table(_settings(view), "tab:parameters"))
+    if datasets := dataset_table(parts):
+        tables.append(latex_table(datasets, "tab:datasets"))
+    paragraphs = [first + _protocol(view), _problems(parts, cited), _tests(parts, cited)]
+    text = "\n\n".join([*("\n".join(lines) for lines in paragraphs if lines), *tables])
+    return text + "\n", "".join(entry + "\n\n" for entry in cited.values())

@@ -1,0 +1,151 @@
+"""Turning drawings into files: side by side in processes, and not at all if nothing has changed.
+
+The helpers are plain `python -m` processes that read drawings from a pipe. Unlike those of `multiprocessing`
+they never import the caller's script and are never forked, so they are safe in an unguarded script or a
+notebook. They end when the pipe closes, and whatever they fail to draw is drawn here.
+"""
+
+import hashlib
+import json
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+
+from metabench.report.drawing import Drawing
+
+DIGESTS = "figures/digests.json"
+"""For each figure, one digest of what it was drawn from and of its two files."""
+FIGURES_PER_PROCESS = 3
+"""Fewer do not repay the start of one."""
+MOST_PROCESSES = 8
+
+
+class Picture(NamedTuple):
+    png: bytes
+    pdf: bytes
+    webp: bytes
+    """The page's copy, a fraction of the PNG's size."""
+
+
+def _picture(png: bytes, pdf: bytes) -> Picture:
+    image, webp = Image.open(BytesIO(png)).convert("RGB"), BytesIO()
+    image.thumbnail((16383, 16383))  # WebP's limit
+    image.save(webp, "webp", quality=82, method=1)
+    return Picture(png, pdf, webp.getvalue())
+
+
+def paint(drawing: Drawing) -> Picture:
+    from metabench.report import plots, style
+
+    with style.styled():
+        return _picture(*style.save(getattr(plots, drawing.plot)(**drawing.data)))
+
+
+@cache
+def _code() -> bytes:
+    names = ("drawing.py", "plots.py", "style.py", "wording.py")
+    return version("matplotlib").encode() + b"".join(Path(__file__).with_name(n).read_bytes() for n in names)
+
+
+def _digest(drawing: Drawing, png: bytes, pdf: bytes) -> str:
+    inputs = BytesIO()
+    pickler = pickle.Pickler(inputs)
+    pickler.fast = True  # so that the bytes do not depend on which equal objects are the same object
+    pickler.dump((drawing.plot, drawing.data))
+    return hashlib.sha256(_code() + inputs.getvalue() + png + pdf).hexdigest()[:24]
+
+
+def _unchanged(drawings: dict[str, Drawing], folder: Path) -> Iterator[tuple[str, Picture]]:
+    try:
+        digests = dict(json.loads((folder / DIGESTS).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return
+    for stem, drawing in drawings.items():
+        with suppress(OSError):
+            png, pdf = ((folder / f"{stem}.{form}").read_bytes() for form in ("png", "pdf"))
+            if digests.get(stem) == _digest(drawing, png, pdf):
+                yield stem, _picture(png, pdf)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_helper() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+    )
+
+
+def _feed(
+    helper: subprocess.Popen[bytes], queue: deque[tuple[str, Drawing]], done: dict[str, Picture]
+) -> None:
+    assert helper.stdin and helper.stdout
+    with suppress(IndexError, OSError, EOFError, pickle.UnpicklingError), helper.stdin, helper.stdout:
+        while True:
+            stem, drawing = queue.popleft()
+            pickle.dump(drawing, helper.stdin)
+            helper.stdin.flush()
+            done[stem] = Picture(*pickle.load(helper.stdout))
+
+
+def _paint_all(drawings: dict[str, Drawing]) -> dict[str, Picture]:
+    # Those with the most panels go first, so that all processes finish at about the same time.
+    queue = deque(sorted(drawings.items(), key=lambda item: -len(item[1].data.get("panels", ()))))
+    done: dict[str, Picture] = {}
+    helpers, feeders = [], []
+    try:
+        with suppress(OSError):
+            for _ in range(min(_cores(), MOST_PROCESSES, len(queue) // FIGURES_PER_PROCESS) - 1):
+                helpers.append(_start_helper())
+                feeders.append(threading.Thread(target=_feed, args=(helpers[-1], queue, done), daemon=True))
+                feeders[-1].start()
+        while True:
+            try:
+                stem, drawing = queue.popleft()
+            except IndexError:
+                break
+            done[stem] = paint(drawing)
+        for feeder in feeders:
+            feeder.join()
+    finally:
+        for helper in helpers:
+            helper.kill()
+            helper.wait()
+    return {stem: done.get(stem) or paint(drawing) for stem, drawing in drawings.items()}
+
+
+def pictures(drawings: dict[str, Drawing], folder: Path) -> tuple[dict[str, Picture], dict[str, bytes]]:
+    """The pictures, and the files that belong in `folder`. A key is a path in it, less the suffix."""
+    found = dict(_unchanged(drawings, folder))
+    found |= _paint_all({stem: drawing for stem, drawing in drawings.items() if stem not in found})
+    files: dict[str, bytes] = {}
+    digests = {}
+    for stem, drawing in drawings.items():
+        png, pdf, _ = found[stem]
+        files |= {f"{stem}.png": png, f"{stem}.pdf": pdf}
+        digests[stem] = _digest(drawing, png, pdf)
+    return found, {**files, DIGESTS: json.dumps(digests, indent=1).encode()}
+
+
+if __name__ == "__main__":
+    with suppress(EOFError):
+        while True:
+            pickle.dump(tuple(paint(pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
+            sys.stdout.buffer.flush()

@@ -1,0 +1,246 @@
+"""Each kind of figure, drawn from plain arrays. Titles and notes belong to the caption, not here."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+
+from metabench.report.drawing import COLOURS, Look
+from metabench.report.style import DPI, FAINT, INK, LINE, WIDTH, folded, plain_ticks, power_ticks, sheet
+
+_CLUSTER_COLOURS = [colour for colour in COLOURS.values() if colour != "#000000"]
+
+
+def _columns(panels: int) -> int:
+    return 2 if panels == 4 else min(panels, 3)
+
+
+def _line(ax: Axes, x: np.ndarray, y: np.ndarray, look: Look, stagger: float) -> None:
+    """With three markers, shifted by `stagger` (0 to 1) so that those of different lines do not pile up."""
+    marked = np.searchsorted(x, x[0] + (np.arange(3) + stagger) / 3 * (x[-1] - x[0])).clip(max=len(x) - 1)
+    ax.plot(x, y, color=look.colour, linestyle=look.dashes, marker=look.marker, ms=3, markevery=list(marked))
+
+
+def _empty(ax: Axes) -> None:
+    ax.text(0.5, 0.5, "no finite value", transform=ax.transAxes, ha="center")
+    ax.set_axis_off()
+
+
+def convergence(
+    panels: dict[str, tuple[float, dict[Look, np.ndarray]]], key: list[Look], xlabel: str, ylabel: str
+) -> Figure:
+    """A panel has its floor and each line's columns: x, and the exponents of the median and of a band."""
+    height = 1.15 if len(panels) > 2 else 2.2
+    figure, axes = sheet(list(panels), _columns(len(panels)), height, xlabel=xlabel, ylabel=ylabel, key=key)
+    for ax, (floor, lines) in zip(axes, panels.values(), strict=True):
+        if not lines:
+            _empty(ax)
+            continue
+        ends = [line[-1, 0] for line in lines.values()]
+        log_x = max(ends) > 10 * min(ends) and xlabel == "evaluations"
+        last = np.log10(max(ends)) if log_x else max(ends)
+        for place, (look, line) in enumerate(lines.items()):
+            x, median, low, high = line.T
+            x = np.log10(x) if log_x else x
+            ax.fill_between(x, low, high, color=look.colour, alpha=0.13, linewidth=0)
+            _line(ax, x, median, look, (place + 0.5) / len(lines))
+            if x[-1] < last:
+                ax.plot([x[-1], last], [median[-1]] * 2, color=look.colour, linewidth=0.5, zorder=1)
+        if log_x:
+            power_ticks(ax.xaxis, np.log10(min(line[0, 0] for line in lines.values())), last, 5)
+        else:
+            ax.margins(x=0.01)
+            plain_ticks(ax.xaxis, 4, whole=True)
+        power_ticks(ax.yaxis, floor, max(line[:, 1].max() for line in lines.values()), 5, floored=True)
+    return figure
+
+
+def ecdf(lines: dict[Look, np.ndarray]) -> Figure:
+    figure, (ax,) = sheet([""], 1, 2.5, key=list(lines))
+    for place, (look, line) in enumerate(lines.items()):
+        _line(ax, np.log10(line[:, 0]), line[:, 1], look, (place + 0.5) / len(lines))
+    evaluations = np.log10(np.concatenate([line[:, 0] for line in lines.values()]))
+    power_ticks(ax.xaxis, evaluations.min(), evaluations.max(), 9)
+    ax.set(xlabel="evaluations", ylabel="share of targets reached", ylim=(-0.02, 1.02))
+    ax.grid(axis="y")
+    return figure
+
+
+def boxes(panels: dict[str, tuple[float | None, list[np.ndarray]]], key: list[Look], xlabel: str) -> Figure:
+    """A panel has each algorithm's values, which are exponents if it also has a floor."""
+    names = [folded(look.label, 34) for look in key]
+    height = 0.1 + LINE * len(names) * max(name.count("\n") + 1 for name in names)
+    columns = _columns(len(panels))
+    figure, axes = sheet(list(panels), columns, height, xlabel=xlabel)
+    for place, (ax, (floor, samples)) in enumerate(zip(axes, panels.values(), strict=True)):
+        finite = [sample[np.isfinite(sample)] for sample in samples]
+        parts = ax.boxplot(
+            finite,
+            orientation="horizontal",
+            widths=0.64,
+            patch_artist=True,
+            showcaps=False,
+            manage_ticks=False,
+            flierprops={"markersize": 2, "markeredgecolor": FAINT, "markeredgewidth": 0.5},
+        )
+        for row, look in enumerate(key):
+            parts["boxes"][row].set(facecolor=to_rgba(look.colour, 0.35), edgecolor=look.colour, lw=0.8)
+            parts["medians"][row].set(color=look.colour, linewidth=1.8)
+            for whisker in parts["whiskers"][2 * row : 2 * row + 2]:
+                whisker.set(color=look.colour, linewidth=0.8)
+            if lost := len(samples[row]) - len(finite[row]):
+                edge = ax.get_yaxis_transform()
+                ax.text(1, row + 1, f"{lost} infinite", transform=edge, size=5.5, ha="right", va="center")
+        for artist in (*ax.lines, *ax.patches):
+            artist.set_in_layout(False)  # they lie inside the panel, and measuring them is slow
+        shown = names if place % columns == 0 else []
+        ax.set_yticks(range(1, len(shown) + 1), shown)
+        ax.set_ylim(len(key) + 0.6, 0.4)
+        if floor is None:
+            plain_ticks(ax.xaxis, 3)
+        else:
+            power_ticks(ax.xaxis, floor, np.concatenate(finite).max(initial=floor), 4, floored=True)
+    return figure
+
+
+def dots(panels: dict[str, np.ndarray], names: list[str], key: list[Look], xlabel: str) -> Figure:
+    """Each panel has a row for each name and a column for each algorithm, and is titled by its measure."""
+    names = [folded(name, 22) for name in names]
+    across = 3 if len(names) <= 12 else 2
+    columns = min(len(panels), across)
+    upright = len(names) * max(map(len, names)) < 100 / columns
+    height = 2.0 if len(panels) == 1 else 0.8
+    height += 0 if upright else 0.9 / math.ceil(len(panels) / columns)
+    figure, axes = sheet([""] * len(panels), columns, height - LINE, xlabel=xlabel, key=key)
+    offsets = np.linspace(-0.35, 0.35, len(key) + 2)[1:-1]
+    for place, (ax, (title, values)) in enumerate(zip(axes, panels.items(), strict=True)):
+        finite = values[np.isfinite(values)]
+        if finite.size and finite.min() > 0 and finite.max() > 50 * finite.min():
+            values = np.log10(values)
+            power_ticks(ax.yaxis, np.log10(finite.min()), math.ceil(np.log10(finite.max())), 5)
+        else:
+            plain_ticks(ax.yaxis, 3)
+        for offset, column, look in zip(offsets, values.T, key, strict=True):
+            x = np.arange(len(names)) + offset
+            ax.plot(x, column, look.marker, color=look.colour, markersize=4 if columns == 1 else 2.4)
+            for beyond in x[np.isinf(column)]:
+                ax.text(beyond, 1, "∞", transform=ax.get_xaxis_transform(), ha="center", va="top")
+        borders = [[(x, 0), (x, 1)] for x in np.arange(1, len(names)) - 0.5]
+        rules = LineCollection(borders, colors="#E6E6E6", linewidths=0.5, transform=ax.get_xaxis_transform())
+        ax.add_collection(rules, autolim=False)
+        ax.set(xlim=(-0.5, len(names) - 0.5), ylabel=title)
+        shown = names if place >= len(panels) - columns else []
+        ax.set_xticks(range(len(shown)), shown, rotation=0 if upright else 90)
+    return figure
+
+
+def critical_difference(ranks: np.ndarray, key: list[Look], bars: list[tuple[int, int]]) -> Figure:
+    """Demšar's diagram. `ranks` ascend, and a bar joins a first and a last place among them."""
+    k = len(ranks)
+    names = [folded(f"{look.label} ({rank:.2f})", 27) for look, rank in zip(key, ranks, strict=True)]
+    step = 0.25 + 0.8 * max(name.count("\n") + 1 for name in names)
+    first_name = 1 + 0.45 * len(bars)
+    depth = first_name + step * ((k + 1) // 2 - 0.3)
+    figure = Figure((WIDTH, 0.17 * (depth + 2.2)), dpi=DPI)
+    ax = figure.add_axes((0, 0, 1, 1))
+    ax.set(xlim=(1 - 0.64 * (k - 1), k + 0.64 * (k - 1)), ylim=(depth, -2.2))
+    ax.set_axis_off()
+    marks = range(1, k + 1, 1 + k // 21)
+    rules = [np.array([(1, 0), (k, 0)]), *(np.array([(x, 0), (x, -0.25)]) for x in marks)]
+    ax.add_collection(LineCollection(rules, colors=INK, linewidths=0.8), autolim=False)
+    ax.text((k + 1) / 2, -1.3, "mean rank (1 is best)", ha="center", va="bottom")
+    for x in marks:
+        ax.text(x, -0.35, str(x), ha="center", va="bottom", size=6.5)
+    for place, (rank, look, name) in enumerate(zip(ranks, key, names, strict=True)):
+        if place < (k + 1) // 2:
+            row, edge, out, align = place, 1, -0.02 * (k - 1), "right"
+        else:
+            row, edge, out, align = k - 1 - place, k, 0.02 * (k - 1), "left"
+        y = first_name + step * (row + 0.2)
+        ax.plot([rank, rank, edge + out], [0, y, y], c=look.colour, marker=look.marker, ms=4, markevery=[0])
+        ax.text(edge + 2 * out, y, name, ha=align, va="center")
+    for row, (first, last) in enumerate(bars):
+        span = ranks[[first, last]] + np.array([-0.008, 0.008]) * (k - 1)
+        ax.plot(span, [0.6 + 0.45 * row] * 2, color=INK, linewidth=2.4)
+    return figure
+
+
+def clusters(tiles: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None], columns: int) -> Figure:
+    """A tile has a title, points and centres in the unit square, and the points' clusters.
+
+    All share one pair of axes, because a pair for each of 36 tiles takes ten times as long.
+    """
+    titles = [
+        "\n".join(folded(line, 104 // columns) for line in tile[0].split("\n")) if tile else ""
+        for tile in tiles
+    ]
+    margin = 0.2
+    width = (WIDTH - margin) / columns
+    head, height = 0.1 + 0.11 * max(title.count("\n") + 1 for title in titles), min(2.6, width - 0.15)
+    total = math.ceil(len(tiles) / columns) * (head + height) + margin
+    figure = Figure((WIDTH, total), dpi=DPI)
+    ax = figure.add_axes((0, 0, 1, 1), xlim=(-margin, WIDTH - margin), ylim=(-total, 0))
+    ax.set_axis_off()
+    figure.text(0.5, 0.04 / total, "first feature or principal component", ha="center", va="bottom")
+    figure.text(0.04 / WIDTH, 0.5, "second feature or component", rotation=90, ha="left", va="center")
+    ax.set_rasterization_zorder(1)  # tens of thousands of points make a PDF slow to write and to open
+    size = np.array([width - 0.1, height - 0.02])
+    for place, (tile, title) in enumerate(zip(tiles, titles, strict=True)):
+        if tile is None:
+            continue
+        _, points, centres, labels = tile
+        row, column = divmod(place, columns)
+        corner = np.array([column * width + 0.05, 0.02 - (row + 1) * (head + height)])
+        square = corner + size * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+        ax.add_collection(PolyCollection([square], color="#F4F4F4", zorder=0), autolim=False)
+        ax.text(corner[0], corner[1] + height, title, size=6.5, va="bottom")
+        points, centres = (corner + size * (0.05 + 0.9 * part) for part in (points, centres))
+        dot = (1.2 + 0.6 * height) * float(np.clip((300 / max(len(points), 1)) ** 0.3, 0.5, 1.3))
+        shades = labels % len(_CLUSTER_COLOURS)
+        for shade in np.unique(shades):
+            ax.plot(*points[shades == shade].T, "o", c=_CLUSTER_COLOURS[shade], ms=dot, mew=0, zorder=0.5)
+        ax.plot(*centres.T, "X", color="black", ms=dot + (4.5 if len(centres) < 12 else 3), mec="w", mew=0.5)
+    return figure
+
+
+def effects(panels: dict[str, tuple[list[str], np.ndarray]], ylabel: str) -> Figure:
+    """A panel is a parameter: its values, and a row of results for each dataset."""
+    figure, axes = sheet([""] * len(panels), _columns(len(panels)), 1.9, ylabel=ylabel)
+    for ax, (parameter, (values, results)) in zip(axes, panels.items(), strict=True):
+        ax.plot(results.T, color="#BBBBBB", linewidth=0.6)
+        ax.plot(results.mean(axis=0), "o-", color=_CLUSTER_COLOURS[0], linewidth=1.8, markersize=4)
+        _name_values(ax, values, len(panels))
+        ax.set(xlabel=folded(parameter, 30))
+        plain_ticks(ax.yaxis, 4)
+        if ax is not axes[0]:
+            ax.sharey(axes[0])
+    return figure
+
+
+def _name_values(ax: Axes, values: Sequence[str], panels: int) -> None:
+    crowded = len(values) * (max(map(len, values)) + 1) > 90 / _columns(panels)
+    ax.set_xticks(range(len(values)), [folded(value, 16) for value in values], rotation=90 if crowded else 0)
+
+
+def heat_maps(panels: list[tuple[str, list[str], str, list[str], np.ndarray]], label: str) -> Figure:
+    """A panel has the name and values of the parameter across, those of the one down, and the results."""
+    height = max(1.6, 0.2 * max(len(panel[3]) for panel in panels))
+    figure, axes = sheet([""] * len(panels), _columns(len(panels)), height + 0.3)
+    everything = np.concatenate([panel[4].ravel() for panel in panels])
+    low, high = np.nanmin(everything), np.nanmax(everything)
+    for ax, (across, columns, down, rows, results) in zip(axes, panels, strict=True):
+        edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
+        mesh = ax.pcolormesh(*edges, results, cmap="viridis_r", vmin=low, vmax=high)
+        if len(columns) * _columns(len(panels)) <= 14:
+            for (row, column), value in np.ndenumerate(results):
+                ink = "white" if value > (low + high) / 2 else "black"
+                ax.text(column, row, f"{value:.1f}", color=ink, size=6.5, ha="center", va="center")
+        _name_values(ax, columns, len(panels))
+        ax.set_yticks(range(len(rows)), [folded(value, 16) for value in rows])
+        ax.set(xlabel=folded(across, 30), ylabel=folded(down, 30))
+    figure.colorbar(mesh, ax=axes, label=folded(label, 28))
+    return figure

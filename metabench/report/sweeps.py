@@ -1,0 +1,91 @@
+"""A sweep as a study of parameters: its best setting, each parameter's effect, and heat maps of pairs."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import pandas as pd
+
+from metabench.core.files import safe_name
+from metabench.report.drawing import Drawing, Drawings, NoDrawing, pages
+from metabench.report.view import View
+from metabench.report.wording import count, plain
+
+
+class Sweep(NamedTuple):
+    family: str
+    settings: pd.DataFrame
+    """Variants by the parameters that vary, as text in the config's order."""
+    ranks: pd.DataFrame
+    """Variants by datasets. Ranks, because the values of different datasets cannot be averaged."""
+
+    def effect(self, parameter: str) -> pd.DataFrame:
+        """The parameter's values by datasets: mean ranks over the other parameters."""
+        return self.ranks.groupby(self.settings[parameter], sort=False).mean()
+
+
+def _families(view: View) -> dict[str, dict[str, dict[str, str]]]:
+    found: dict[str, dict[str, dict[str, str]]] = {}
+    for name in view.algorithms:
+        entry = view.entries[name]
+        if entry.get("swept") and view.maximise is not None:
+            setting = {plain(key): plain(value).removesuffix(".0") for key, value in entry["swept"].items()}
+            found.setdefault(entry["family"], {})[name] = setting
+    return {family: variants for family, variants in found.items() if len(variants) > 1}
+
+
+def _sweep(view: View, family: str, variants: dict[str, dict[str, str]]) -> Sweep | None:
+    settings = pd.DataFrame.from_dict(variants, orient="index").fillna("default")
+    settings = settings.loc[:, settings.nunique() > 1]
+    costs = view.grid("mean")[list(variants)].dropna() * (-1 if view.maximise else 1)
+    if costs.empty or settings.empty:
+        return None
+    tied = pd.DataFrame([view.tied(row) for row in costs.to_numpy()], costs.index, costs.columns)
+    return Sweep(plain(family), settings, tied.T.rank())
+
+
+def sentences(view: View) -> Iterator[str]:
+    for family, variants in _families(view).items():
+        if (sweep := _sweep(view, family, variants)) is None:
+            continue
+        best = sweep.settings.loc[sweep.ranks.mean(axis="columns").idxmin()]
+        setting = ", ".join(f"{name} = {value}" for name, value in best.items())
+        line = f"Of the {len(variants)} settings of {sweep.family}, {setting} ranks best."
+        levels = {name: sweep.effect(name).mean(axis="columns") for name in sweep.settings}
+        spans = pd.Series({name: ranks.max() - ranks.min() for name, ranks in levels.items()})
+        moves = [f"{span:.1f} for {name}" for name, span in spans.sort_values(ascending=False).items()]
+        yield (
+            f"{line} From a parameter's best value to its worst, the mean rank moves by {', '.join(moves)}. "
+            f"A setting chosen on these {view.noun}s must be tested on others."
+        )
+
+
+def drawings(view: View) -> Drawings:
+    for family, variants in _families(view).items():
+        if (sweep := _sweep(view, family, variants)) is None:
+            yield NoDrawing(
+                f"The sweep of {plain(family)} is not drawn: no {view.noun} has all its settings."
+            )
+            continue
+        label = f"rank among {len(variants)} settings (1 is best)"
+        basis = (
+            f"Settings are ranked by mean {view.title} on each of {count(sweep.ranks.shape[1], view.noun)}."
+        )
+        notes = " ".join([basis, *view.caveats(sweep.ranks.columns)])
+        effects = {name: sweep.effect(name) for name in sweep.settings}
+        caption = (
+            f"The effect of each parameter of {sweep.family}, averaged over any others. A grey line is one "
+            f"{view.noun}, and the blue line is their mean. {notes}"
+        )
+        panels = {name: (list(ranks.index), ranks.to_numpy().T) for name, ranks in effects.items()}
+        yield Drawing(f"sweep-{safe_name(family)}", caption, "effects", {"panels": panels, "ylabel": label})
+
+        maps = []
+        for across, down in combinations(sweep.settings, 2):
+            keys = [sweep.settings[down], sweep.settings[across]]
+            grid = sweep.ranks.mean(axis="columns").groupby(keys).mean().unstack()
+            grid = grid.loc[effects[down].index, effects[across].index]
+            maps.append((across, list(grid.columns), down, list(grid.index), grid.to_numpy()))
+        caption = f"The mean rank of {sweep.family} by pairs of parameters, averaged over any others. {notes}"
+        for name, some in pages(f"sweep-{safe_name(family)}-heat-map", maps, 9, 3):
+            yield Drawing(name, caption, "heat_maps", {"panels": some, "label": f"mean {label}"})
