@@ -150,7 +150,7 @@ def compare_runs(
         elif cells["mean"].notna().any():
             means = -_means(cells) if ways[objective] else _means(cells)
             picked = control not in means.columns
-            chosen = _best_ranked(means, tolerance) if control is None or picked else control
+            chosen = best_ranked(means, tolerance) if control is None or picked else control
             questions[objective] = Question(chosen, picked, alpha, tolerance)
             if picked and control is not None:
                 notes[objective].append(
@@ -204,7 +204,7 @@ def _means(cells: pd.DataFrame) -> pd.DataFrame:
     return means.dropna(how="all").dropna(how="all", axis="columns")
 
 
-def _best_ranked(means: pd.DataFrame, tolerance: float) -> str:
+def best_ranked(means: pd.DataFrame, tolerance: float) -> str:
     complete = means.dropna()
     if complete.empty:
         return means.count().idxmax()

@@ -37,8 +37,9 @@ def sweep(summary: pd.DataFrame, manifest: dict[str, Any]) -> pd.DataFrame:
         | {_column(name): value for name, value in entry["swept"].items()}
         for entry in _variants(manifest)
     ]
-    # As objects, so that a population of 20 stays 20 beside a family that has none.
     variants = pd.DataFrame(rows, columns=["algorithm", "family", *parameters], dtype=object)
+    for name in parameters:  # so that a population of 20 stays 20 beside a family that has none
+        variants[name] = variants[name].convert_dtypes()
     cells = summary[["objective", "dataset", "algorithm", *_FIGURES]].merge(variants)
     return cells[[*_KEYS, *parameters, *_FIGURES]]
 
