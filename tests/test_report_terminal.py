@@ -236,7 +236,7 @@ def test_the_conclusions_name_the_datasets_on_which_the_leader_is_not_best():
     runs.loc[gwo, "value"] = runs["value"][mfo].to_numpy() + 0.01
     _, means, tests, quote, *_ = conclusions(view_of(runs))
     assert means == "Another has a better mean than mfo on 1 of 4 datasets: b (pso)."
-    assert "on a and d; it loses on b (to pso); it is not shown to differ on c (from gwo)." in tests
+    assert "on a and d; it loses to pso on b; it is not shown to differ from gwo on c." in tests
     assert quote.startswith("Quote Holm's test of the ranks")
 
 

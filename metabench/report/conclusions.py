@@ -147,12 +147,16 @@ def _by_dataset(view: View, most: int) -> Iterator[str]:
         parts.append(f"beats {rivals} on every {view.noun}")
     elif won.any():
         parts.append(f"beats {rivals} on {listing(map(view.dataset, won.index[won]), most)}")
-    for outcome, phrase in (("loss", "loses"), ("tie", "is not shown to differ")):
-        found = tests[tests["outcome"] == outcome].groupby("dataset", sort=False)["algorithm"].agg(list)
-        link = "to" if outcome == "loss" else "from"
-        places = [f"on {view.dataset(name)} ({link} {_names(view, them, 3)})" for name, them in found.items()]
+    for outcome, phrase, link in (("loss", "loses", "to"), ("tie", "is not shown to differ", "from")):
+        places: dict[str, list[str]] = {}
+        for dataset, rows in tests[tests["outcome"] == outcome].groupby("dataset", sort=False):
+            whom = _names(view, list(rows["algorithm"]), 3) if len(rows) <= 3 else f"{len(rows)} rivals"
+            places.setdefault(whom, []).append(view.dataset(str(dataset)))
+        if len(places) > min(most, 6):  # the table of tests has the rivals' names
+            places = {"some": [name for names in places.values() for name in names]}
         if places:
-            parts.append(f"{phrase} {listing(places, most)}")
+            clauses = (f"{link} {whom} on {listing(names, most)}" for whom, names in places.items())
+            parts.append(f"{phrase} {', '.join(clauses)}")
     control = view.algorithm(view.control)
     yield f"By the rank-sum test of each {view.noun}'s runs, {control} {'; it '.join(parts)}."
 

@@ -65,11 +65,12 @@ def _floor(view: View, finals: np.ndarray, reference: float) -> float:
     gaps, noise = finals - reference, view.tolerance * abs(reference)
     gaps = gaps[np.isfinite(gaps) & (gaps > noise)]
     least = gaps.min() if gaps.size else noise or 1e-8
-    return max(math.floor(math.log10(least) - 0.5), -323)
+    return math.floor(math.log10(least) - 0.5)
 
 
 def _exponents(values: np.ndarray, reference: float, floor: float) -> np.ndarray:
-    return np.log10(np.maximum(values - reference, 10.0**floor))
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.log10(np.maximum(values - reference, 0)), floor)
 
 
 def _boxes(view: View, styles: Looks) -> Drawings:

@@ -110,6 +110,13 @@ def _problems(parts: list[View], cited: Cited) -> list[str]:
     phrases = []
     for (suite, dimension), entries in suites.items():
         which = _all([f"f{e['number']}" if suite else plain(e["name"]) for e in entries])
+        numbers = [entry.get("number") for entry in entries]
+        if (
+            suite
+            and len(numbers) > 2
+            and numbers == list(range(entries[0]["number"], entries[-1]["number"] + 1))
+        ):
+            which = f"f{numbers[0]} to f{numbers[-1]}"
         name = _cite(f"{which} of the suite {suite}" if suite else which, sources_of(suite or ""), cited)
         phrases.append(f"{name} in {count(dimension, 'dimension')}")
     if phrases:

@@ -55,7 +55,8 @@ def convergence(
         else:
             ax.margins(x=0.01)
             plain_ticks(ax.xaxis, 4, whole=True)
-        power_ticks(ax.yaxis, floor, max(line[:, 1].max() for line in lines.values()), 5, floored=True)
+        heights = np.concatenate(list(lines.values()))[:, 1:]
+        power_ticks(ax.yaxis, floor, heights[:, 0].max(), 5, floored=heights.min() <= floor)
     return figure
 
 
@@ -103,7 +104,11 @@ def boxes(panels: dict[str, tuple[float | None, list[np.ndarray]]], key: list[Lo
         if floor is None:
             plain_ticks(ax.xaxis, 3)
         else:
-            power_ticks(ax.xaxis, floor, np.concatenate(finite).max(initial=floor), 4, floored=True)
+            values = np.concatenate(finite)
+            most = 4 if floor > -10 else 3  # longer labels need more room
+            power_ticks(
+                ax.xaxis, floor, values.max(initial=floor), most, floored=bool((values <= floor).any())
+            )
     return figure
 
 

@@ -52,11 +52,12 @@ def _ranks(view: View, column: str, name: str, title: str) -> Iterator[TextTable
             cells = ranked(
                 view, ranks[column].reindex(view.algorithms).to_numpy(dtype=float), fixed, 2, False
             )
-            rows.append([Entry(view.group(group)), Entry(str(ranks["datasets"].iloc[0])), *cells])
+            rows.append([Entry(f"{view.group(group)} ({ranks['datasets'].iloc[0]})"), *cells])
     if rows and len(view.algorithms) > 1:
-        header = ["Group", f"{view.noun.title()}s", *map(view.algorithm, view.algorithms)]
+        header = [f"Group ({view.noun}s)", *map(view.algorithm, view.algorithms)]
         title = f"{title} by {view.title}, lower is better"
-        yield TextTable(name, title, header, [rows], 2, view.rank_caveats(), extra=column != "mean_rank")
+        notes = view.rank_caveats()
+        yield TextTable(name, title, header, [rows], 1, notes, column != "mean_rank", across="Algorithm")
 
 
 def win_tie_loss(row: Any, prefix: str = "") -> str:

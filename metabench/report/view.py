@@ -165,7 +165,7 @@ class View:
         ]
 
     def algorithm(self, name: str) -> str:
-        return self._titles[name]
+        return self._titles.get(name, name)
 
     @cached_property
     def by_rank(self) -> list[str]:
