@@ -6,10 +6,12 @@ from common import seconds, show
 
 from metabench.algorithms import hfapso
 from metabench.clustering.kernels.encoding import decode
-from metabench.clustering.objectives import Objective, Space
+from metabench.clustering.problem import ClusteringProblem
+from metabench.clustering.space import Cost, Space
+from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import Problem, solve
+from metabench.problem import solve
 
 
 @numba.njit(fastmath=True)
@@ -44,13 +46,15 @@ def candidates(space: Space) -> np.ndarray:
     """300 of all the rows of three whole runs, evenly spread."""
     seen = []
 
-    class Recording(Objective):
+    class Recording(Cost):
         def __call__(self, genes: np.ndarray) -> np.ndarray:
             seen.append(genes.copy())
             return super().__call__(genes)
 
     for seed in range(3):
-        problem = Problem(Recording(space, "cs_yarpiz"), 10, automatic=True, population=25, iterations=200)
+        problem = ClusteringProblem(
+            Recording(space, "cs_yarpiz"), 10, Budget(population=25, iterations=200), automatic=True
+        )
         solve(hfapso.search, problem, np.random.default_rng(seed))
     genes = np.concatenate(seen)
     return genes[np.linspace(0, len(genes) - 1, 300).astype(int)]
@@ -58,7 +62,7 @@ def candidates(space: Space) -> np.ndarray:
 
 def measure(spec: DatasetSpec) -> list[object]:
     space = Space(load(spec).points)
-    objective, points, genes = Objective(space, "cs"), np.array(space.points), candidates(space)
+    objective, points, genes = Cost(space, "cs"), np.array(space.points), candidates(space)
     genes = genes[np.isfinite(objective(genes))]
     labels = [np.unique(space.labels(decode(g, 10, points.shape[1])), return_inverse=True)[1] for g in genes]
 

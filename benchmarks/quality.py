@@ -10,7 +10,9 @@ from common import show
 from sklearn.cluster import KMeans
 
 from metabench.algorithms import memetic
-from metabench.clustering.objectives import Objective, Space
+from metabench.clustering.problem import ClusteringProblem
+from metabench.clustering.space import Cost, Space
+from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
 from metabench.problem import Problem, solve
@@ -25,8 +27,8 @@ def ours(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     def until_deadline(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
         return itertools.takewhile(lambda _: time.process_time() < deadline, memetic.search(problem, rng))
 
-    problem = Problem(Objective(Space(points), "sse"), k, evaluations=10**9)
-    return solve(until_deadline, problem, np.random.default_rng(seed))
+    problem = ClusteringProblem(Cost(Space(points), "sse"), k, Budget(evaluations=10**9))
+    return problem.centres(solve(until_deadline, problem, np.random.default_rng(seed)))
 
 
 def restarted(make: Callable[[int, int], KMeans]) -> Callable[[np.ndarray, int, int], np.ndarray]:
@@ -50,8 +52,10 @@ SETUPS = {
 
 def measure(name: str) -> list[object]:
     points, k = load(DatasetSpec(name=name)).points, DATASETS[name]
-    sse = Objective(Space(points), "sse")
-    solve(memetic.search, Problem(sse, k, evaluations=300), np.random.default_rng(0))  # compile
+    sse = Cost(Space(points), "sse")
+    solve(
+        memetic.search, ClusteringProblem(sse, k, Budget(evaluations=300)), np.random.default_rng(0)
+    )  # compile
     own, *peers = (
         np.median(sse(np.array([setup(points, k, seed) for seed in range(REPEATS)], order="C")))
         for setup in SETUPS.values()

@@ -15,10 +15,12 @@ from scipy.spatial.distance import cdist
 
 from metabench.algorithms import mfo
 from metabench.clustering.kernels import lanes
-from metabench.clustering.objectives import Objective, Space
+from metabench.clustering.problem import ClusteringProblem
+from metabench.clustering.space import Cost, Space
+from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import Problem, solve
+from metabench.problem import solve
 
 SIZE, REPEATS = 50, 5
 DATASETS = {"iris": 3, "r15": 15, "d31": 31, "yeast": 10}
@@ -28,7 +30,9 @@ Setup = Callable[[np.ndarray, int, int], int]
 
 
 def ours(points: np.ndarray, k: int, iterations: int) -> int:
-    problem = Problem(Objective(Space(points), "distance_sum"), k, population=SIZE, iterations=iterations)
+    problem = ClusteringProblem(
+        Cost(Space(points), "distance_sum"), k, Budget(population=SIZE, iterations=iterations)
+    )
     solve(mfo.search, problem, np.random.default_rng(1))
     return problem.evaluations
 
@@ -115,7 +119,7 @@ def _busy(x: float, rounds: int) -> float:
 
 def kernel_gigaflops(points: np.ndarray, k: int) -> float:
     """Counting a subtraction, a product and a sum for every point, centre and feature, skipped or not."""
-    objective = Objective(Space(points), "distance_sum")
+    objective = Cost(Space(points), "distance_sum")
     genes = points[np.random.default_rng(1).integers(len(points), size=(500, k))]
     return 3 * points.size * k * len(genes) / min(seconds(lambda: objective(genes)) for _ in range(9)) / 1e9
 

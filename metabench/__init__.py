@@ -1,21 +1,43 @@
 """An experiment runner for metaheuristic clustering. docs/python.md describes the names below."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-_HOMES = {
-    "run": "metabench.api.run",
-    "Experiment": "metabench.api.run",
-    "compare": "metabench.analysis.compare",
-    "MetaheuristicClustering": "metabench.estimator",
-    "suits": "metabench.algorithms.traits",
-    "InputError": "metabench.core.errors",
-}
-__all__ = list(_HOMES)
+__all__ = [
+    "ClusteringProblem",
+    "Comparison",
+    "Experiment",
+    "InputError",
+    "MetaheuristicClustering",
+    "Problem",
+    "compare",
+    "run",
+    "suits",
+]
 
+if TYPE_CHECKING:
+    from metabench.algorithms.traits import suits
+    from metabench.analysis.compare import Comparison, compare
+    from metabench.api.run import Experiment, run
+    from metabench.clustering.problem import ClusteringProblem
+    from metabench.core.errors import InputError
+    from metabench.estimator import MetaheuristicClustering
+    from metabench.problem import Problem
+else:
+    _HOMES = {
+        "ClusteringProblem": "clustering.problem",
+        "Comparison": "analysis.compare",
+        "Experiment": "api.run",
+        "InputError": "core.errors",
+        "MetaheuristicClustering": "estimator",
+        "Problem": "problem",
+        "compare": "analysis.compare",
+        "run": "api.run",
+        "suits": "algorithms.traits",
+    }
 
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that `metabench --help` loads nothing heavy."""
-    if name not in _HOMES:
-        raise AttributeError(f"module 'metabench' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    def __getattr__(name: str) -> object:
+        """Import on first use, so that `metabench --help` loads nothing heavy."""
+        if name not in _HOMES:
+            raise AttributeError(f"module 'metabench' has no attribute {name!r}")
+        return getattr(import_module(f"metabench.{_HOMES[name]}"), name)

@@ -1,40 +1,27 @@
-"""The command line. Each command is a file in `commands`."""
+"""The process around a command: its streams, Ctrl-C, and errors as messages. It imports nothing slow."""
 
+import io
 import os
+import signal
 import sys
 
-import typer
-
-from metabench.commands import audit, check, cluster, listing, report, reproduce, run, score, stats
-from metabench.core.errors import InputError, Unavailable
-
-COMMANDS = {
-    "run": run.command,
-    "stats": stats.command,
-    "report": report.command,
-    "audit": audit.command,
-    "reproduce": reproduce.command,
-    "score": score.command,
-    "cluster": cluster.command,
-    "check": check.command,
-    "list": listing.command,
-}
-
-app = typer.Typer(
-    help="Run, test and audit metaheuristic clustering experiments. Start with: metabench run demo",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
+INTERRUPTED = 130
 
 
-def main() -> None:
+def _prepare() -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # our matrices are small; threads only cost time
         os.environ.setdefault(name, "1")
+    for stream in (sys.stdout, sys.stderr):  # Windows would redirect them in a code page without Greek
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
+
+
+def _command() -> None:
+    from metabench.commands.app import app
+    from metabench.core.errors import InputError, Unavailable
+
     try:
         app(prog_name="metabench")
     except (InputError, Unavailable) as error:
@@ -44,9 +31,36 @@ def main() -> None:
         where = f" ({error.filename})" if error.filename else ""
         print(f"Error: {error.strerror or error}{where}. Runs already stored are kept.", file=sys.stderr)
         sys.exit(1)
-    except SystemExit as leaving:
-        if leaving.code == 130:
-            print(
-                "Interrupted. Finished runs are kept; the same command goes on from there.", file=sys.stderr
-            )
-        raise
+
+
+def _say_interrupted() -> None:
+    print("Interrupted. Finished runs are kept; the same command goes on from there.", file=sys.stderr)
+
+
+def main() -> None:
+    """Ctrl-C in the middle of an import can come out as any error, or be swallowed, so it is noted first."""
+    interrupts = []
+
+    def interrupt(*_: object) -> None:
+        interrupts.append(True)
+        raise KeyboardInterrupt
+
+    def swallowed(event: "sys.UnraisableHookArgs") -> None:
+        if event.exc_type is KeyboardInterrupt:
+            _say_interrupted()
+            os._exit(INTERRUPTED)
+        sys.__unraisablehook__(event)
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
+    sys.unraisablehook = swallowed
+    try:
+        _prepare()
+        _command()
+    except BaseException as error:
+        finished = isinstance(error, SystemExit) and not error.code
+        if finished or not interrupts:
+            raise
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        _say_interrupted()
+        sys.exit(INTERRUPTED)

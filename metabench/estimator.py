@@ -1,6 +1,7 @@
 """Any of our algorithms as a scikit-learn clusterer."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from numbers import Integral
 from typing import Any, Self
 
@@ -10,12 +11,23 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Cluster
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from metabench.clustering.objectives import OBJECTIVES, SUMS, Objective, Space
+from metabench.algorithms.traits import traits_of
+from metabench.clustering.objectives import OBJECTIVES, Objective
+from metabench.clustering.task import ClusteringTask
+from metabench.clustering.user_objective import from_function
 from metabench.core.errors import InputError, unknown
-from metabench.experiment.config import AlgorithmEntry, Source
-from metabench.experiment.plan import check_suits
-from metabench.experiment.variants import expand
-from metabench.problem import Problem, Search, solve
+from metabench.core.task import Budget
+from metabench.data.dataset import Dataset
+from metabench.experiment import sources
+from metabench.experiment.cells import Run
+from metabench.experiment.config import ConfigFile
+from metabench.experiment.entries import ObjectiveEntry
+from metabench.experiment.execute import execute
+from metabench.experiment.params import check_params
+from metabench.experiment.sources.user_modules import isolated
+from metabench.experiment.tasks import objective_of
+from metabench.experiment.variants import check_suits
+from metabench.problem import Search
 
 
 class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):
@@ -24,9 +36,9 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
     Parameters
     ----------
     n_clusters : a number, or "auto" to let the algorithm choose up to `k_max`.
-    algorithm : a built-in name, "FILE.py:FUNCTION", "clypto:NAME" or a function; `params` are its parameters.
-    objective : any but `rand`. "auto" needs an index, such as "calinski_harabasz".
-    population, evaluations : the population, and the exact budget.
+    algorithm : a built-in name, any other that a config takes, or a function; `params` are its parameters.
+    objective : a name or a function, as in a config. "auto" needs an index, such as "calinski_harabasz".
+    population, evaluations : the population (by default the algorithm's own, or 50), and the exact budget.
 
     Attributes
     ----------
@@ -39,9 +51,9 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
         n_clusters: int | str = 8,
         *,
         algorithm: str | Search = "memetic",
-        objective: str = "sse",
+        objective: str | Callable[..., Any] = "sse",
         k_max: int = 10,
-        population: int = 50,
+        population: int | None = None,
         evaluations: int = 5_000,
         params: Mapping[str, Any] | None = None,
         random_state: Any = None,
@@ -63,40 +75,49 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
                 self.k_max if automatic else self.n_clusters,
                 "k_max" if automatic else "n_clusters",
                 Integral,
-                min_val=1 + automatic,
+                min_val=2 if automatic else 1,
             )
         )
-        for name in ("population", "evaluations"):
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
-        if self.objective not in (usable := [name for name in OBJECTIVES if name != "rand"]):
-            raise InputError(unknown("objective", self.objective, usable))
-        if automatic and self.objective in SUMS:
-            raise InputError(
-                f'{self.objective} falls with every added centre. With "auto", choose an index such as "db".'
-            )
+        check_scalar(self.evaluations, "evaluations", Integral, min_val=1)
+        if self.population is not None:
+            check_scalar(self.population, "population", Integral, min_val=1)
         if slots > len(X):
             raise InputError(f"n_samples={len(X)} should be at least the number of clusters, {slots}.")
-        entry = AlgorithmEntry(name=self.algorithm, params=dict(self.params or {}))
-        (variant,) = expand(entry, Source(type(self).__name__), ())
-        check_suits(
-            variant, self.objective, automatic, self.population, slots * (X.shape[1] + automatic), False
-        )
-
-        space = Space(X)
-        problem = Problem(
-            Objective(space, self.objective),
-            slots,
-            automatic=automatic,
-            population=self.population,
-            evaluations=self.evaluations,
-        )
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        centres = solve(variant.search, problem, rng, **variant.params)
-        used, self.labels_ = np.unique(space.labels(centres), return_inverse=True)
-        self.cluster_centers_ = centres[used]
+        seed = check_random_state(self.random_state).randint(2**31)
+        from_file = any(isinstance(part, str) and ":" in part for part in (self.algorithm, self.objective))
+        with isolated() if from_file else nullcontext():
+            task = ClusteringTask(Dataset("X", "user", X), self._objective(automatic), slots, automatic)
+            run = self._run(task, seed)
+            used, self.labels_ = np.unique(task.labels(run.solution), return_inverse=True)
+        self.cluster_centers_ = run.solution[used] if used[-1] < len(run.solution) else run.solution
         self.n_clusters_ = self._n_features_out = len(used)
-        self.objective_, self.n_evaluations_ = problem.best_value, problem.evaluations
+        self.objective_, self.n_evaluations_ = run.row["value"], run.row["evaluations"]
         return self
+
+    def _objective(self, automatic: bool) -> Objective:
+        given = self.objective
+        if callable(given):
+            return from_function(getattr(given, "__name__", "objective"), "", lambda: given, {}, "a function")
+        if ":" in given:
+            return objective_of(ObjectiveEntry(name=given), ConfigFile(type(self).__name__), ())[0]
+        usable = {name: known for name, known in OBJECTIVES.items() if not known.needs_labels}
+        if given not in usable:
+            raise InputError(unknown("objective", given, usable))
+        if automatic and usable[given].power:
+            raise InputError(
+                f'{given} falls with every added centre. With "auto", choose an index such as "db".'
+            )
+        return usable[given]
+
+    def _run(self, task: ClusteringTask, seed: int) -> Run:
+        """A function is called as it is, in this process."""
+        search = self.algorithm if callable(self.algorithm) else sources.load(sources.find(self.algorithm))
+        params = check_params(search, self.params or {}, ConfigFile(type(self).__name__), ())
+        own = traits_of(search).population
+        usual = own(task.size.dimension) if own else Budget().population
+        budget = Budget(self.population or usual, evaluations=self.evaluations)
+        check_suits(getattr(self.algorithm, "__name__", str(self.algorithm)), search, params, task, budget)
+        return execute(task, search, seed, budget, params, scored=False)
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest centre of each row."""

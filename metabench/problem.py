@@ -1,18 +1,19 @@
 """What an algorithm is handed. The problem, not the algorithm, keeps the budget, the best and the curve."""
 
 import math
+import operator
 from array import array
 from collections.abc import Callable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from metabench.clustering.kernels import encoding, repair
-from metabench.clustering.kernels.nearest import assignment
-from metabench.clustering.objectives import SUMS, Objective
 from metabench.core.compiled import kernel
+from metabench.core.errors import RunError
+from metabench.core.task import Budget
 
 Search = Callable[..., Any]
+"""An algorithm: `search(problem, rng, *, parameters)`, which yields after each iteration."""
 
 _MOST_IDLE = 100_000  # iterations without an evaluation, after which a budget in evaluations cannot end
 _LONGEST_ITERATION = 2_000_000  # and evaluations without an iteration, for a budget in iterations
@@ -20,20 +21,6 @@ _LONGEST_ITERATION = 2_000_000  # and evaluations without an iteration, for a bu
 
 class Spent(BaseException):
     """The budget is used up. Not an Exception, so that `except Exception` in an algorithm lets it pass."""
-
-
-class AlgorithmError(Exception):
-    """An algorithm broke a rule of the problem, or found nothing that can be reported."""
-
-
-class Pass(NamedTuple):
-    """One pass over the points. The last two are None unless asked for."""
-
-    value: float
-    labels: np.ndarray
-    squared: np.ndarray
-    second_labels: Any = None
-    second_squared: Any = None
 
 
 @kernel
@@ -59,52 +46,61 @@ def _scan(
 
 
 class Problem:
-    """One run's clustering problem. docs/plugins.md describes what an algorithm may use."""
+    """A cost to minimise inside bounds, for one run. docs/plugins.md describes what an algorithm may use.
 
-    def __init__(
-        self,
-        objective: Objective,
-        slots: int,
-        *,
-        automatic: bool = False,
-        population: int = 50,
-        iterations: int | None = None,
-        evaluations: int | None = None,
-    ) -> None:
-        if (iterations is None) == (evaluations is None):
+    The counts are read-only, so that no slip in an algorithm can change its budget or its result.
+    """
+
+    objective = "function"
+    start = "uniform"
+    """How `sample` draws."""
+
+    def __init__(self, cost: Callable[[np.ndarray], np.ndarray], bounds: np.ndarray, budget: Budget) -> None:
+        if (budget.iterations is None) == (budget.evaluations is None):
             raise ValueError("give exactly one of iterations and evaluations")
-        self._cost = objective
-        self.objective = objective.name
-        self.points = objective.space.points
-        self.slots, self.automatic, self.population = slots, automatic, population
-        self._bounds = encoding.bounds(self.points, slots, automatic)
-        self.lower, self.upper = self._bounds.copy()
+        self._cost, self._bounds, self._budget = cost, np.array(bounds, np.float64), budget
+        self.lower: np.ndarray = self._bounds[0].copy()
+        self.upper: np.ndarray = self._bounds[1].copy()
+        self.population: int = budget.population
         self._size = self.lower.size
-        self._shape = (-1, slots, self._size // slots)
-        self.max_iterations, self.max_evaluations = iterations, evaluations
-        self._budget = evaluations or math.inf
-        self.evaluations = self.outside = 0
+        self._limit = budget.evaluations or math.inf
+        self._evaluations = self._iterations = self._outside = 0
+        self._read_points = False
         self._best: np.ndarray | None = None
         self._best_value = math.nan
-        self._better = np.empty(max(population, 1), np.int64)
-        self.improved_at, self.improved_to = array("q"), array("d")  # every fall of the best value
-        self.iterations = 0
-        self.marks: list[tuple[int, int]] = []  # iterations and evaluations so far, as iterations end
-        self._pending: tuple[np.ndarray, np.ndarray] | None = None
+        self._better = np.empty(max(budget.population, 1), np.int64)
+        self._improved_at, self._improved_to = array("q"), array("d")
+        self._marks: list[tuple[int, int]] = []
+
+    @property
+    def evaluations(self) -> int:
+        return self._evaluations
+
+    @property
+    def iterations(self) -> int:
+        return self._iterations
+
+    @property
+    def max_evaluations(self) -> int | None:
+        return self._budget.evaluations
+
+    @property
+    def max_iterations(self) -> int | None:
+        return self._budget.iterations
 
     @property
     def progress(self) -> float:
         """The share of the budget spent, from 0 to 1."""
-        return (
-            self.iterations / self.max_iterations if self.max_iterations else self.evaluations / self._budget
-        )
+        if self._budget.iterations:
+            return self._iterations / self._budget.iterations
+        return self._evaluations / self._limit
 
     @property
     def best(self) -> np.ndarray:
         """A copy of the best solution inside the bounds so far."""
         if self._best is None:
-            raise AlgorithmError(
-                f"no solution inside the bounds has been evaluated ({self.outside} were outside them or NaN)"
+            raise RunError(
+                f"no solution inside the bounds has been evaluated ({self._outside} were outside them or NaN)"
             )
         return self._best.copy()
 
@@ -112,90 +108,67 @@ class Problem:
     def best_value(self) -> float:
         return math.inf if self._best is None else self._best_value
 
+    @property
+    def outside(self) -> int:
+        """How many of the rows evaluated lay outside the bounds, or held a NaN."""
+        return self._outside
+
+    @property
+    def read_points(self) -> bool:
+        """Whether the algorithm has used the data, and not only costs."""
+        return self._read_points
+
+    @property
+    def improved_at(self) -> np.ndarray:
+        """The evaluations at which the best value fell."""
+        return np.array(self._improved_at, np.int64)
+
+    @property
+    def improved_to(self) -> np.ndarray:
+        return np.array(self._improved_to)
+
+    @property
+    def marks(self) -> np.ndarray:
+        """Rows of iterations and evaluations so far, at the ends of iterations."""
+        return np.array(self._marks, np.int64).reshape(-1, 2)
+
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        """`count` solutions, uniform inside the bounds."""
+        """`count` random solutions inside the bounds: uniform, unless the config sets another `start`."""
         return self.clip(self.lower + rng.random((count, self._size)) * (self.upper - self.lower))
 
     def clip(self, rows: np.ndarray) -> np.ndarray:
         return np.minimum(np.maximum(rows, self.lower), self.upper)
 
-    def centres(self, row: np.ndarray) -> np.ndarray:
-        """The active centres of one solution."""
-        return encoding.decode(np.array(row, np.float64), self.slots, self.points.shape[1])
-
     def evaluate(self, rows: np.ndarray) -> np.ndarray:
         """The cost of each row. Never clips: a row out of bounds is scored, but cannot become the best."""
         allowed = self._within_budget(rows)
-        return self._record(allowed, self._cost(allowed.reshape(self._shape)), len(rows))
+        return self._record(allowed, self._cost(allowed), len(rows))
 
-    def refine(
-        self,
-        rows: np.ndarray,
-        rng: np.random.Generator,
-        steps: int = 0,
-        how: Literal["drop", "reseed"] = "drop",
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Mend rows of the automatic encoding with `steps` k-means steps; return them and their costs.
-
-        Each row is one evaluation, as in the papers that work this way. A row that keeps a cluster of
-        fewer than two points costs infinity.
-        """
-        if not self.automatic:
-            raise AlgorithmError("problem.refine needs `k: auto`")
-        mended = self._within_budget(rows).copy()
-        genes, tiles = mended.reshape(self._shape), self._cost.space.tiles
-        draws = rng.random((len(genes), self.slots + 4))
-        if how == "reseed":
-            for row in np.flatnonzero(~repair.mend(tiles, self._bounds, genes, draws, 0, False)[1]):
-                repair.reseed(self.points, genes[row], rng)
-        members, sound = repair.mend(tiles, self._bounds, genes, draws, steps, how == "drop")
-        values = np.where(sound, self._cost.of_partitions(genes, members), np.inf)
-        return mended, self._record(mended, values, len(rows))
-
-    def assign(self, centres: np.ndarray, *, second: bool = False, provisional: bool = False) -> Pass:
-        """Give each point to its nearest centre, at the cost of one evaluation.
-
-        Any number of centres will do, but only a full set, under a fixed k, can become the best. A
-        `provisional` set can do so only if it is the latest when `settle` is called or the run ends.
-        """
-        centres = np.array(centres, np.float64, order="C")
-        if centres.ndim != 2 or centres.shape[1] != self.points.shape[1] or not len(centres):
-            raise AlgorithmError(
-                f"assign takes centres of shape (k, {self.points.shape[1]}), not {centres.shape}"
-            )
-        if self.evaluations >= self._budget:
+    def charge(self, evaluations: int) -> None:
+        """Count work that was done outside `evaluate` as this many evaluations."""
+        if operator.index(evaluations) < 0:
+            raise RunError(f"charge takes a count of evaluations, not {evaluations}")
+        self._evaluations += int(evaluations)
+        if self._budget.iterations:
+            self._limit += evaluations
+        elif self._evaluations > self._limit:
+            self._evaluations = int(self._limit)
             raise Spent
-        space, root = self._cost.space, self.objective == "distance_sum"
-        labels, squared, value = assignment(space.tiles, space.order, centres, second, root)
-        if self.objective not in SUMS:
-            value = self._cost(centres[None])[0]
-        self.evaluations += 1
-        if len(centres) == self.slots and not self.automatic:
-            self._pending = centres.reshape(1, -1), np.array([value])
-            if not provisional:
-                self.settle()
-        if second:
-            return Pass(value, labels[0], squared[0], labels[1], squared[1])
-        return Pass(value, labels[0], squared[0])
 
-    def settle(self) -> None:
-        """Let the latest provisional centres stand as a result. They are already paid for."""
-        if self._pending:
-            self.evaluations -= 1
-            self._record(*self._pending, 1)
-            self._pending = None
+    def _finish(self) -> None:
+        """Called once the algorithm has ended."""
 
     def _within_budget(self, rows: np.ndarray) -> np.ndarray:
         rows = np.ascontiguousarray(rows, np.float64)
         if rows.ndim != 2 or rows.shape[1] != self._size:
             if len(rows):
-                raise AlgorithmError(
+                raise RunError(
                     f"evaluate takes a batch of shape (rows, {self._size}), not {rows.shape}. "
                     "For one solution x, pass x[None]."
                 )
             return np.empty((0, self._size))
-        if self.evaluations + len(rows) > self._budget:
-            return rows[: int(self._budget) - self.evaluations]
+        if self._evaluations + len(rows) > self._limit:
+            return rows[: int(self._limit) - self._evaluations]
         return rows
 
     def _record(self, rows: np.ndarray, values: np.ndarray, asked: int) -> np.ndarray:
@@ -204,41 +177,45 @@ class Problem:
         found, outside = _scan(rows, values, self._bounds, self._best_value, self._better)
         if found:
             for row in self._better[:found].tolist():
-                self.improved_at.append(self.evaluations + row + 1)
-                self.improved_to.append(values[row])
-            self._best, self._best_value = rows[row].copy(), self.improved_to[-1]
-        self.outside += outside
-        self.evaluations += len(rows)
+                self._improved_at.append(self._evaluations + row + 1)
+                self._improved_to.append(values[row])
+            self._best, self._best_value = rows[row].copy(), self._improved_to[-1]
+        self._outside += outside
+        self._evaluations += len(rows)
         if len(rows) < asked:
             raise Spent
         return values
 
 
-def solve(search: Search, problem: Problem, rng: np.random.Generator, **params: Any) -> np.ndarray:
-    """Run an algorithm until it ends or the budget does. Returns the centres of its best solution."""
+def solve(search: Search, problem: Problem, rng: np.random.Generator, /, **params: Any) -> np.ndarray:
+    """Run an algorithm until it ends or the budget does. Returns its best solution."""
     stride, idle, before = 1, 0, 0
-    longest = _LONGEST_ITERATION + problem.population**2
+    budget = problem._budget
+    longest = _LONGEST_ITERATION + budget.population**2
     try:
-        problem._budget = problem.max_evaluations or longest
+        problem._limit = budget.evaluations or longest
         steps = search(problem, rng, **params)
         for _ in steps if isinstance(steps, Iterator) else ():
-            problem.iterations += 1
-            if problem.iterations % stride == 0:  # all of the first 10,000, then 9,000 in each power of ten
-                problem.marks.append((problem.iterations, problem.evaluations))
-                stride *= 10 if problem.iterations == 10_000 * stride else 1
-            if problem.progress >= 1:
+            problem._iterations += 1
+            iterations, evaluations = problem._iterations, problem._evaluations
+            if iterations % stride == 0:  # all of the first 10,000, then 9,000 in each power of ten
+                problem._marks.append((iterations, evaluations))
+                if iterations == 10_000 * stride:
+                    stride *= 10
+            if iterations == budget.iterations or evaluations == budget.evaluations:
                 break
-            problem._budget = problem.max_evaluations or problem.evaluations + longest
-            idle, before = (idle + 1 if problem.evaluations == before else 0), problem.evaluations
-            if problem.max_evaluations and idle >= _MOST_IDLE:
-                raise AlgorithmError(f"{_MOST_IDLE:,} iterations in a row made no evaluation")
+            problem._limit = budget.evaluations or evaluations + longest
+            idle = idle + 1 if evaluations == before else 0
+            before = evaluations
+            if budget.evaluations and idle >= _MOST_IDLE:
+                raise RunError(f"{_MOST_IDLE:,} iterations in a row made no evaluation")
     except Spent:
-        if problem.max_iterations:
-            raise AlgorithmError(
+        if budget.iterations:
+            raise RunError(
                 f"{longest:,} evaluations passed without a yield; is it inside the loop?"
             ) from None
-    problem.settle()
+    problem._finish()
     best = problem.best
     if not math.isfinite(problem.best_value):
-        raise AlgorithmError(f"every solution tried was degenerate under {problem.objective}")
-    return problem.centres(best)
+        raise RunError(f"every solution tried was degenerate under {problem.objective}")
+    return best

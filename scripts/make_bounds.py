@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from metabench.algorithms import memetic
-from metabench.clustering.objectives import Objective, Space, score_centres
+from metabench.clustering.problem import ClusteringProblem
 from metabench.clustering.records import BEATEN, KNOWN, centres_file, record_name, records
+from metabench.clustering.space import Cost, Space, score_centres
+from metabench.core.task import Budget
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import Problem, solve
+from metabench.problem import solve
 
 Record = dict[str, Any]
 
@@ -40,8 +42,10 @@ def improve_record(record: Record) -> None:
     data = load(DatasetSpec(name=record["dataset"], scale=record["scale"], missing=record["missing"]))
     k, objective = record["k"], record["objective"]
     large = k * data.points.shape[1] > 1_000
-    problem = Problem(Objective(Space(data.points), objective), k, evaluations=3_000 if large else 3_000 * k)
-    centres = solve(memetic.search, problem, np.random.default_rng(0))
+    problem = ClusteringProblem(
+        Cost(Space(data.points), objective), k, Budget(evaluations=3_000 if large else 3_000 * k)
+    )
+    centres = problem.centres(solve(memetic.search, problem, np.random.default_rng(0)))
     digits = 5 if large else 12
     lines = [",".join(f"{number:.{digits}g}" for number in centre) for centre in centres]
     value = score_centres(data.points, np.loadtxt(lines, delimiter=",", ndmin=2), objective)

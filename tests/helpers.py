@@ -8,11 +8,13 @@ import numpy as np
 from conftest import need
 
 from metabench.algorithms.registry import ALGORITHMS
-from metabench.clustering.objectives import Objective, Space
+from metabench.clustering.problem import ClusteringProblem
+from metabench.clustering.space import Cost, Space
 from metabench.core.errors import Unavailable
+from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import Problem, solve
+from metabench.problem import solve
 
 COMMAND = [sys.executable, "-m", "metabench"]
 
@@ -28,11 +30,11 @@ def dataset(name, **preparation):
 @cache
 def objective(name, cost="distance_sum", **preparation):
     data = dataset(name, **preparation)
-    return Objective(Space(data.points), cost, data.labels)
+    return Cost(Space(data.points), cost, data.labels)
 
 
-def solved(algorithm, cost, slots, seed=0, params=None, **settings):
-    problem = Problem(cost, slots, **settings)
+def solved(algorithm, cost, slots, seed=0, params=None, automatic=False, **settings):
+    problem = ClusteringProblem(cost, slots, Budget(**settings), automatic=automatic)
     solve(ALGORITHMS.get(algorithm, algorithm), problem, np.random.default_rng(seed), **(params or {}))
     return problem
 

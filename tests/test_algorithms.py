@@ -15,7 +15,8 @@ from metabench.algorithms import centre_steps, ga, mfo, partners
 from metabench.algorithms.adapters.libraries import adapt
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
-from metabench.clustering.objectives import OBJECTIVES, Objective, Space
+from metabench.clustering.objectives import OBJECTIVES
+from metabench.clustering.space import Cost, Space
 
 every = pytest.mark.parametrize("name", ALGORITHMS)
 NO_POPULATION = ("kmeans", "kmeans_pp", "memetic")
@@ -40,7 +41,7 @@ def test_seeds_differ_and_repeat(name):
 @every
 def test_tied_costs_hide_no_randomness(name):
     points = np.repeat(np.eye(6), 5, axis=0)
-    cost = Objective(Space(points), "sse" if name == "memetic" else "rand", np.arange(30) // 5)
+    cost = Cost(Space(points), "sse" if name == "memetic" else "rand", np.arange(30) // 5)
     stories = []
     for other in (1, 2):
         random.seed(other)
@@ -91,7 +92,7 @@ def test_the_centres_score_the_value_at_which_the_curve_ends(name, cost):
 @every
 def test_a_constant_column_is_harmless(name):
     points = np.column_stack([dataset("iris").points, np.full(150, 0.1)])
-    problem = small(name, Objective(Space(points), "sse"), iterations=10)
+    problem = small(name, Cost(Space(points), "sse"), iterations=10)
     assert problem.centres(problem.best)[:, -1] == pytest.approx(0.1, abs=0)
     assert problem.best_value < 400
 
@@ -164,7 +165,7 @@ def test_flame_count():
 
 @pytest.mark.parametrize(("cost", "value"), [("sse", 1), ("distance_sum", 2)])
 def test_kmeans_is_scored_by_the_experiments_objective(cost, value):
-    line = Objective(Space(np.array([[0.0], [1], [10], [11]])), cost)
+    line = Cost(Space(np.array([[0.0], [1], [10], [11]])), cost)
     assert {solved("kmeans", line, 2, seed, iterations=9).best_value for seed in range(9)} == {value}
 
 

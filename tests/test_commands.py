@@ -20,7 +20,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from metabench import MetaheuristicClustering
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.api import score
-from metabench.clustering.objectives import OBJECTIVES, score_centres
+from metabench.clustering.objectives import OBJECTIVES
+from metabench.clustering.space import score_centres
 from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.config import bundled_configs

@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import solved
 
-from metabench.clustering.objectives import Objective, Space
 from metabench.experiment.config import read_config
+from metabench.experiment.execute import execute
 from metabench.experiment.manifest import machine
 from metabench.experiment.plan import make_plan
 
@@ -25,10 +24,14 @@ def made_again(name, manifest):
     )
     assert not manifest["missing"] and len(runs) == len(manifest["cells"]) * plan.config.runs
     for cell in plan.cells:
-        data = plan.datasets[cell.dataset]
-        objective = Objective(Space(data.points), cell.objective, data.labels)
-        budget = {key: getattr(cell, key) for key in ("automatic", "population", "iterations", "evaluations")}
-        run = solved(cell.algorithm, objective, cell.slots, cell.seed(1), cell.params, **budget)
+        run = execute(
+            cell.task,
+            plan.variants[cell.algorithm].search,
+            cell.seed(1),
+            cell.budget,
+            cell.params,
+            scored=False,
+        )
         yield cell, run, runs.loc[cell.objective, cell.dataset, cell.algorithm]
 
 
@@ -44,8 +47,8 @@ def test_a_sample_of_runs_repeats(name):
     for cell, run, committed in made_again(name, manifest):
         values = committed["value"]
         slack = np.ptp(values) + 1e-6 * abs(values.mean())
-        alike.append(values.min() - slack <= run.best_value <= values.max() + slack)
+        alike.append(values.min() - slack <= run.row["value"] <= values.max() + slack)
         if same_platform and cell.algorithm != "cmaes":  # it rounds as each CPU's linear algebra does
-            assert run.best_value == pytest.approx(values[1], rel=1e-12)
-            assert run.evaluations == committed["evaluations"][1]
+            assert run.row["value"] == pytest.approx(values[1], rel=1e-12)
+            assert run.row["evaluations"] == committed["evaluations"][1]
     assert np.mean(alike) >= 0.9

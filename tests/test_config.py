@@ -1,12 +1,10 @@
 """Everything that is wrong with a config is found before any work, and named with its place."""
 
-import shutil
-
 import pytest
 from helpers import cli
 
 from metabench.core.errors import InputError
-from metabench.experiment import code, runner
+from metabench.experiment import dispatch
 from metabench.experiment.config import bundled_configs, read_config
 from metabench.experiment.plan import make_plan
 
@@ -27,6 +25,8 @@ datasets:
 @pytest.fixture
 def plan(tmp_path):
     (tmp_path / "points.csv").write_text("x,y\n0.5,1.5\n0.5,1.5\n2.5,3.1\n7.2,0.4\n")
+
+    (tmp_path / "loop.py").write_text("def search(problem, rng):\n    pass\n")
 
     def make(text, **options):
         (tmp_path / "study.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -103,7 +103,7 @@ def test_names_stay_as_written(plan, name):
         ("runs: 2", "runs: 2\npopulation: 1e9", "past the limit"),
         ("runs: 2", "runs: " + "[" * 5000, "nested more than 20"),
         ("runs: 2", "runs: &a [*a]", "aliases expand"),
-        ("runs: 2", "runs: &a {<<: *a}", "<< takes another mapping"),
+        ("runs: 2", "runs: &a {<<: *a}", "aliases expand"),
         pytest.param("runs: 2", "#" * 200_001, "larger than 200,000 bytes", id="size"),
     ],
 )
@@ -145,11 +145,11 @@ def test_whole_configs_that_cannot_run(plan, text, message):
 
 
 def test_a_job_that_cannot_fit_in_memory_is_refused_and_a_tight_one_gets_fewer_workers(plan, monkeypatch):
-    memory = runner.psutil.virtual_memory()
-    monkeypatch.setattr(runner.psutil, "virtual_memory", lambda: memory._replace(available=1e9))
-    assert runner.count_workers(plan(CLEAN), 8) == 3
-    with pytest.raises(InputError, match=r"needs about 2\.0 GB of memory and 1\.0 GB are free"):
-        runner.count_workers(plan(CLEAN.replace("k: 4", "k: 100") + "population: 12500"), 1)
+    memory = dispatch.psutil.virtual_memory()
+    monkeypatch.setattr(dispatch.psutil, "virtual_memory", lambda: memory._replace(available=1e9))
+    assert dispatch.count_workers(plan(CLEAN), 8) == 3
+    with pytest.raises(InputError, match=r"needs about 1\.9 GB of memory and 1\.0 GB are free"):
+        dispatch.count_workers(plan(CLEAN.replace("k: 4", "k: 100") + "population: 12500"), 1)
 
 
 def test_a_sweep_expands_into_labelled_variants(plan):
@@ -160,7 +160,7 @@ def test_a_sweep_expands_into_labelled_variants(plan):
 
 def test_population_per_feature(plan):
     cells = plan(CLEAN.replace("- gwo", "- {name: gwo, population_per_feature: 10}")).cells
-    assert [cell.population for cell in cells] == [50, 40, 50, 130]
+    assert [cell.budget.population for cell in cells] == [50, 40, 50, 130]
 
 
 def test_options_choose_and_add_without_changing_a_run(plan):
@@ -180,17 +180,6 @@ def test_options_keep_the_configs_preparation_and_drop_nothing(plan, tmp_path):
         plan(CLEAN, algorithms=[f"{tmp_path}/{name}.py:search" for name in "ab"])
 
 
-def test_a_plugin_that_builds_on_our_algorithms_is_keyed_by_them(tmp_path, monkeypatch):
-    (tmp_path / "mine.py").write_text("from metabench.algorithms.mfo import search\n")
-    before = code.find("mine.py:search", tmp_path).digest
-    monkeypatch.setattr(
-        code, "_PACKAGE", shutil.copytree(code._PACKAGE / "algorithms", tmp_path / "algorithms").parent
-    )
-    assert code.find("mine.py:search", tmp_path).digest == before
-    (tmp_path / "algorithms/mfo.py").write_text("edited")
-    assert code.find("mine.py:search", tmp_path).digest != before
-
-
 def test_every_run_has_a_seed_of_its_own(plan):
     cells = plan(CLEAN).cells + plan(CLEAN, seed=2).cells
     assert len({cell.seed(run) for cell in cells for run in range(1, 51)}) == 400
@@ -205,7 +194,7 @@ def test_every_run_has_a_seed_of_its_own(plan):
         ("firefly_clean", 2160),
         ("autotlbo_paper", 1950),
         ("autotlbo_unsupervised", 3900),
-        ("leaderboard", 3840),
+        ("leaderboard", 5520),
     ],
 )
 def test_bundled_configs(shared, name, runs):

@@ -16,7 +16,7 @@ from helpers import cli, dataset, objective, solved
 import metabench
 from metabench.analysis import convergence
 from metabench.experiment import store
-from metabench.experiment.cells import Run
+from metabench.experiment.cells import Provenance, Run
 
 ROOT = Path(__file__).parent.parent
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
@@ -174,8 +174,8 @@ def test_the_stored_experiment_of_format_1_opens_whole(tmp_path):
 
 
 def test_a_store_from_a_later_release_is_refused_not_overwritten(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "FORMAT", 2)
-    store.save(tmp_path, "key", Run({"run": 1}, *np.zeros((4, 1))))
+    monkeypatch.setattr(store, "FORMAT", store.FORMAT + 1)
+    store.save(tmp_path, "key", Run({"run": 1}, *np.zeros((4, 1)), made_with=Provenance({}, {})))
     monkeypatch.undo()
     with pytest.raises(metabench.InputError, match="later metabench"):
         store.read(tmp_path, "key", 1)
@@ -263,5 +263,5 @@ def test_curves_and_targets_of_a_known_run():
 
 def test_a_long_run_marks_the_iterations_of_the_grid():
     run = solved("random_search", objective("iris"), 3, population=1, iterations=12_340)
-    assert [iteration for iteration, _ in run.marks] == convergence.iteration_grid(12_340).tolist()
+    assert [iteration for iteration, _ in run.marks.tolist()] == convergence.iteration_grid(12_340).tolist()
     assert len(run.marks) == 10_234

@@ -16,7 +16,7 @@ import pytest
 import yaml
 from helpers import COMMAND, cli
 
-from metabench.core import compiled
+from metabench.core.compiler_cache import cache_folder
 
 # `slow` takes long enough to be disturbed, and its values do not depend on time.
 PLUGINS = """
@@ -226,11 +226,12 @@ def test_some_runs_of_a_cell_fail(tmp_path):
     assert "chatter" in done.stderr and "chatter" not in done.stdout
 
 
-def test_when_every_run_fails_no_old_table_is_left(again):
-    (again / "study.yaml").write_text(yaml.safe_dump(CONFIG | {"algorithms": ["mine.py:raises"]}))
-    cli(*RUN, "--jobs", 1, cwd=again, status=1)
-    assert pd.read_csv(again / "out/runs.csv").empty and not (again / "out/summary.csv").exists()
-    assert len(stored(again)) == 32
+@pytest.mark.parametrize("others", [[], ["mfo"]])
+def test_a_rerun_in_which_every_run_fails_keeps_the_good_tables(finished, again, others):
+    prepare(again, algorithms=[*others, "mine.py:slow"])
+    (again / "mine.py").write_text(PLUGINS.replace("time.sleep", "time.slepe"))
+    assert "keeps the tables" in cli(*RUN, "--jobs", 1, cwd=again, status=1).stderr
+    assert outcome(again) == outcome(finished) and stored(again) == stored(finished)
 
 
 @pytest.mark.parametrize("room", [500, 6000], ids=["for a run", "for the tables"])
@@ -267,9 +268,7 @@ def test_a_faulty_compiler_cache(finished, home, fault):
     if fault == "unwritable":
         cache.write_text("a file, so that not even root can make a folder here")
     else:
-        shutil.copytree(
-            compiled._FOLDER, cache / compiled._FOLDER.name, ignore=shutil.ignore_patterns("*.tmp.*")
-        )
+        shutil.copytree(cache_folder(), cache / cache_folder().name, ignore=shutil.ignore_patterns("*.tmp.*"))
         paths = [*cache.glob("**/mfo.*.nbi"), *cache.glob("**/problem.*.nbc")]
         assert len(paths) >= 2
         for path in paths:
@@ -341,7 +340,7 @@ def test_a_dask_cluster_gives_the_same_values(finished, home, start, tmp_path_fa
         p
         for worker in workers
         for p in worker.children(recursive=True)
-        if "metabench.experiment.worker" in p.cmdline()
+        if "metabench.experiment.worker_main" in p.cmdline()
     ]
     assert ours and not parent.children()
     if lose_one:

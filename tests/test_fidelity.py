@@ -11,8 +11,8 @@ from scipy.stats import mannwhitneyu
 
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
-from metabench.clustering.objectives import Objective, Space
 from metabench.clustering.scores import partition_scores
+from metabench.clustering.space import Cost, Space
 
 ORIGINAL = pd.read_csv(Path(__file__).parent / "fixtures" / "original_code_runs.csv")
 WITH_LABEL = {"label_as_feature": True}
@@ -191,7 +191,5 @@ def test_automatic_clustering_of_iris(algorithm, cost, expected):
 def test_scrambling_the_labels_matters_only_under_rand(algorithm, cost):
     data = dataset("iris_fisher")
     orders = (data.labels, np.random.default_rng(0).permutation(data.labels))
-    true, scrambled = (
-        on_iris(algorithm, Objective(Space(data.points), cost, labels), 0) for labels in orders
-    )
+    true, scrambled = (on_iris(algorithm, Cost(Space(data.points), cost, labels), 0) for labels in orders)
     assert np.array_equal(true, scrambled) == (cost != "rand")

@@ -13,8 +13,10 @@ from sklearn import metrics
 from metabench.clustering.kernels import indices
 from metabench.clustering.kernels.farthest import NO_LISTS
 from metabench.clustering.kernels.tiles import members_of
-from metabench.clustering.objectives import OBJECTIVES, Objective, Space, score_centres
-from metabench.problem import Problem
+from metabench.clustering.objectives import OBJECTIVES
+from metabench.clustering.problem import ClusteringProblem
+from metabench.clustering.space import Cost, Space, score_centres
+from metabench.core.task import Budget
 
 WITNESSES = json.loads((Path(__file__).parent / "fixtures" / "firefly-witnesses.json").read_text())
 VARIANTS = {
@@ -49,14 +51,14 @@ def test_kernel_equals_its_twin(name, case, automatic):
     expected = [twins.cost(name, points, twins.active_centres(g) if automatic else g, classes) for g in genes]
     near_zero = 1e-14 * (name in ("silhouette", "rand"))
     np.testing.assert_allclose(
-        Objective(Space(points), name, classes)(genes), expected, rtol=1e-12, atol=near_zero
+        Cost(Space(points), name, classes)(genes), expected, rtol=1e-12, atol=near_zero
     )
 
 
 @given(case=cases())
 def test_assign_gives_the_two_nearest_centres(case):
     points, (centres, _), _ = case
-    problem = Problem(Objective(Space(points), "sse"), len(centres), evaluations=2)
+    problem = ClusteringProblem(Cost(Space(points), "sse"), len(centres), Budget(evaluations=2))
     found, squared = problem.assign(centres, second=True), cdist(points, centres, "sqeuclidean")
     nearest = squared.argsort(axis=1, kind="stable")[:, :2]
     assert np.array_equal([found.labels, found.second_labels], nearest.T)
@@ -68,7 +70,7 @@ def test_assign_gives_the_two_nearest_centres(case):
 def test_refine_equals_its_twin(case, steps):
     points, _, rng = case
     points = points + rng.normal(size=points.shape) / 10  # no ties, which a last bit of a mean would decide
-    problem = Problem(Objective(Space(points), "db"), 6, automatic=True, evaluations=1)
+    problem = ClusteringProblem(Cost(Space(points), "db"), 6, Budget(evaluations=1), automatic=True)
     slots = problem.sample(rng, 1).reshape(6, -1)
     slots[:2, -1] = 0.9
     (row,), (value,) = problem.refine(slots.reshape(1, -1), rng, steps)

@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 from helpers import objective, solved
 
-from metabench.clustering.objectives import Objective, Space
-from metabench.problem import AlgorithmError, Problem
+from metabench.clustering.problem import ClusteringProblem
+from metabench.clustering.space import Cost, Space
+from metabench.core.errors import RunError
+from metabench.core.task import Budget
 
 LINE = np.array([[0.0], [1], [10], [11]])
 
 
 def line(**budget):
-    return Problem(Objective(Space(LINE), "sse"), 2, **budget)
+    return ClusteringProblem(Cost(Space(LINE), "sse"), 2, Budget(**budget))
 
 
 def test_a_row_out_of_bounds_is_scored_and_counted_but_never_the_best():
@@ -36,7 +38,7 @@ def test_evaluate_changes_nothing_and_the_best_is_no_alias():
 def test_an_empty_batch_is_legal_and_a_bare_vector_is_explained():
     problem = line(evaluations=1)
     assert problem.evaluate([]).size == problem.evaluate(np.empty((0, 2))).size == problem.evaluations == 0
-    with pytest.raises(AlgorithmError, match=r"x\[None\]"):
+    with pytest.raises(RunError, match=r"x\[None\]"):
         problem.evaluate(np.zeros(2))
 
 
@@ -69,7 +71,7 @@ def test_an_algorithm_that_only_yields_cannot_spin_for_ever():
         while True:
             yield
 
-    with pytest.raises(AlgorithmError, match="no evaluation"):
+    with pytest.raises(RunError, match="no evaluation"):
         solved(idle, objective("iris"), 3, evaluations=10)
 
 
@@ -79,8 +81,8 @@ def test_an_algorithm_that_forgets_to_yield_cannot_either():
             problem.evaluate(np.zeros((100_000, 2)))
         yield
 
-    with pytest.raises(AlgorithmError, match="without a yield"):
-        solved(busy, Objective(Space(LINE), "sse"), 2, iterations=10)
+    with pytest.raises(RunError, match="without a yield"):
+        solved(busy, Cost(Space(LINE), "sse"), 2, iterations=10)
 
 
 def test_only_a_full_set_of_centres_becomes_the_best():
@@ -96,7 +98,7 @@ def test_the_points_cannot_be_changed():
 
 
 def test_refine_wakes_two_slots_and_reseeds_small_clusters():
-    problem = Problem(objective("iris", "db"), 5, automatic=True, evaluations=99)
+    problem = ClusteringProblem(objective("iris", "db"), 5, Budget(evaluations=99), automatic=True)
     rng = np.random.default_rng(0)
     genes = problem.sample(rng, 30).reshape(30, 5, 5)
     genes[:, :, -1] = 0.1

@@ -9,7 +9,7 @@ from sklearn import metrics
 
 from metabench.clustering import scores
 from metabench.clustering.agreement import best_pairing
-from metabench.clustering.objectives import Space
+from metabench.clustering.space import Space
 
 generators = st.integers(0, 2**32).map(np.random.default_rng)
 

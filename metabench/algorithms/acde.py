@@ -16,12 +16,12 @@ import numpy as np
 
 from metabench.algorithms.partners import in_turn, others
 from metabench.algorithms.traits import Count, Share, suits
-from metabench.problem import Problem
+from metabench.clustering.problem import ClusteringProblem
 
 
 @suits(k="auto", min_population=4)
 def search(
-    problem: Problem,
+    problem: ClusteringProblem,
     rng: np.random.Generator,
     *,
     cr_max: Share = 1.0,

@@ -14,7 +14,7 @@ import numpy as np
 from metabench.algorithms.centre_steps import draw, random_points
 from metabench.algorithms.traits import Count, Share, suits
 from metabench.clustering.kernels.encoding import THRESHOLD
-from metabench.problem import Problem
+from metabench.clustering.problem import ClusteringProblem
 
 
 @suits(
@@ -23,7 +23,7 @@ from metabench.problem import Problem
     objectives=("distance_sum", "sse", "cs", "db", "rand", "cs_yarpiz", "db_yarpiz"),
 )
 def search(
-    problem: Problem,
+    problem: ClusteringProblem,
     rng: np.random.Generator,
     *,
     crossover: Share = 0.8,

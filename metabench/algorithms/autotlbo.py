@@ -13,12 +13,12 @@ import numpy as np
 
 from metabench.algorithms.partners import in_turn, others
 from metabench.algorithms.traits import Count, suits
-from metabench.problem import Problem
+from metabench.clustering.problem import ClusteringProblem
 
 
 @suits(k="auto", min_population=3)
 def search(
-    problem: Problem,
+    problem: ClusteringProblem,
     rng: np.random.Generator,
     *,
     elites: Count = 2,

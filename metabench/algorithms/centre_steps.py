@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from metabench.clustering.problem import ClusteringProblem
 from metabench.core.compiled import kernel
-from metabench.problem import Problem
 
 
 def random_points(points: np.ndarray, rng: np.random.Generator, k: int) -> np.ndarray:
@@ -24,7 +24,7 @@ def draw(rng: np.random.Generator, weights: np.ndarray, count: int) -> np.ndarra
     return running[:-1].searchsorted(rng.random(count) * running[-1], side="right")
 
 
-def plus_plus(problem: Problem, rng: np.random.Generator) -> np.ndarray:
+def plus_plus(problem: ClusteringProblem, rng: np.random.Generator) -> np.ndarray:
     """k-means++ seeding: each next centre is drawn by squared distance. Takes k - 1 passes."""
     rows, squared = [int(rng.integers(len(problem.points)))], np.full(len(problem.points), np.inf)
     while len(rows) < problem.slots:
@@ -33,13 +33,13 @@ def plus_plus(problem: Problem, rng: np.random.Generator) -> np.ndarray:
     return problem.points[rows]
 
 
-def inside(problem: Problem, centres: np.ndarray) -> np.ndarray:
+def inside(problem: ClusteringProblem, centres: np.ndarray) -> np.ndarray:
     """Clip any number of centres to the data's box, which a mean can leave by rounding."""
     d = centres.shape[1]
     return np.minimum(np.maximum(centres, problem.lower[:d]), problem.upper[:d])
 
 
-def lloyd(problem: Problem, centres: np.ndarray) -> Iterator[None]:
+def lloyd(problem: ClusteringProblem, centres: np.ndarray) -> Iterator[None]:
     """Lloyd's algorithm, yielding after each pass, until no point changes its cluster.
 
     Under an objective other than its own, a step on the way can score better than the end. Taking that

@@ -21,6 +21,8 @@ def search(problem: Problem, rng: np.random.Generator, *, sigma: Positive = 0.25
     size, span = problem.population, problem.upper - problem.lower
     while True:
         start = rng.random(max(span.size, 2))  # the library wants two dimensions
+        if problem.start != "uniform":
+            start[: span.size] = (problem.sample(rng, 1)[0] - problem.lower) / np.where(span > 0, span, 1)
         strategy = CMA(start, sigma, seed=int(rng.integers(2**32)), population_size=size)
         while True:
             samples = np.array([strategy.ask() for _ in range(size)])

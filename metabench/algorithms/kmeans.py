@@ -10,10 +10,10 @@ import numpy as np
 
 from metabench.algorithms.centre_steps import lloyd, random_points
 from metabench.algorithms.traits import suits
-from metabench.problem import Problem
+from metabench.clustering.problem import ClusteringProblem
 
 
 @suits(k="fixed")
-def search(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
+def search(problem: ClusteringProblem, rng: np.random.Generator) -> Iterator[None]:
     """Lloyd's k-means from random points, once."""
     yield from lloyd(problem, random_points(problem.points, rng, problem.slots))

@@ -10,11 +10,11 @@ import numpy as np
 
 from metabench.algorithms.centre_steps import lloyd, plus_plus, random_points
 from metabench.algorithms.traits import suits
-from metabench.problem import Problem
+from metabench.clustering.problem import ClusteringProblem
 
 
 @suits(k="fixed")
-def search(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
+def search(problem: ClusteringProblem, rng: np.random.Generator) -> Iterator[None]:
     """k-means++, restarted until the budget ends."""
     problem.assign(random_points(problem.points, rng, problem.slots))
     while True:

@@ -18,7 +18,7 @@ from annotated_types import Ge
 
 from metabench.algorithms import centre_steps as steps
 from metabench.algorithms.traits import suits
-from metabench.problem import Pass, Problem
+from metabench.clustering.problem import ClusteringProblem, Pass
 
 ROUGH, FAIR, FINE = 2e-3, 1e-4, 1e-14  # a descent ends when a step gains less than this share
 
@@ -30,7 +30,7 @@ class Optimum(NamedTuple):
 
 @suits(k="fixed", objectives=("distance_sum", "sse"))
 def search(
-    problem: Problem,
+    problem: ClusteringProblem,
     rng: np.random.Generator,
     *,
     breath: Annotated[int, Ge(1)] = 5,
@@ -61,12 +61,17 @@ def search(
             del pool[problem.population :]
 
 
-def _costs(problem: Problem, squared: np.ndarray) -> np.ndarray:
+def _costs(problem: ClusteringProblem, squared: np.ndarray) -> np.ndarray:
     return squared if problem.objective == "sse" else np.sqrt(squared)
 
 
 def _descend(
-    problem: Problem, centres: np.ndarray, tolerance: float, *, second: bool = False, rival: float = np.inf
+    problem: ClusteringProblem,
+    centres: np.ndarray,
+    tolerance: float,
+    *,
+    second: bool = False,
+    rival: float = np.inf,
 ) -> Optimum:
     """Descend until a step gains little, or so little that 20 more like it would not catch the rival."""
     sse, points, previous = problem.objective == "sse", problem.points, np.inf
@@ -91,7 +96,7 @@ def _from_mate(rng: np.random.Generator, own: np.ndarray, mate: np.ndarray, coun
     return mate[np.argsort(-novelty * rng.random(len(mate)), kind="stable")[:count]]
 
 
-def _thin(problem: Problem, rng: np.random.Generator, crowded: Optimum, count: int) -> np.ndarray:
+def _thin(problem: ClusteringProblem, rng: np.random.Generator, crowded: Optimum, count: int) -> np.ndarray:
     """Take away the centres whose loss costs least, sparing the neighbour that each one relies on."""
     centres, fit = crowded
     detours = _costs(problem, fit.second_squared) - _costs(problem, fit.squared)

@@ -1,8 +1,7 @@
-"""An experiment's first files, from its manifest and its store alone: runs, curves, centres and ECDF."""
+"""An experiment's first files, from its manifest and its store alone: runs, curves, solutions and ECDF."""
 
 import os
 from collections import defaultdict
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,86 +10,88 @@ import pandas as pd
 
 from metabench.analysis import convergence
 from metabench.analysis.results import MANIFEST, RUNS, read_manifest
-from metabench.clustering.records import best_known
 from metabench.core.files import csv_bytes, publish, safe_name
 from metabench.experiment import store
 from metabench.experiment.cells import Run
 
-_FIRST = ["objective", "dataset", "group", "algorithm", "run", "seed", "value", "evaluations", "seconds", "k"]
+_FIRST = ["objective", "dataset", "group", "algorithm", "run", "seed", "value", "evaluations", "seconds"]
+_LAST = ["read_points", "budget_spent", "best_known", "lower_bound", "uses_labels", "stand_in"]
 
 
-def _along(values: np.ndarray) -> dict[str, float]:
+def _along(run: Run, values: np.ndarray) -> dict[str, float]:
     """Statistics of one run's curve, from where it becomes finite."""
     values = values[np.isfinite(values)]
-    spread = values.std(ddof=1) if len(values) > 1 else np.nan
-    return {"curve_start": values[0], "curve_mean": values.mean(), "curve_std": spread}
+    with np.errstate(over="ignore", invalid="ignore"):
+        spread = values.std(ddof=1) if len(values) > 1 else np.nan
+        curve = {"curve_start": values[0], "curve_mean": values.mean(), "curve_std": spread}
+    return {"first_value": run.improved_to[0], **curve}
 
 
-def _centres(algorithm: str, runs: list[Run], features: list[str]) -> pd.DataFrame:
-    centres = min(runs, key=lambda run: run.row["value"]).centres
-    head = pd.DataFrame({"algorithm": algorithm, "cluster": range(1, len(centres) + 1)})
-    names = [f"{name} (feature)" if name in head else name for name in features]
-    return head.join(pd.DataFrame(centres, columns=names))
+def _solutions(best: dict[str, Run], dataset: dict[str, Any] | None) -> dict[str, pd.DataFrame]:
+    """Of each algorithm's best run: a function's lowest place, or a dataset's centres and labels."""
+    places = np.concatenate([run.solution for run in best.values()])
+    if dataset is None:
+        coordinates = pd.DataFrame(places, columns=[f"x{n + 1}" for n in range(places.shape[1])])
+        return {"solutions": pd.DataFrame({"algorithm": list(best)}).join(coordinates)}
+    clusters = [(algorithm, n + 1) for algorithm, run in best.items() for n in range(len(run.solution))]
+    head = pd.DataFrame(clusters, columns=["algorithm", "cluster"])
+    names = [f"{name} (feature)" if name in head else name for name in dataset["features"]]
+    tables = {"centres": head.join(pd.DataFrame(places, columns=names))}
+    if labels := {name: run.labels.astype(np.int64) + 1 for name, run in best.items() if run.labels.size}:
+        left_out = dataset.get("left_out") or []
+        rows = np.setdiff1d(np.arange(1, dataset["rows"] + len(left_out) + 1), left_out)
+        tables["labels"] = pd.concat([pd.DataFrame({"row": rows}), pd.DataFrame(labels)], axis="columns")
+    return tables
+
+
+def _grid(config: dict[str, Any], cells: list[dict[str, Any]]) -> np.ndarray:
+    if "iterations" in config:
+        return convergence.iteration_grid(config["iterations"])
+    evaluations = cells[0].get("evaluations") or config["evaluations"]
+    return convergence.evaluation_grid(evaluations, min(cell["population"] for cell in cells))
 
 
 def files_from_store(folder: Path, manifest: dict[str, Any]) -> dict[str, bytes]:
     config, datasets = manifest["config"], {dataset["name"]: dataset for dataset in manifest["datasets"]}
-    in_iterations = "iterations" in config
+    cells = defaultdict(list)
+    for cell in manifest["cells"]:
+        cells[cell["objective"], cell["dataset"]].append(cell)
     files, rows = {}, []
     hits: dict[tuple[str, str], list[np.ndarray]] = defaultdict(list)
-    for (objective, name), group in groupby(
-        manifest["cells"], lambda cell: (cell["objective"], cell["dataset"])
-    ):
-        cells, dataset = list(group), datasets[name]
-        stored = {
-            cell["algorithm"]: runs
-            for cell in cells
-            if (
-                runs := [
-                    run for n in range(1, config["runs"] + 1) if (run := store.read(folder, cell["key"], n))
-                ]
-            )
-        }
+    for task in manifest["tasks"]:
+        objective, name = task["objective"], task["dataset"]
+        stored = {}
+        for cell in cells[objective, name]:
+            read = (store.read(folder, cell["key"], number) for number in range(1, config["runs"] + 1))
+            if found := [run for run in read if run]:
+                stored[cell["algorithm"]] = found
         if not stored:
             continue
-        if in_iterations:
-            grid = convergence.iteration_grid(config["iterations"])
-        else:
-            grid = convergence.evaluation_grid(
-                config["evaluations"], min(cell["population"] for cell in cells)
-            )
-        record = best_known(dataset["checksum"], dataset["k"], objective)
-        lowest = min(run.row["value"] for runs in stored.values() for run in runs)
-        marks = {
-            "best_known": record,
-            "uses_labels": objective == "rand" or dataset["label_as_feature"],
-            "stand_in": dataset["stand_in"],
-        }
-        summaries = {}
+        best = {algorithm: min(runs, key=lambda run: run.row["value"]) for algorithm, runs in stored.items()}
+        lowest = min(run.row["value"] for run in best.values())
+        if task["best_known"] is not None:
+            lowest = min(lowest, task["best_known"])
+        grid, summaries = _grid(config, cells[objective, name]), {}
         for algorithm, runs in stored.items():
-            curves = np.array([convergence.curve(run, grid, in_iterations) for run in runs])
+            curves = np.array([convergence.curve(run, grid, "iterations" in config) for run in runs])
             summaries[algorithm] = convergence.summarise(curves)
-            hits[objective, algorithm].append(convergence.first_hits(runs, min(lowest, record or np.inf)))
-            for run, curve in zip(runs, curves, strict=True):
-                rows.append(
-                    {
-                        **dict.fromkeys(_FIRST),
-                        **run.row,
-                        "group": dataset["group"],
-                        **_along(curve[2]),
-                        **marks,
-                    }
-                )
-        path = f"{objective}/{safe_name(name)}.csv"
-        files[f"convergence/{path}"] = csv_bytes(pd.concat(summaries, names=["algorithm"]).reset_index(0))
-        centres = [_centres(algorithm, runs, dataset["features"]) for algorithm, runs in stored.items()]
-        files[f"centres/{path}"] = csv_bytes(pd.concat(centres))
+            hits[objective, algorithm].append(
+                convergence.first_hits(runs, lowest, absolute=name not in datasets)
+            )
+            rows += [run.row | _along(run, curve[2]) | task for run, curve in zip(runs, curves, strict=True)]
+        tables = {"convergence": pd.concat(summaries, names=["algorithm"]).reset_index(0)}
+        for kind, table in (tables | _solutions(best, datasets.get(name))).items():
+            files[f"{kind}/{safe_name(objective)}/{safe_name(name)}.csv"] = csv_bytes(table)
 
     if rows:
         most = max(row["evaluations"] for row in rows)
         shares = {key: convergence.ecdf(np.concatenate(found), most) for key, found in hits.items()}
         files["ecdf.csv"] = csv_bytes(pd.concat(shares, names=["objective", "algorithm"]).reset_index([0, 1]))
-    files["runs.csv"] = csv_bytes(pd.DataFrame(rows) if rows else pd.DataFrame(columns=_FIRST))
+    table = pd.DataFrame(rows)
+    middle = [column for column in table if column not in (*_FIRST, *_LAST)]
+    table = table.reindex(columns=[*_FIRST, *middle, *(column for column in _LAST if column in table)])
+    counts = table.columns.intersection(["k", "scored_points"])  # whole, though a function's row has none
+    files[RUNS] = csv_bytes(table.astype(dict.fromkeys(counts, "Int64")))
     return files
 
 

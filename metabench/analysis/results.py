@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,12 @@ from metabench.analysis.runs_file import NAMES, check_grid, read_runs
 from metabench.analysis.summary import CELL
 from metabench.core.errors import InputError, unknown
 from metabench.core.files import LEDGER, from_text
+from metabench.experiment.format1 import upgrade_manifest
+from metabench.experiment.store import FORMAT
 from metabench.tables.reader import read_table
 
 RUNS = "runs.csv"
 MANIFEST = "manifest.json"
-FORMAT = 1
 
 MANIFEST_LISTS = {"objectives": "name", "datasets": "name", "functions": "name", "algorithms": "label"}
 """A manifest's lists, and the key that names each entry."""
@@ -192,9 +194,11 @@ def read_manifest(path: Path) -> dict[str, Any]:
         manifest = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {error}. {advice}") from None
-    if not isinstance(manifest, dict) or manifest.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{path} is not a manifest that this version of metabench can read. {advice}")
-    return manifest
+    version = manifest.get("format", 1) if isinstance(manifest, dict) else None
+    with suppress(AttributeError, LookupError, TypeError):
+        if version in (1, FORMAT):
+            return upgrade_manifest(manifest) if version == 1 else manifest
+    raise InputError(f"{path} is not a manifest that this version of metabench can read. {advice}")
 
 
 def side_table(results: Results, name: Path, needs: list[str], *, text: bool = False) -> pd.DataFrame:

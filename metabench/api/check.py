@@ -12,12 +12,15 @@ from scipy.stats import mannwhitneyu
 
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
-from metabench.clustering.objectives import Objective, Space
+from metabench.clustering.problem import ClusteringProblem
+from metabench.clustering.space import Cost, Space
 from metabench.core.errors import InputError
+from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.experiment import code
+from metabench.experiment import sources
 from metabench.experiment.params import defaults, parameters
+from metabench.experiment.tracebacks import users_traceback
 from metabench.problem import Problem, Search, solve
 
 BUDGET, POPULATION, SEEDS = 2_000, 20, 30
@@ -32,19 +35,21 @@ class Finding(NamedTuple):
     text: str
 
 
-def _objective(search: Search, shift: float) -> Objective:
+def _objective(search: Search, shift: float) -> Cost:
     """The seeds data, centred on the origin and then moved."""
     dataset = load(DatasetSpec(name="seeds"))
     points = dataset.points - dataset.points.mean(axis=0) + shift * np.ptp(dataset.points, axis=0)
-    return Objective(Space(points), (traits_of(search).objectives or ["distance_sum"])[0], dataset.labels)
+    return Cost(Space(points), (traits_of(search).objectives or ["distance_sum"])[0], dataset.labels)
 
 
-def _run(search: Search, objective: Objective, seed: int) -> Problem:
+def _run(search: Search, objective: Cost, seed: int) -> Problem:
     traits = traits_of(search)
     population = max(POPULATION, traits.min_population)
 
     def under(**budget: Any) -> Problem:
-        problem = Problem(objective, 6, automatic=traits.k == "auto", population=population, **budget)
+        problem = ClusteringProblem(
+            objective, 6, Budget(population=population, **budget), automatic=traits.k == "auto"
+        )
         solve(search, problem, np.random.default_rng(seed))
         return problem
 
@@ -79,7 +84,7 @@ def findings(search: Search) -> Iterator[Finding]:
     other, again = _run(search, objective, 2), _run(search, objective, 1)
 
     def story(problem: Problem) -> tuple[object, ...]:
-        return problem.improved_at, problem.improved_to, problem.evaluations
+        return problem.improved_at.tolist(), problem.improved_to.tolist(), problem.evaluations
 
     if story(first) == story(again):
         yield Finding("ok", "The same seed gives the same run.")
@@ -147,8 +152,8 @@ def findings(search: Search) -> Iterator[Finding]:
 def check(names: list[str]) -> bool:
     """Print the findings. Returns whether all kept the rules."""
     passed = True
-    for name, found in [(name, code.find(name)) for name in names or ALGORITHMS]:
-        search = code.load(found)
+    for name, found in [(name, sources.find(name)) for name in names or ALGORITHMS]:
+        search = sources.load(found)
         if required := sorted(set(parameters(search)) - set(defaults(search))):
             raise InputError(f"Give {required[0]} a default value, so that {name} can be checked.")
         print(name)
@@ -160,6 +165,6 @@ def check(names: list[str]) -> bool:
                 )
                 passed &= status != "FAIL"
         except (Exception, SystemExit) as error:
-            print(f"  FAIL  It raised an error.\n{textwrap.indent(code.users_traceback(error), ' ' * 8)}")
+            print(f"  FAIL  It raised an error.\n{textwrap.indent(users_traceback(error), ' ' * 8)}")
             passed = False
     return passed

@@ -12,16 +12,18 @@ from rich.console import Console
 from rich.progress import track
 
 from metabench.algorithms import memetic
-from metabench.clustering.objectives import Objective, Space
+from metabench.clustering.problem import ClusteringProblem
+from metabench.clustering.space import Cost, Space
+from metabench.clustering.task import check_k
 from metabench.core.errors import InputError
 from metabench.core.files import csv_bytes, safe_name, write_atomic
+from metabench.core.task import Budget
 from metabench.data.dataset import Dataset
 from metabench.data.load import describe, load, read_source
 from metabench.data.spec import DatasetSpec
 from metabench.data.userfile import from_table
-from metabench.experiment.config import parse_k
-from metabench.experiment.plan import check_k
-from metabench.problem import Problem, solve
+from metabench.experiment.entries import parse_k
+from metabench.problem import solve
 from metabench.report.cluster_picture import cluster_picture
 from metabench.tables.reader import Table
 
@@ -40,8 +42,8 @@ _SIGNATURES = {
 def best_centres(space: Space, k: int, seed: int, passes: int) -> np.ndarray:
     """The lowest SSE that `memetic` finds. On large data it gets fewer passes, but enough to converge."""
     passes = max(k + 200, min(passes, int(passes * 200_000 / space.points.size)))
-    problem = Problem(Objective(space, "sse"), k, evaluations=passes)
-    return solve(memetic.search, problem, np.random.default_rng([seed, k]))
+    problem = ClusteringProblem(Cost(space, "sse"), k, Budget(evaluations=passes))
+    return problem.centres(solve(memetic.search, problem, np.random.default_rng([seed, k])))
 
 
 def score_each_k(points: np.ndarray, k_max: int | None, seed: int) -> dict[int, float]:
@@ -52,7 +54,7 @@ def score_each_k(points: np.ndarray, k_max: int | None, seed: int) -> dict[int, 
     if distinct < 3:
         raise InputError(f"There are too few distinct points ({distinct}) to choose k. Set `k: {distinct}`.")
     space = Space(points)
-    index = Objective(space, "calinski_harabasz")
+    index = Cost(space, "calinski_harabasz")
     ks = range(2, min(k_max or min(MOST_K, max(2, distinct // 5, math.isqrt(len(points)))), distinct) + 1)
     bar = track(ks, "Trying each k", console=Console(stderr=True), transient=True)
     scores = {k: -index(best_centres(space, k, seed, 1_000)[None])[0] for k in bar if k < distinct}
@@ -132,7 +134,7 @@ def cluster(spec: DatasetSpec, k_text: str, out: Path | None, k_max: int | None,
     write_atomic(paths["rows"], b"".join(_rows(dataset, table, labels)))
     write_atomic(paths["picture"], picture)
 
-    sse = Objective(space, "sse")(centres[None])[0]
+    sse = Cost(space, "sse")(centres[None])[0]
     print(f"{title} of {sizes['size'].min():,} to {sizes['size'].max():,} rows; SSE {sse:.8g}.")
     if scores:
         write_atomic(paths["k"], csv_bytes(pd.DataFrame(scores.items(), columns=["k", "calinski_harabasz"])))

@@ -1,50 +1,62 @@
 """`metabench list`."""
 
 import inspect
+import re
+from itertools import takewhile
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 
+from metabench.algorithms.adapters.libraries import LIBRARIES
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.data.catalogue import CATALOGUE
-from metabench.experiment.config import bundled_configs, read_config
+from metabench.experiment.config import bundled_configs
 from metabench.experiment.params import defaults
+from metabench.functions.suites import SUITES
 from metabench.problem import Search
 
 
 def _about(search: Search) -> str:
-    params = ", ".join(
-        f"{name}={str(value).lower().removesuffix('.0')}" for name, value in defaults(search).items()
-    )
-    return f"{inspect.getdoc(search)}\n{params}".strip()
+    params = [f"{name}={str(value).lower().removesuffix('.0')}" for name, value in defaults(search).items()]
+    return f"{inspect.getdoc(search)}\n{', '.join(params)}".strip()
 
 
-def _config(name: str) -> list[str]:
-    config = read_config(bundled_configs()[name])[0]
-    sizes = f"{len(config.datasets)} datasets x {len(config.algorithms)} algorithms x {config.runs} runs"
-    return [name, ", ".join(config.objective), sizes]
+def _opening_comment(text: str) -> str:
+    """Its first sentence."""
+    lines = takewhile(lambda line: line.startswith("#"), text.splitlines())
+    return re.split(r"(?<!\bal)\.(?: |$)", " ".join(line.lstrip("# ") for line in lines))[0]
 
 
 def show() -> None:
     console = Console(markup=False, highlight=False)
-    sections = {
+    sections: dict[tuple[str, ...], list[list[Any]]] = {
         ("Algorithm", "k", "What it is, and its parameters"): [
             *([name, traits_of(search).k or "any", _about(search)] for name, search in ALGORITHMS.items()),
-            ["FILE.py:FUNC", "", "Your own."],
-            ["clypto:NAME", "any", "One of mealpy's optimisers, with the extra `clypto`."],
+            ["FILE.py:FUNC", "", "Your own, in Python."],
+            ["FILE.m", "any", "Your own MATLAB code, run by Octave."],
+            *(
+                [f"{name}:NAME", "any", f"An optimiser of {name}, if that is installed."]
+                for name in LIBRARIES
+            ),
         ],
         ("Dataset", "Group", "Rows", "Features", "Classes", "Origin"): [
-            [name, e.group, e.rows, e.features, e.classes, e.origin + " stand-in" * e.stand_in]
+            [name, e.group, e.rows, e.features, e.classes, "stand-in" if e.stand_in else e.origin]
             for name, e in CATALOGUE.items()
         ],
-        ("Objective", "What is minimised"): list(map(list, OBJECTIVES.items())),
-        ("Config", "Objectives", "Size"): [_config(name) for name in bundled_configs()],
+        ("Suite", "Functions", "What it is"): [
+            [name, len(suite.numbers), suite.title] for name, suite in SUITES.items()
+        ],
+        ("Objective", "What is minimised"): [[name, known.title] for name, known in OBJECTIVES.items()],
+        ("Config", "What it is"): [
+            [name, _opening_comment(path.read_text("utf-8"))] for name, path in bundled_configs().items()
+        ],
     }
     for heads, rows in sections.items():
         table = Table(*heads, box=None, pad_edge=False)
         table.columns[0].no_wrap = True
-        for row in rows:  # type: ignore[attr-defined]
+        for row in rows:
             table.add_row(*map(str, row))
         console.print(table, "")

@@ -1,31 +1,40 @@
 """Run an experiment from start to finish: the body of `metabench run`, and its Python form."""
 
-import contextlib
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from rich.console import Console
 
 from metabench.analysis import results
-from metabench.analysis.compare import Comparison
+from metabench.analysis.compare import COLUMNS, Comparison
 from metabench.analysis.from_store import files_from_store
 from metabench.api.audit import audit
 from metabench.api.stats import stats
-from metabench.core.files import csv_bytes, holds, locked, publish, refuse_foreign, safe_name
+from metabench.core.files import holds, locked, publish, refuse_foreign, safe_name
 from metabench.data.load import describe
 from metabench.experiment.config import read_config
-from metabench.experiment.manifest import make_manifest
+from metabench.experiment.dispatch import count_workers, workers
+from metabench.experiment.manifest import make_manifest, remember_originals, resolved_config
 from metabench.experiment.plan import Plan, make_plan
-from metabench.experiment.runner import connect, count_workers, run_missing
+from metabench.experiment.runner import Outcome, run_missing
+from metabench.experiment.sources.code import digest_of
 
-_DRAWN_POINTS = 3_100
-_FILES = ("manifest.json", "runs.csv", "summary.csv", "ecdf.csv", "audit.csv", "claims.csv", "report.html")
-_TESTS = ("ranks", "friedman", "holm", "wilcoxon", "signed_rank", "omnibus", "all_pairs", "win_tie_loss")
+_FILES = (
+    "manifest.json",
+    "runs.csv",
+    "summary.csv",
+    "sweep.csv",
+    "ecdf.csv",
+    "report.html",
+    "stats/shift.csv",
+)
+_AUDIT = ("audit.csv", "claims.csv", "findings.csv")
+_FOR_EACH_TASK = ("convergence", "centres", "labels", "solutions")
 
 
 @dataclass(frozen=True)
@@ -41,26 +50,39 @@ class Experiment:
     """Has `ranks`, `friedman`, `holm`, `wilcoxon`, `signed_rank` and more. None if no run succeeded."""
 
 
-def _points(plan: Plan) -> dict[str, bytes]:
-    """What the scatter plots draw."""
-    files = {}
-    for name, dataset in plan.datasets.items():
-        n = len(dataset.points)
-        rows = np.sort(np.random.default_rng(0).choice(n, min(n, _DRAWN_POINTS), replace=False))
-        files[f"points/{safe_name(name)}.csv"] = csv_bytes(
-            pd.DataFrame(dataset.points[rows], columns=dataset.features)
-        )
-    return files
+def messages() -> Console:
+    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def default_folder(plan: Plan) -> Path:
+    """A config without a name is named after all that it says but its runs, so that it can be extended."""
+    if not plan.config.name:
+        return Path("results", f"experiment-{digest_of(resolved_config(plan) | {'runs': None})[:8]}")
+    name = safe_name(plan.config.name)
+    return Path("results", f"{name}-custom" if plan.custom else name)
 
 
 def _claim(folder: Path, plan: Plan) -> None:
     """Refuse now, not after the runs, a folder in which a user's own file has one of our names."""
-    parts = [
-        "points",
-        *(f"{kind}/{name}" for kind in ("convergence", "centres") for name in plan.config.objective),
-    ]
-    per_dataset = [f"{part}/{safe_name(name)}.csv" for part in parts for name in plan.datasets]
-    refuse_foreign(folder, [*_FILES, *(f"stats/{name}.csv" for name in _TESTS), *per_dataset])
+    tasks = {f"{safe_name(cell.objective)}/{safe_name(cell.dataset)}.csv" for cell in plan.cells}
+    names = [*_FILES, *_AUDIT, *(f"stats/{name}.csv" for name in COLUMNS)]
+    refuse_foreign(folder, [*names, *(f"{kind}/{task}" for kind in _FOR_EACH_TASK for task in sorted(tasks))])
+
+
+def _would_only_lose(folder: Path, outcome: Outcome, manifest: dict[str, Any], any_run: bool) -> bool:
+    """Whether all that was tried failed, and new tables would lack runs that the folder's tables hold."""
+    if outcome.made or not manifest["missing"] or not (folder / "summary.csv").is_file():
+        return False
+    if not any_run:
+        return True
+    held = results.load(folder).runs
+    for gap in manifest["missing"]:
+        rows = held
+        for column in ("objective", "dataset", "algorithm"):
+            rows = rows[rows[column] == gap[column]] if gap[column] else rows
+        if len(rows) > (manifest["config"]["runs"] - gap["runs"] if gap["algorithm"] else 0):
+            return True
+    return False
 
 
 def run(
@@ -78,34 +100,48 @@ def run(
 ) -> Experiment:
     """Run a config (a path, a bundled name or a dictionary), reusing the runs already stored in `out`.
 
-    The options are those of `metabench run`; `show` prints the tables. Bad input raises InputError.
+    The options are those of `metabench run`; `show` prints the main table. Bad input raises InputError.
     """
-    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    console = messages()
     plan = make_plan(*read_config(config), runs=runs, seed=seed, algorithms=algorithms, datasets=datasets)
-    folder = Path(out or Path("results", safe_name(plan.config.name) + "-custom" * plan.custom))
-    workers = count_workers(plan, jobs)
+    folder = Path(out) if out else default_folder(plan)
+    count = count_workers(plan, jobs)
     _claim(folder, plan)
-    with connect(scheduler) if scheduler else contextlib.nullcontext() as client, locked(folder):
-        for line in [*map(describe, plan.datasets.values()), *plan.unavailable.values()]:
-            console.print(line)
-        manifest = make_manifest(plan, run_missing(plan, folder, workers, client, console))
-        tables = files_from_store(folder, manifest)
-        about = {"manifest.json": (json.dumps(manifest, indent=1, ensure_ascii=False) + "\n").encode()}
-        publish(folder, "about", about | _points(plan), outdates_rest=not holds(folder, about | tables))
-        publish(folder, "runs", tables)
+    with ExitStack() as until_written:
+        with workers(count, scheduler, console.print) as dispatch:
+            until_written.enter_context(locked(folder))
+            for line in [*map(describe, plan.datasets.values()), *plan.unavailable.values()]:
+                console.print(line)
+            outcome = run_missing(plan, folder, dispatch, console)
+        return _write(plan, folder, outcome, console, report=report, show=show)
 
-        lacking = sum(gap["runs"] for gap in manifest["missing"])
-        done = Experiment(folder, manifest["missing"], pd.DataFrame(), pd.DataFrame(), None)
-        if "ecdf.csv" in tables:  # some run succeeded
-            (comparison,) = stats(folder, show=show)
-            if plan.config.paper:
-                audit(folder, show=show)
-            if report:
-                from metabench.api.report import report as write_report
 
-                write_report(folder, show=show)
-            done = Experiment(folder, done.missing, results.load(folder).runs, comparison.summary, comparison)
-    if lacking:
+def _write(
+    plan: Plan, folder: Path, outcome: Outcome, console: Console, *, report: bool, show: bool
+) -> Experiment:
+    manifest = make_manifest(plan, folder, outcome.failures)
+    tables = files_from_store(folder, manifest)
+    any_run, missing = "ecdf.csv" in tables, manifest["missing"]
+    done = Experiment(folder, missing, pd.DataFrame(), pd.DataFrame(), None)
+    if _would_only_lose(folder, outcome, manifest, any_run):
+        console.print(
+            f"No new run succeeded, so {folder} keeps the tables of the experiment before this one."
+        )
+        return done
+    remember_originals(plan)
+    about = {"manifest.json": (json.dumps(manifest, indent=1, ensure_ascii=False) + "\n").encode()}
+    publish(folder, "about", about, outdates_rest=not holds(folder, about | tables))
+    publish(folder, "runs", tables)
+    if any_run:
+        (comparison,) = stats(folder, show=show)
+        if plan.config.paper:
+            audit(folder, show=show)
+        if report:
+            from metabench.api.report import report as write_report
+
+            write_report(folder, show=show)
+        done = Experiment(folder, missing, results.load(folder).runs, comparison.summary, comparison)
+    if lacking := sum(gap["runs"] for gap in missing):
         console.print(
             f"{lacking:,} runs are missing; {folder / 'manifest.json'} says why. A rerun tries only those."
         )

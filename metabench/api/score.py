@@ -7,9 +7,10 @@ import numpy as np
 from rich.console import Console
 from rich.table import Table
 
-from metabench.clustering.objectives import OBJECTIVES, SUMS, Objective, Space
-from metabench.clustering.records import best_known
+from metabench.clustering.objectives import OBJECTIVES
+from metabench.clustering.records import best_known, lower_bound
 from metabench.clustering.scores import MOST_SCORED, partition_scores
+from metabench.clustering.space import Cost, Space
 from metabench.core.errors import InputError
 from metabench.core.files import from_text
 from metabench.data.dataset import Dataset
@@ -56,13 +57,16 @@ def all_scores(dataset: Dataset, space: Space, centres: np.ndarray) -> dict[str,
     scores = partition_scores(space, space.labels(centres), dataset.labels)
     genes = np.array([centres], order="C")
     found: dict[str, float | None] = {"centres": len(centres)}
-    for name in OBJECTIVES:
-        if name not in scores and name != "rand" and not (name == "cs_yarpiz" and scores["sampled"]):
-            found[name] = Objective(space, name)(genes)[0] * (-1 if name == "calinski_harabasz" else 1)
-        if name in SUMS:
+    for name, objective in OBJECTIVES.items():
+        unknowable = objective.needs_labels and dataset.labels is None
+        if name not in scores and not unknowable and not (objective.effort > 1 and scores["sampled"]):
+            value = Cost(space, objective, dataset.labels)(genes)[0]
+            found[name] = -value if objective.negated else value
+        if objective.power:
             found[f"best known {name}"] = best_known(dataset.checksum, len(centres), name)
+            found[f"lower bound of {name}"] = lower_bound(dataset.checksum, len(centres), name)
     del scores["scored_points"], scores["sampled"]
-    return found | {"rand": scores["mirkin"]} | scores
+    return found | scores
 
 
 def score(spec: DatasetSpec, centres: Path) -> None:
@@ -77,6 +81,6 @@ def score(spec: DatasetSpec, centres: Path) -> None:
                 table.add_row(key, f"{value:.10g}")
         console.print(table, "")
     if len(dataset.points) > MOST_SCORED:
-        console.print(f"cs, silhouette and sil2 are from a sample of {MOST_SCORED:,} points.")
+        console.print(f"cs, dunn, silhouette and sil2 are from a sample of {MOST_SCORED:,} points.")
     if dataset.label_as_feature:
         console.print("The true label is among the features.")

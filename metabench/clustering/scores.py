@@ -8,7 +8,7 @@ import numpy as np
 from metabench.clustering.agreement import external_scores
 from metabench.clustering.kernels.pairs import visit_pairs
 from metabench.clustering.kernels.tiles import members_of
-from metabench.clustering.objectives import Space
+from metabench.clustering.space import Space
 
 MOST_SCORED = 5_000
 """The silhouettes, CS and Dunn's index take time n x n, so on more points they use a fixed sample."""

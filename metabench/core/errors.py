@@ -78,14 +78,50 @@ class Unavailable(Exception):
     """A dataset cannot be had. The message says which file to put where; other datasets still run."""
 
 
+class RunError(Exception):
+    """An algorithm or an objective broke a rule, or nothing was found that can be reported."""
+
+
+def _refusal(kind: str, word: object, near: list[str], valid: list[str]) -> str:
+    if near:
+        return f"unknown {kind} '{word}'. Did you mean '{near[0]}'?"
+    if not valid:
+        return f"unknown {kind} '{word}'; there are none to choose from."
+    more = ", ..." if len(valid) > 50 else ""
+    return f"unknown {kind} '{word}'. Choose from: {', '.join(valid[:50])}{more}."
+
+
 def unknown(kind: str, word: object, valid: Iterable[str]) -> str:
     """A sentence that refuses `word` and names the nearest valid one, or lists them if none is near."""
     options = {option.lower(): option for option in valid}
     near = get_close_matches(str(word).lower(), options, n=1, cutoff=0.6)
-    if near:
-        return f"unknown {kind} '{word}'. Did you mean '{options[near[0]]}'?"
-    if not options:
-        return f"unknown {kind} '{word}'; there are none to choose from."
-    shown = list(options.values())
-    more = ", ..." if len(shown) > 50 else ""
-    return f"unknown {kind} '{word}'. Choose from: {', '.join(shown[:50])}{more}."
+    return _refusal(kind, word, [options[name] for name in near], list(options.values()))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.replace("+", "p"))
+
+
+def _misspellings(name: str) -> set[str]:
+    """Slips after the first letter: two swapped, one doubled or, inside a long word, one left out."""
+    name = _letters(name)
+    found = {name}
+    for i in range(1, len(name)):
+        before, letter, after = name[:i], name[i], name[i + 1 :]
+        found |= {before + after[:1] + letter + after[1:], before + letter * 2 + after}
+        if len(name) > 6 and after and letter.islower():
+            found.add(before + after)
+    return {spelling.lower() for spelling in found}
+
+
+def unknown_algorithm(word: object, valid: Iterable[str]) -> str:
+    """As `unknown`, but a name that is merely similar is another algorithm, and is never suggested."""
+    options, typed = list(dict.fromkeys(valid)), _letters(str(word)).lower()
+    same = [name for name in options if _letters(name).lower() == typed]
+    near = same or [name for name in options if typed in _misspellings(name)]
+    return _refusal("algorithm", word, near, options)
+
+
+def needs_extra(what: str, library: str, extra: str) -> str:
+    command = f"pip install '.[{extra}]'"
+    return f"{what} needs {library}, which is not installed. In metabench's folder, run: {command}"

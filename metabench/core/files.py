@@ -7,9 +7,10 @@ import json
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
@@ -24,11 +25,22 @@ LEDGER = "written.json"
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_FOLDERS = re.compile(
+    r"""(?<=['"])(?:[A-Za-z]:|~)?[/\\][^'"\n]*[/\\]|(?<![^\s(=])(?:[A-Za-z]:|~)?[/\\]\S*[/\\]"""
+)
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def without_paths(text: str) -> str:
+    """With only the last name of each absolute path, which would tell readers about the user's disk."""
+    if PureWindowsPath(text).is_absolute() or text.startswith(("/", "~/")):
+        return PureWindowsPath(text).name
+    return _FOLDERS.sub("", text)
 
 
 def safe_name(text: str) -> str:
     """A file name for any text. Plain names stay as they are; others get a hash, so that none collide."""
+    text = unicodedata.normalize("NFC", text)
     if re.fullmatch(r"\w[\w.+-]{0,59}", text) and not text.endswith(".") and not _RESERVED.fullmatch(text):
         return text
     stem = re.sub(r"[^\w-]+", "_", text).strip("_-")[:40] or "name"

@@ -1,31 +1,47 @@
 """What a run is made from, and what it gives back. Light enough to import anywhere."""
 
+from __future__ import annotations
+
 import hashlib
 import json
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+
+from metabench.core.task import Budget, Task
+
+if TYPE_CHECKING:
+    from metabench.experiment.sources.code import Code
+
+
+def plain(value: object) -> object:
+    """For JSON."""
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else repr(value)
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One algorithm on one dataset under one objective. Its runs differ only in their number."""
+    """One algorithm on one task. Its runs differ only in their number."""
 
     objective: str
     dataset: str
     algorithm: str
     base_seed: int
-    slots: int
-    automatic: bool
-    population: int
-    iterations: int | None
-    evaluations: int | None
+    budget: Budget
     params: dict[str, Any]
-    data_digest: str
-    core_digest: str
-    key: str
-    """Digests all that the runs depend on, so the store never serves a stale one."""
+    task: Task = field(compare=False)
+    code: Code = field(compare=False)
+    company: str = field(compare=False)
+    """Empty if all its code is ours. A worker that has run other code serves only cells of that company."""
+
+    @cached_property
+    def key(self) -> str:
+        """Digests all that the user chose, so no run of other settings, data or code is ever served."""
+        names = self.objective, self.dataset, self.algorithm
+        chosen = [names, self.base_seed, self.budget, self.params, self.task.digest, self.code.digest]
+        return hashlib.sha256(json.dumps(chosen, sort_keys=True, default=plain).encode()).hexdigest()[:24]
 
     def seed(self, run: int) -> int:
         """Independent of every other run's, and short enough for a spreadsheet to keep whole."""
@@ -33,18 +49,36 @@ class Cell:
         return int(hashlib.sha256(text.encode()).hexdigest()[:12], 16)
 
 
+class Provenance(NamedTuple):
+    """What a run turned out to use, beyond what its cell's key holds."""
+
+    versions: dict[str, str]
+    """Of our own source, and of each library that was imported."""
+    files: dict[str, str]
+    """The digest of each of the user's files that was read, by its path from the config's folder."""
+
+
 class Run(NamedTuple):
     row: dict[str, Any]
     """Its line of runs.csv, as far as the run alone decides it."""
-    centres: np.ndarray
+    solution: np.ndarray
     improved_at: np.ndarray
     """The evaluations at which the best value fell, ..."""
     improved_to: np.ndarray
     """... and to what."""
     marks: np.ndarray
     """Rows of (iterations, evaluations) so far, at the ends of iterations."""
+    labels: np.ndarray = np.empty(0, np.int64)
+    """Each point's cluster, if there are points."""
+    made_with: Provenance | None = None
 
 
 class Failure(NamedTuple):
     reason: str
     detail: str = ""
+    """The traceback."""
+
+    @property
+    def frames(self) -> tuple[str, ...]:
+        """The same for one fault, whatever numbers its message holds."""
+        return tuple(line for line in self.detail.splitlines() if line.startswith("  File "))

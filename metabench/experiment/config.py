@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -17,114 +17,74 @@ from pydantic import (
     model_validator,
 )
 
-from metabench.clustering.objectives import OBJECTIVES
+from metabench.clustering.problem import Start
 from metabench.core.errors import Advice, InputError, unknown
-from metabench.data.spec import DatasetSpec
-from metabench.experiment.yamlfile import Place, read_yaml, scalar
+from metabench.experiment.entries import (
+    AlgorithmEntry,
+    DatasetEntry,
+    FunctionEntry,
+    K,
+    KMax,
+    Label,
+    Number,
+    ObjectiveEntry,
+    Population,
+    Whole,
+    listed,
+    word,
+)
+from metabench.experiment.yamlfile import Place, read_yaml
 
-
-def _number(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError(f"expected a number, not {str(value).lower()}.")
-    return scalar(value.strip()) if isinstance(value, str) else value
-
-
-def parse_k(value: Any) -> int | str:
-    value = _number(value)
-    if isinstance(value, str):
-        if value.lower() not in ("classes", "auto"):
-            raise ValueError(unknown("k", value, ["classes", "auto", "a number"]))
-        return value.lower()
-    if not hasattr(value, "__float__") or not 1 <= value < 2**31 or value % 1:
-        raise ValueError(f"k must be classes, auto or a whole number from 1, not {value}.")
-    return int(value)
-
-
-def _listed(value: Any) -> Any:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
-
-
-def _word(kind: str, valid: Any) -> BeforeValidator:
-    def check(word: Any) -> str:
-        if str(word).strip().lower() not in valid:
-            raise ValueError(unknown(kind, word, valid))
-        return str(word).strip().lower()
-
-    return BeforeValidator(check)
-
-
-Whole = Annotated[int, BeforeValidator(_number)]
-Population = Annotated[Whole, Field(ge=1, le=100_000)]
-K = Annotated[int | Literal["classes", "auto"], BeforeValidator(parse_k)]
-KMax = Annotated[Whole, Field(ge=2)]
-Label = Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]*$")]
-Free = BeforeValidator(lambda value: {} if value is None else value)
-
-
-class DatasetEntry(DatasetSpec):
-    k: K | None = None
-    k_max: KMax | None = None
-
-
-class AlgorithmEntry(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    name: Any
-    """A built-in name, FILE.py:FUNCTION, clypto:NAME or, from Python, the function itself."""
-    label: Label | None = None
-    population: Population | None = None
-    population_per_feature: Population | None = None
-    params: Annotated[dict[str, Any], Free] = {}
-    sweep: Annotated[
-        dict[str, Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]], Free
-    ] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_name(cls, value: Any) -> Any:
-        return value if isinstance(value, Mapping | cls) else {"name": value}
-
-    @model_validator(mode="after")
-    def _one_population(self) -> Self:
-        if self.population and self.population_per_feature:
-            raise ValueError("give population or population_per_feature, not both.")
-        return self
+_ENTRIES: dict[object, type[BaseModel]] = {
+    "algorithms": AlgorithmEntry,
+    "datasets": DatasetEntry,
+    "objective": ObjectiveEntry,
+    "functions": FunctionEntry,
+}
 
 
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: Label = "experiment"
-    paper: Annotated[str, _word("paper", ["mfo", "firefly", "autotlbo"])] | None = None
+    name: Label | None = None
+    paper: Annotated[str, BeforeValidator(str)] | None = None
     seed: Annotated[Whole, Field(ge=0)] = 1
     runs: Annotated[Whole, Field(ge=1, le=100_000)] = 20
     population: Population = 50
     iterations: Annotated[Whole, Field(ge=1, le=10**9)] | None = None
     evaluations: Annotated[Whole, Field(ge=1, le=10**12)] | None = None
-    time_limit: Annotated[float, BeforeValidator(_number), Field(gt=0, le=1e7)] | None = None
-    objective: Annotated[
-        list[Annotated[str, _word("objective", OBJECTIVES)]], BeforeValidator(_listed), Field(min_length=1)
-    ] = ["distance_sum"]
+    evaluations_per_dimension: Annotated[Whole, Field(ge=1, le=10**8)] | None = None
+    time_limit: Annotated[Number, Field(gt=0, le=1e7)] | None = None
+    objective: Annotated[list[ObjectiveEntry], BeforeValidator(listed), Field(min_length=1)] = [
+        ObjectiveEntry(name="distance_sum")
+    ]
     k: K = "classes"
     k_max: KMax | None = None
+    start: Annotated[Start, word("start", get_args(Start))] = "uniform"
     control: Label | None = None
-    algorithms: Annotated[list[AlgorithmEntry], BeforeValidator(_listed), Field(min_length=1)]
-    datasets: Annotated[list[DatasetEntry], BeforeValidator(_listed), Field(min_length=1)]
+    algorithms: Annotated[list[AlgorithmEntry], BeforeValidator(listed), Field(min_length=1)]
+    datasets: Annotated[list[DatasetEntry], BeforeValidator(listed)] = []
+    functions: Annotated[list[FunctionEntry], BeforeValidator(listed)] = []
 
     @field_validator("objective")
     @classmethod
-    def _once_each(cls, names: list[str]) -> list[str]:
-        return list(dict.fromkeys(names))
+    def _once_each(cls, entries: list[ObjectiveEntry]) -> list[ObjectiveEntry]:
+        return [entry for n, entry in enumerate(entries) if entry not in entries[:n]]
 
     @model_validator(mode="after")
-    def _one_budget(self) -> Self:
-        if (self.iterations is None) == (self.evaluations is None):
-            raise ValueError("give exactly one of iterations and evaluations, such as `iterations: 1000`.")
+    def _complete(self) -> Self:
+        if not self.datasets and not self.functions:
+            raise ValueError("'datasets' is missing. List at least one, or some `functions`.")
+        if [self.iterations, self.evaluations, self.evaluations_per_dimension].count(None) != 2:
+            raise ValueError(
+                "give exactly one of iterations and evaluations (or evaluations_per_dimension), "
+                "such as `iterations: 1000`."
+            )
         return self
 
 
 @dataclass(frozen=True)
-class Source:
+class ConfigFile:
     """Where a config came from: for messages, and for the paths in it."""
 
     title: str = "config"
@@ -154,8 +114,7 @@ def explain(error: ValidationError) -> tuple[Place, str]:
     place = first["loc"]
     match first["type"]:
         case "extra_forbidden":
-            models: dict[object, type[BaseModel]] = {"algorithms": AlgorithmEntry, "datasets": DatasetEntry}
-            model = models[place[0]] if len(place) > 1 else Config
+            model = _ENTRIES[place[0]] if len(place) > 1 else Config
             hint = " An algorithm's parameters go under params." if model is AlgorithmEntry else ""
             return place, unknown("key", place[-1], model.model_fields) + hint
         case "missing":
@@ -173,11 +132,11 @@ def explain(error: ValidationError) -> tuple[Place, str]:
     return place, f"{first['msg'].replace('Input should', 'this should')}, not {first['input']!r:.60}."
 
 
-def validate(content: Any, source: Source) -> Config:
+def validate(content: Any, file: ConfigFile) -> Config:
     try:
         return Config.model_validate(content)
     except ValidationError as error:
-        raise source.error(*explain(error)) from None
+        raise file.error(*explain(error)) from None
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -185,10 +144,10 @@ def bundled_configs() -> dict[str, Path]:
     return {path.stem: path for path in paths if path.suffix == ".yaml"}
 
 
-def read_config(config: str | Path | Mapping[str, Any]) -> tuple[Config, Source]:
+def read_config(config: str | Path | Mapping[str, Any]) -> tuple[Config, ConfigFile]:
     """A config from a file, the name of a bundled one, or a dictionary."""
     if isinstance(config, Mapping):
-        return validate(dict(config), Source()), Source()
+        return validate(dict(config), ConfigFile()), ConfigFile()
     path = Path(config).expanduser()
     if not path.is_file():
         bundled = bundled_configs()
@@ -199,9 +158,9 @@ def read_config(config: str | Path | Mapping[str, Any]) -> tuple[Config, Source]
             )
         path = bundled[name]
     content, lines = read_yaml(path)
-    source = Source(str(path), path.parent, lines)
+    file = ConfigFile(str(path), path.parent, lines)
     if not isinstance(content, dict):
-        raise source.error(
+        raise file.error(
             (), "a config is a set of `key: value` lines, with algorithms, datasets and a budget."
         )
-    return validate({**content, "name": content.get("name") or path.stem}, source), source
+    return validate({**content, "name": content.get("name") or path.stem}, file), file

@@ -1,51 +1,45 @@
-"""One run: a pure function of its cell, its number, the data and the algorithm."""
+"""One run from start to end, with no folder and no worker."""
 
-import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
-from metabench.clustering.objectives import Objective
-from metabench.clustering.scores import partition_scores
-from metabench.experiment.cells import Cell, Run
-from metabench.problem import Problem, Search, solve
+from metabench.core.task import Budget, Task
+from metabench.experiment.cells import Run
+from metabench.experiment.sources.user_modules import seeded
+from metabench.problem import Search, solve
 
 
 def execute(
-    cell: Cell,
-    run: int,
+    task: Task,
     search: Search,
-    objective: Objective,
-    classes: np.ndarray | None,
+    seed: int,
+    budget: Budget,
+    params: Mapping[str, Any] | None = None,
+    *,
+    scored: bool = True,
     clock: Callable[[], float] = time.process_time,
 ) -> Run:
-    seed = cell.seed(run)
-    random.seed(seed)  # an algorithm should not use the global generators, but repeats even if it does
-    np.random.seed(seed % 2**32)
-    start = clock()
-    problem = Problem(
-        objective,
-        cell.slots,
-        automatic=cell.automatic,
-        population=cell.population,
-        iterations=cell.iterations,
-        evaluations=cell.evaluations,
-    )
-    centres = solve(search, problem, np.random.default_rng(seed), **cell.params)
-    seconds = clock() - start
-    scores = partition_scores(objective.space, objective.space.labels(centres), classes)
-    row: dict[str, Any] = {
-        "objective": cell.objective,
-        "dataset": cell.dataset,
-        "algorithm": cell.algorithm,
-        "run": run,
-        "seed": seed,
-        "value": problem.best_value,
-        "evaluations": problem.evaluations,
-        "seconds": seconds,
-        **{name: np.asarray(score).item() for name, score in scores.items()},
-    }
-    marks = np.array(problem.marks, np.int64).reshape(-1, 2)
-    return Run(row, centres, np.array(problem.improved_at), np.array(problem.improved_to), marks)
+    """Without `scored`, the row has no scores and there are no labels."""
+    problem = task.problem(budget, seed)
+    with seeded(seed):
+        start = clock()
+        best = solve(search, problem, np.random.default_rng(seed), **deepcopy(dict(params or {})))
+        seconds = clock() - start
+        curve = task.values(problem.improved_to)
+        row = {
+            "seed": seed,
+            "value": float(curve[-1]),
+            "evaluations": problem.evaluations,
+            "seconds": seconds,
+            "read_points": problem.read_points,
+            "budget_spent": problem.progress,
+        }
+        run = Run(row, task.solution(best), problem.improved_at, curve, problem.marks)
+        if not scored:
+            return run
+        scores, labels = task.scores(run.solution)
+    return run._replace(row=row | scores, labels=labels)

@@ -1,22 +1,30 @@
 """manifest.json: all that is needed to repeat an experiment, and to rebuild its tables from the store."""
 
+import inspect
 import json
+import os
 import platform
 from collections import Counter
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import joblib
+import numpy as np
 from llvmlite.binding import get_host_cpu_name
 
-from metabench.clustering.objectives import SUMS
-from metabench.experiment.cells import Failure
+from metabench.clustering.task import ClusteringTask
+from metabench.core.files import without_paths
+from metabench.experiment import originals, provenance, store
+from metabench.experiment.cells import Failure, plain
+from metabench.experiment.entries import DatasetEntry, FunctionEntry, ObjectiveEntry
 from metabench.experiment.params import defaults
 from metabench.experiment.plan import Plan
-from metabench.experiment.store import FORMAT
+from metabench.experiment.sources.code import Code
 from metabench.experiment.variants import Variant
+from metabench.functions.task import OBJECTIVE, TITLE
 
-_LIBRARIES = ("metabench", "numpy", "numba", "scipy", "scikit-learn", "pandas", "joblib", "cmaes")
+_LIBRARIES = ("metabench", "numpy", "numba", "scipy", "pandas")
 
 
 def machine() -> dict[str, Any]:
@@ -24,24 +32,55 @@ def machine() -> dict[str, Any]:
     return {"system": system, "cpu": get_host_cpu_name(), "cores": joblib.cpu_count()}
 
 
+def _shown(value: Any) -> Any:
+    """With functions by their names, and without absolute paths."""
+    if isinstance(value, dict):
+        return {
+            key: item if key in ("label", "title", "group") else _shown(item) for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_shown(item) for item in value]
+    if isinstance(value, str | os.PathLike):
+        return without_paths(os.fspath(value))
+    return getattr(value, "__name__", type(value).__name__) if callable(value) else value
+
+
 def _name(variant: Variant) -> str:
-    return (
-        variant.code.name if variant.code.origin == "built-in" or variant.code.pickled else variant.entry.name
-    )
+    return _shown(variant.entry.name) if variant.code.path or variant.code.library else variant.code.name
 
 
-def _resolved(plan: Plan) -> dict[str, Any]:
-    config = plan.config.model_dump(exclude={"algorithms", "datasets"}, exclude_none=True)
+def _entry(entry: DatasetEntry | FunctionEntry | ObjectiveEntry) -> Any:
+    if isinstance(entry, ObjectiveEntry) and entry.built_in:
+        return entry.name
+    return _shown(entry.model_dump(exclude_defaults=True))
+
+
+def resolved_config(plan: Plan) -> dict[str, Any]:
+    """A config that makes the same runs, with each variant of a sweep written out."""
+    lists = ("objective", "algorithms", "datasets", "functions")
+    config = plan.config.model_dump(exclude=set(lists), exclude_none=True)
     if not any(entry.k == "auto" for entry in plan.config.datasets) and plan.config.k != "auto":
         config.pop("k_max", None)
-    config["algorithms"] = [
-        {"name": _name(variant), "label": label}
-        | variant.entry.model_dump(include={"population", "population_per_feature"}, exclude_none=True)
-        | {"params": variant.params}
-        for label, variant in plan.variants.items()
-    ]
-    config["datasets"] = [entry.model_dump(exclude_defaults=True) for entry in plan.config.datasets]
-    return config
+    if config["start"] == "uniform" or not plan.config.datasets:
+        del config["start"]
+    if "paper" in config:
+        config["paper"] = _shown(config["paper"])
+    config["objective"] = [_entry(entry) for entry in plan.config.objective]
+    config["algorithms"] = []
+    for label, variant in plan.variants.items():
+        entry = {
+            "name": _name(variant),
+            "label": label,
+            "title": variant.title if variant.entry.title else None,
+            "population": variant.population,
+            "population_per_feature": variant.entry.population_per_feature,
+            "params": _shown(variant.params),
+        }
+        config["algorithms"].append({key: value for key, value in entry.items() if value is not None})
+    for key in ("datasets", "functions"):
+        if entries := getattr(plan.config, key):
+            config[key] = [_entry(entry) for entry in entries]
+    return json.loads(json.dumps(config, default=plain))
 
 
 def _missing(plan: Plan, failures: dict[tuple[str, int], Failure]) -> list[dict[str, Any]]:
@@ -61,55 +100,110 @@ def _missing(plan: Plan, failures: dict[tuple[str, int], Failure]) -> list[dict[
     for cell in plan.cells:
         if cell.key in counts:
             where = {"objective": cell.objective, "dataset": cell.dataset, "algorithm": cell.algorithm}
-            missing.append({**where, "runs": counts[cell.key], "reason": first[cell.key]})
+            missing.append({**where, "runs": counts[cell.key], "reason": without_paths(first[cell.key])})
     return missing
 
 
-def make_manifest(plan: Plan, failures: dict[tuple[str, int], Failure]) -> dict[str, Any]:
-    shape = {cell.dataset: cell for cell in plan.cells}
-    libraries = [
-        *_LIBRARIES,
-        *{"clypto" for variant in plan.variants.values() if variant.code.origin == "clypto"},
+def _dataset(task: ClusteringTask) -> dict[str, Any]:
+    dataset = task.dataset
+    return {
+        "name": dataset.name,
+        "group": dataset.group,
+        "rows": len(dataset.points),
+        "features": dataset.features,
+        "k": "auto" if task.automatic else task.slots,
+        "k_max": task.slots if task.automatic else None,
+        "checksum": dataset.checksum,
+        "label_as_feature": dataset.label_as_feature,
+        "stand_in": dataset.stand_in,
+        "left_out": np.setdiff1d(np.arange(dataset.rows[-1]), dataset.rows, assume_unique=True) + 1,
+    }
+
+
+def _code(code: Code | None) -> dict[str, str]:
+    return {"code": code.digest} if code and (code.path or code.pickled) else {}
+
+
+def _algorithm(variant: Variant) -> dict[str, Any]:
+    return {
+        "label": variant.label,
+        "name": _name(variant),
+        "title": variant.title,
+        "origin": variant.code.origin,
+        "library": variant.code.library,
+        "params": _shown(defaults(variant.search) | variant.params),
+        "about": without_paths((inspect.getdoc(variant.search) or "").partition("\n")[0]),
+        "family": variant.family,
+        "swept": _shown(variant.swept),
+        **_code(variant.code),
+    }
+
+
+def _versions(plan: Plan, folder: Path) -> dict[str, str]:
+    libraries = {*_LIBRARIES}
+    for cell in {
+        (cell.algorithm, cell.objective, cell.task.facts.group): cell for cell in plan.cells
+    }.values():
+        run = store.read(folder, cell.key, 1)
+        if run and run.made_with:
+            libraries |= set(run.made_with.versions)
+    found = {name: version(name) for name in sorted(libraries) if provenance.version(name)}
+    return {"python": platform.python_version(), **found}
+
+
+def remember_originals(plan: Plan) -> None:
+    for name, target in plan.targets.items():
+        if isinstance(target.entry, DatasetEntry) and target.entry.path:
+            originals.remember(plan.datasets[name].checksum, plan.base / Path(target.entry.path).expanduser())
+    codes = {variant.code for variant in plan.variants.values()} | {t.code for t in plan.targets.values()}
+    for code in codes | {code for _, code in plan.objectives}:
+        if code and code.path:
+            originals.remember(code.digest, Path(code.path))
+
+
+def make_manifest(plan: Plan, folder: Path, failures: dict[tuple[str, int], Failure]) -> dict[str, Any]:
+    clustering = [task for task in plan.tasks if isinstance(task, ClusteringTask)]
+    objectives = [
+        {"name": o.name, "title": o.title, "negated": o.negated, "uses_labels": o.needs_labels, **_code(code)}
+        for o, code in plan.objectives
     ]
-    sums = {cell.objective for cell in plan.cells if cell.automatic and cell.objective in SUMS}
+    functions = [
+        {
+            key: getattr(task, key)
+            for key in ("name", "group", "suite", "number", "optimum", "unshifted", "at_origin")
+        }
+        | {"dimension": task.size.dimension, **_code(target.code)}
+        for target in plan.targets.values()
+        if (task := target.function)
+    ]
+    if functions:
+        objectives.append({"name": OBJECTIVE, "title": TITLE, "negated": False, "uses_labels": False})
+    falling = {task.objective.name for task in clustering if task.automatic and task.objective.power}
+    config = resolved_config(plan)
     manifest = {
-        "format": FORMAT,
-        "name": plan.config.name,
-        "paper": plan.config.paper,
-        "config": _resolved(plan),
-        "datasets": [
-            {
-                "name": name,
-                "group": dataset.group,
-                "rows": len(dataset.points),
-                "features": dataset.features,
-                "k": "auto" if shape[name].automatic else shape[name].slots,
-                "k_max": shape[name].slots if shape[name].automatic else None,
-                "checksum": dataset.checksum,
-                "label_as_feature": dataset.label_as_feature,
-                "stand_in": dataset.stand_in,
-            }
-            for name, dataset in plan.datasets.items()
-        ],
-        "algorithms": [
-            {
-                "label": label,
-                "name": _name(v),
-                "origin": v.code.origin,
-                "params": defaults(v.search) | v.params,
-            }
-            for label, v in plan.variants.items()
-        ],
+        "format": store.FORMAT,
+        "name": plan.config.name or "experiment",
+        "paper": config.get("paper"),
+        "config": config,
+        "objectives": objectives,
+        "datasets": [_dataset(task) for task in {task.dataset: task for task in clustering}.values()],
+        "functions": functions,
+        "algorithms": [_algorithm(variant) for variant in plan.variants.values()],
+        "tasks": [task.facts._asdict() for task in plan.tasks],
         "cells": [
-            {name: getattr(cell, name) for name in ("objective", "dataset", "algorithm", "population", "key")}
+            {
+                **{name: getattr(cell, name) for name in ("objective", "dataset", "algorithm", "key")},
+                "population": cell.budget.population,
+                "evaluations": cell.budget.evaluations,
+            }
             for cell in plan.cells
         ],
-        "versions": {"python": platform.python_version(), **{name: version(name) for name in libraries}},
+        "versions": _versions(plan, folder),
         "machine": machine(),
         "missing": _missing(plan, failures),
         "notes": [
             f"{name} falls with every added centre, so under it `k: auto` tends to k_max."
-            for name in sorted(sums)
+            for name in sorted(falling)
         ],
     }
-    return json.loads(json.dumps(manifest, default=repr))
+    return json.loads(json.dumps(manifest, default=plain))

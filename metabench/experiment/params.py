@@ -1,29 +1,35 @@
-"""An algorithm's keyword arguments are the schema of its parameters."""
+"""A function's keyword arguments are the schema of its parameters."""
 
 import inspect
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from metabench.core.errors import InputError, unknown
-from metabench.experiment.config import explain
+from metabench.experiment.config import ConfigFile, explain
+from metabench.experiment.yamlfile import Place
 from metabench.problem import Search
 
 _RULES = ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
 _BY_DEFAULT: dict[type, Any] = {bool: bool, float: float, int: int | float, str: str}
 
 
-def parameters(search: Search) -> dict[str, inspect.Parameter]:
-    """All that come after `problem` and `rng`."""
+ALGORITHM = ("problem", "rng")
+Given = tuple[str, ...]
+"""The arguments that a function is given before its parameters."""
+
+
+def parameters(search: Search, given: Given = ALGORITHM) -> dict[str, inspect.Parameter]:
     try:
         signature = inspect.signature(search, eval_str=True)
     except (NameError, AttributeError):  # a hint that only a type checker can resolve
         signature = inspect.signature(search)
     try:
-        taken = signature.bind_partial(None, None).arguments
+        taken = signature.bind_partial(*given).arguments
     except TypeError:
         raise InputError(
-            f"an algorithm takes (problem, rng, *, parameters), but this one takes {signature}."
+            f"this function should take ({', '.join(given)}, *, parameters), but it takes {signature}."
         ) from None
     return {
         name: parameter
@@ -32,13 +38,13 @@ def parameters(search: Search) -> dict[str, inspect.Parameter]:
     }
 
 
-def defaults(search: Search) -> dict[str, Any]:
-    return {name: p.default for name, p in parameters(search).items() if p.default is not p.empty}
+def defaults(search: Search, given: Given = ALGORITHM) -> dict[str, Any]:
+    return {name: p.default for name, p in parameters(search, given).items() if p.default is not p.empty}
 
 
-def check_value(search: Search, name: str, value: Any) -> Any:
+def check_value(search: Search, name: str, value: Any, given: Given = ALGORITHM) -> Any:
     """The value in the parameter's own type. A parameter without a hint has the type of its default."""
-    known = parameters(search)
+    known = parameters(search, given)
     if name not in known:
         raise InputError(unknown("parameter", name, known))
     hint = known[name].annotation
@@ -47,8 +53,50 @@ def check_value(search: Search, name: str, value: Any) -> Any:
     try:
         checked = TypeAdapter(hint, config=_RULES).validate_python(value)
     except ValidationError as error:
-        hint = " To try each of several values, list them under sweep." if isinstance(value, list) else ""
+        hint = (
+            " To try each of several values, list them under sweep."
+            if isinstance(value, list) and given == ALGORITHM
+            else ""
+        )
         raise InputError(explain(error)[1] + hint) from None
     if isinstance(value, bool) and not isinstance(checked, bool):
         raise InputError(f"expected a number, not {str(value).lower()}.")
     return checked
+
+
+def spelled(search: Search, written: str, given: Given = ALGORITHM) -> str:
+    """A parameter's name, from that name in any letter case."""
+    known = parameters(search, given)
+    alike = [name for name in known if name.lower() == written.lower()]
+    return written if written in known or not alike else alike[0]
+
+
+def check_params(
+    search: Search,
+    params: Mapping[str, Any],
+    file: ConfigFile,
+    place: Place,
+    given: Given = ALGORITHM,
+    set_elsewhere: Collection[str] = (),
+) -> dict[str, Any]:
+    """The `params` of the entry at this place, by their own names and in their own types."""
+    checked: dict[str, Any] = {}
+    with file.at(*place):
+        required = parameters(search, given).keys() - defaults(search, given).keys()
+    for written, value in params.items():
+        name = spelled(search, written, given)
+        with file.at(*place, "params", written):
+            if name in checked or name in set_elsewhere:
+                raise InputError(f"{name} is set twice.")
+            checked[name] = check_value(search, name, value, given)
+    if absent := sorted(required - {*checked, *set_elsewhere}):
+        raise file.error(place, f"{absent[0]} has no default. Set it with `params: {{{absent[0]}: ...}}`.")
+    return checked
+
+
+def changed(search: Search, params: Mapping[str, Any], given: Given = ALGORITHM) -> dict[str, Any]:
+    """Without those that only repeat their default, so that writing one out makes no other run."""
+    usual = defaults(search, given)
+    return {
+        name: value for name, value in params.items() if name not in usual or repr(usual[name]) != repr(value)
+    }

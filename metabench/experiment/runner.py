@@ -1,126 +1,49 @@
-"""Make the runs that the store lacks, in parallel, and store each as it arrives."""
+"""Make the runs that the store lacks, and store each as it arrives."""
 
-import contextlib
-import uuid
-import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import joblib
-import psutil
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from metabench.core.errors import InputError
-from metabench.experiment import store
+from metabench.experiment import reuse, store
 from metabench.experiment.cells import Cell, Failure, Run
+from metabench.experiment.dispatch import Dispatch, Todo
 from metabench.experiment.plan import Plan
-from metabench.experiment.workers import run_in_worker, stop_workers
+from metabench.experiment.provenance import edited_files
 
-Todo = dict[tuple[str, int], Cell]
-"""The cell of each (key, run) still to make."""
-
-_CLUSTER_TRIES = 3  # in a row with no run finished
+_PASSES = 3  # a file that is edited as runs read it outdates them, and they are made again
 
 
-def _effort(plan: Plan, cell: Cell) -> float:
+@dataclass
+class Outcome:
+    made: int = 0
+    failures: dict[tuple[str, int], Failure] = field(default_factory=dict)
+    """By key and run number."""
+
+
+def effort(cell: Cell) -> float:
     """A guess at a run's time, for the order of work and the time remaining."""
-    n, d = plan.datasets[cell.dataset].points.shape
-    evaluations = cell.evaluations or cell.population * (cell.iterations or 0)
-    per_point = {"cs": 10, "cs_yarpiz": 10, "silhouette": n / 2}.get(cell.objective, 1)
-    return evaluations * (2000 + n * (d * cell.slots) ** 0.5 * per_point)
+    population, iterations, evaluations = cell.budget
+    return cell.task.size.effort * (evaluations or population * (iterations or 0))
 
 
-def count_workers(plan: Plan, jobs: int | None) -> int:
-    """As many as were asked for, or as there are cores, but no more than fit in memory."""
-    need = 300e6
-    for cell in plan.cells:
-        n, d = plan.datasets[cell.dataset].points.shape
-        arrays = 4 * n * d + 10 * n + 12 * cell.population * cell.slots * (d + 1) + n * cell.slots / 64
-        need = max(need, 300e6 + 8 * arrays)
-    free = psutil.virtual_memory().available
-    if need > free:
-        raise InputError(
-            f"A run needs about {need / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB are free. "
-            "Use a smaller population, k or dataset."
-        )
-    return min(jobs or joblib.cpu_count(), int(free // need))
+def _in_order(cells: Sequence[Cell]) -> list[Cell]:
+    """A company at a time, so that workers seldom restart, and a dataset at a time, so that it is laid out
+    once. Within that the longest go first, so that no core idles at the end."""
+    heaviest = {cell.dataset: effort(cell) for cell in sorted(cells, key=effort)}
+    return sorted(cells, key=lambda c: (c.company, -heaviest[c.dataset], c.dataset, c.objective, -effort(c)))
 
 
-def connect(address: str) -> Any:
-    """A client of a Dask scheduler that has at least one worker."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. In metabench's folder, run: pip install '.[dask]'"
-        ) from None
-    try:
-        return Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-
-
-def _dispatch(
-    plan: Plan, todo: Todo, token: str, jobs: int, **backend: Any
-) -> Iterator[tuple[str, int, Run | Failure]]:
-    tasks = (
-        joblib.delayed(run_in_worker)(
-            token,
-            cell,
-            run,
-            plan.datasets[cell.dataset],
-            plan.variants[cell.algorithm].code,
-            plan.config.time_limit,
-        )
-        for (_, run), cell in list(todo.items())
-    )
-    with joblib.parallel_config(n_jobs=jobs, **backend), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="joblib")  # it remarks on tasks left when we stop early
-        yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(tasks)
-
-
-def _on_cluster(
-    plan: Plan, todo: Todo, token: str, client: Any, console: Console
-) -> Iterator[tuple[str, int, Run | Failure]]:
-    """Dask repeats a lost worker's tasks, but not if their data went with it. Then we send it anew."""
-    cargo = [*plan.datasets.values(), *{variant.code for variant in plan.variants.values()}]
-    fruitless = 0
-    while todo:
-        left = len(todo)
-        try:
-            if not client.nthreads():
-                console.print("Waiting for a Dask worker.")
-                client.wait_for_workers(1)
-            yield from _dispatch(plan, todo, token, -1, backend="dask", client=client, scatter=cargo)
-        except Exception as error:
-            fruitless = fruitless + 1 if len(todo) == left else 0
-            if fruitless == _CLUSTER_TRIES:
-                yield from [(key, run, Failure(f"the Dask cluster failed: {error!r}")) for key, run in todo]
-
-
-def run_missing(
-    plan: Plan, folder: Path, jobs: int, client: Any, console: Console
-) -> dict[tuple[str, int], Failure]:
-    """Returns the failure of each (key, run) that could not be made."""
-    effort = {cell.key: _effort(plan, cell) for cell in plan.cells}
-    heaviest = {
-        cell.dataset: effort[cell.key] for cell in sorted(plan.cells, key=lambda cell: effort[cell.key])
-    }
-    # Longest first, so that no core idles at the end; a dataset at a time, so that it is laid out once.
-    cells = sorted(plan.cells, key=lambda cell: (-heaviest[cell.dataset], cell.dataset, -effort[cell.key]))
-    numbers = range(1, plan.config.runs + 1)
-    todo = {
-        (cell.key, run): cell for cell in cells for run in numbers if not store.read(folder, cell.key, run)
-    }
-    total = len(cells) * len(numbers)
-    console.print(f"{total:,} runs: {total - len(todo):,} already stored, {len(todo):,} to make.")
-    failures: dict[tuple[str, int], Failure] = {}
+def made(
+    plan: Plan, todo: Todo, dispatch: Dispatch, console: Console
+) -> Iterator[tuple[Cell, int, Run | Failure]]:
+    """Each run as it arrives, under a progress bar. A fault is told the first time that it comes."""
     if not todo:
-        return failures
-
-    token, told = uuid.uuid4().hex, set()
+        return
+    efforts, told = {cell.key: effort(cell) for cell in todo.values()}, set()
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),
@@ -129,31 +52,93 @@ def run_missing(
         TimeRemainingColumn(),
         "left",
     )
-    answers: Any = (
-        _on_cluster(plan, todo, token, client, console)
-        if client
-        else _dispatch(plan, todo, token, min(jobs, len(todo)), backend="threading")
-    )
-    try:
-        with Progress(*columns, console=console, refresh_per_second=2, speed_estimate_period=120) as progress:
-            bar = progress.add_task("Starting", total=sum(effort[key] for key, _ in todo))
-            for key, run, answer in answers:
-                cell = todo.pop((key, run))
-                if isinstance(answer, Run):
-                    store.save(folder, key, answer)
-                else:
-                    failures[key, run] = answer
-                    if (cell.algorithm, answer.detail or answer.reason) not in told:
-                        told.add((cell.algorithm, answer.detail or answer.reason))
-                        console.print(
-                            f"{cell.algorithm} failed on {cell.dataset}, run {run}: {answer.reason}"
-                        )
-                        console.print(answer.detail, end="\n" * bool(answer.detail))
-                progress.update(bar, advance=effort[key], description=f"{total - len(todo):,}/{total:,} runs")
-    finally:
-        stop_workers(token)
-        answers.close()
-        if client:
-            with contextlib.suppress(Exception):
-                client.run(stop_workers, token, on_error="ignore")
-    return failures
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        refresh_per_second=2,
+        speed_estimate_period=120,
+        disable=not console.is_terminal,
+    ) as progress:
+        bar = progress.add_task("Starting", total=sum(efforts[key] for key, _ in todo))
+        for count, (key, number, answer) in enumerate(dispatch(plan, todo), 1):
+            cell = todo[key, number]
+            if isinstance(answer, Run):
+                names = {"objective": cell.objective, "dataset": cell.dataset, "algorithm": cell.algorithm}
+                answer = answer._replace(row=names | {"run": number} | answer.row)
+            elif (fault := (cell.algorithm, answer.frames or answer.reason)) not in told:
+                told.add(fault)
+                console.print(f"{cell.algorithm} failed on {cell.dataset}, run {number}: {answer.reason}")
+                if answer.detail:
+                    console.print(answer.detail)
+            progress.update(bar, advance=efforts[key], description=f"{count:,}/{len(todo):,} runs")
+            yield cell, number, answer
+
+
+def _names(cells: Sequence[Cell]) -> str:
+    names = list(dict.fromkeys(cell.algorithm for cell in cells))
+    return ", ".join(names if len(names) <= 8 else [*names[:7], f"{len(names) - 7} more"])
+
+
+def _sound_runs(plan: Plan, folder: Path, dispatch: Dispatch, console: Console) -> set[tuple[str, int]]:
+    """Those in the store, once the trials are over. Says why any others do not hold."""
+    found = reuse.survey(_in_order(plan.cells), plan.config.runs, folder, plan.base)
+    todo = {(trial.cell.key, trial.numbers[0]): trial.cell for trial in found.trials}
+    answers = {(cell.key, number): answer for cell, number, answer in made(plan, todo, dispatch, console)}
+    kept = defaultdict(list)
+    for trial in found.trials:
+        numbers = reuse.conclude(trial, answers[trial.cell.key, trial.numbers[0]], folder)
+        found.sound.update((trial.cell.key, number) for number in numbers)
+        if numbers:
+            kept[trial.why].append(trial.cell)
+        else:
+            found.outdated[f"{trial.why}, and a trial run did not repeat"].append(trial.cell)
+    for run, answer in answers.items():
+        if isinstance(answer, Run) and run not in found.sound:
+            store.save(folder, run[0], answer)
+            found.sound.add(run)
+    saved = {cell.key for cells in kept.values() for cell in cells}
+    for why, cells in kept.items():
+        console.print(f"Keeping the runs of {_names(cells)}: {why}, but a trial run repeated.")
+    for why, cells in found.outdated.items():
+        if lost := [cell for cell in cells if cell.key not in saved]:
+            console.print(f"Making runs of {_names(lost)} again: {why}.")
+    return found.sound
+
+
+def run_missing(plan: Plan, folder: Path, dispatch: Dispatch, console: Console) -> Outcome:
+    sound, numbers = _sound_runs(plan, folder, dispatch, console), range(1, plan.config.runs + 1)
+    wanted = {(cell.key, number): cell for cell in _in_order(plan.cells) for number in numbers}
+    todo = {run: cell for run, cell in wanted.items() if run not in sound}
+    console.print(f"{len(wanted):,} runs: {len(sound):,} already stored, {len(todo):,} to make.")
+    outcome = Outcome()
+    for _ in range(_PASSES):
+        readers = set()
+        for cell, number, answer in made(plan, todo, dispatch, console):
+            if isinstance(answer, Failure):
+                outcome.failures[cell.key, number] = answer
+                continue
+            store.save(folder, cell.key, answer)
+            outcome.made += 1
+            if answer.made_with and answer.made_with.files:
+                readers.add(cell.key)
+        todo = {
+            run: cell
+            for run, cell in wanted.items()
+            if cell.key in readers and _overtaken(plan, folder, *run)
+        }
+        for run in todo:
+            store.set_aside(folder, *run)
+        if todo:
+            console.print(
+                f"A file that {_names(list(todo.values()))} reads has changed, so runs are made again."
+            )
+    outcome.failures |= dict.fromkeys(todo, Failure("a file that it reads keeps changing"))
+    return outcome
+
+
+def _overtaken(plan: Plan, folder: Path, key: str, number: int) -> bool:
+    """A file that is not here at all may lie on the worker's own machine."""
+    run = store.read(folder, key, number)
+    edited = edited_files(run.made_with, plan.base) if run and run.made_with else []
+    return any((plan.base / path).exists() for path in edited)

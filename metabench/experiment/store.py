@@ -1,41 +1,74 @@
-"""The store: one finished run a file. docs/results.md describes the format."""
+"""The store: one finished run a file. docs/results.md describes the formats."""
 
+import hashlib
 import io
 import json
 import zipfile
 import zlib
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from metabench.core.errors import InputError
 from metabench.core.files import write_atomic
-from metabench.experiment.cells import Run
+from metabench.experiment.cells import Provenance, Run
 
-FORMAT = 1
+FORMAT = 2
+_CURVE = ("improved_at", "improved_to", "marks")
 
 
 def _path(folder: Path, key: str, run: int) -> Path:
     return folder / "store" / f"{key}-{run}.npz"
 
 
+def contents(folder: Path) -> dict[str, list[int]]:
+    """The numbers of the runs under each key."""
+    found = defaultdict(list)
+    for path in folder.glob("store/*-*.npz"):
+        key, _, number = path.stem.rpartition("-")
+        if number.isdecimal():
+            found[key].append(int(number))
+    return {key: sorted(numbers) for key, numbers in sorted(found.items())}
+
+
 def save(folder: Path, key: str, run: Run) -> None:
-    arrays = run._asdict()
-    about = json.dumps({"format": FORMAT, "key": key, "row": arrays.pop("row")})
+    assert run.made_with
+    about = json.dumps({"format": FORMAT, "key": key, "row": run.row, **run.made_with._asdict()})
+    arrays = {name: getattr(run, name) for name in ("solution", *_CURVE)}
+    labels = run.labels.astype(np.min_scalar_type(run.labels.max(initial=0)))
     content = io.BytesIO()
-    np.savez_compressed(content, about=np.frombuffer(about.encode(), np.uint8), **arrays)
+    np.savez_compressed(content, about=np.frombuffer(about.encode(), np.uint8), labels=labels, **arrays)
     write_atomic(_path(folder, key, run.row["run"]), content.getvalue())
 
 
 def read(folder: Path, key: str, run: int) -> Run | None:
-    """The stored run; None if there is none, or if it is damaged and so has to be made again."""
+    """The stored run; None if there is none, or if it is damaged and so has to be made again.
+
+    A run of format 1 has no labels and no provenance.
+    """
     path = _path(folder, key, run)
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes())) as file:
             about = json.loads(file["about"].tobytes())
             if about["format"] <= FORMAT:
-                found = Run(about["row"], *(file[name] for name in Run._fields[1:]))
-                return found if (about["key"], found.row["run"]) == (key, run) else None
+                if (about["key"], about["row"]["run"]) != (key, run):
+                    return None
+                at, to, marks = (file[name] for name in _CURVE)
+                if about["format"] == 1:
+                    return Run(about["row"], file["centres"], at, to, marks)
+                made_with = Provenance(about["versions"], about["files"])
+                return Run(about["row"], file["solution"], at, to, marks, file["labels"], made_with)
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         return None
     raise InputError(f"{path} has format {about['format']}, from a later metabench. Upgrade to read it.")
+
+
+def set_aside(folder: Path, key: str, run: int) -> None:
+    """Keep a run that no longer holds where no table reads it."""
+    path = _path(folder, key, run)
+    kept = (
+        folder / "store" / "outdated" / f"{path.stem}-{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}.npz"
+    )
+    kept.parent.mkdir(exist_ok=True)
+    path.replace(kept)

@@ -71,7 +71,7 @@ def _centres(table: str, texts: list[list[str]], best: Cell, evidence: Evidence)
     if dataset is None:
         cell.notes.append("The dataset is not at hand, so the centres were not scored.")
         return cell
-    from metabench.clustering.objectives import score_centres  # compiles, and only this check needs it
+    from metabench.clustering.space import score_centres  # compiles, and only this check needs it
 
     cell.ours = score_centres(dataset.points, np.array(texts, float), OBJECTIVE)
     # Moving a centre by e changes each point's distance by at most e. The tables drop trailing zeros.

@@ -1,0 +1,142 @@
+"""A problem whose solutions are centres: it adds the points, and passes over them, to `Problem`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+
+from metabench.clustering.kernels import encoding
+from metabench.core.errors import RunError
+from metabench.core.task import Budget
+from metabench.problem import Problem, Spent
+
+if TYPE_CHECKING:
+    from metabench.clustering.space import Cost
+
+Start = Literal["uniform", "points", "kmeans_pp"]
+
+
+class Pass(NamedTuple):
+    """One pass over the points. The last two are None unless asked for."""
+
+    value: float
+    labels: np.ndarray
+    squared: np.ndarray
+    second_labels: Any = None
+    second_squared: Any = None
+
+
+def _plus_plus(points: np.ndarray, rng: np.random.Generator, k: int) -> list[int]:
+    """k-means++ seeding: each next point is drawn by its squared distance to the nearest of the earlier."""
+    rows, squared = [int(rng.integers(len(points)))], np.full(len(points), np.inf)
+    while len(rows) < k:
+        squared = np.minimum(squared, np.square(points - points[rows[-1]]).sum(axis=1))
+        running = squared.cumsum()
+        rows.append(int(running[:-1].searchsorted(rng.random() * running[-1], side="right")))
+    return rows
+
+
+class ClusteringProblem(Problem):
+    def __init__(
+        self, cost: Cost, slots: int, budget: Budget, *, automatic: bool = False, start: Start = "uniform"
+    ) -> None:
+        from metabench.clustering.kernels import nearest, repair  # they need the compiler
+
+        self._assignment, self._repair = nearest.assignment, repair
+        self._objective, self._space = cost, cost.space
+        self._slots, self._automatic = slots, automatic
+        bounds = encoding.bounds(self._space.points, slots, automatic)
+        shape = self._shape = (-1, slots, bounds.shape[1] // slots)
+        super().__init__(lambda rows: cost(rows.reshape(shape)), bounds, budget)
+        self.objective, self.start = cost.objective.name, start
+        self._pending: tuple[np.ndarray, np.ndarray] | None = None
+
+    @property
+    def points(self) -> np.ndarray:
+        """The data, which cannot be changed."""
+        self._read_points = True
+        return self._space.points
+
+    @property
+    def slots(self) -> int:
+        """k, or the most clusters if k is automatic."""
+        return self._slots
+
+    @property
+    def automatic(self) -> bool:
+        return self._automatic
+
+    def centres(self, row: np.ndarray) -> np.ndarray:
+        """The active centres of one solution."""
+        return encoding.decode(np.array(row, np.float64), self._slots, self._space.points.shape[1])
+
+    def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
+        rows, points = super().sample(rng, count), self._space.points
+        if self.start != "uniform":
+            for slots in rows.reshape(self._shape):
+                if self.start == "points":
+                    chosen = rng.choice(len(points), self._slots, replace=False).tolist()
+                else:
+                    chosen = _plus_plus(points, rng, self._slots)
+                slots[:, : points.shape[1]] = points[chosen]
+        return rows
+
+    def refine(
+        self,
+        rows: np.ndarray,
+        rng: np.random.Generator,
+        steps: int = 0,
+        how: Literal["drop", "reseed"] = "drop",
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Mend rows of the automatic encoding with `steps` k-means steps; return them and their costs.
+
+        Each row is one evaluation, as in the papers that work this way. A row that keeps a cluster of
+        fewer than two points costs infinity.
+        """
+        if not self._automatic:
+            raise RunError("problem.refine needs `k: auto`")
+        self._read_points = True
+        mended = self._within_budget(rows).copy()
+        genes, tiles, repair = mended.reshape(self._shape), self._space.tiles, self._repair
+        draws = rng.random((len(genes), self._slots + 4))
+        if how == "reseed":
+            for row in np.flatnonzero(~repair.mend(tiles, self._bounds, genes, draws, 0, False)[1]):
+                repair.reseed(self._space.points, genes[row], rng)
+        members, sound = repair.mend(tiles, self._bounds, genes, draws, steps, how == "drop")
+        values = np.where(sound, self._objective.of_partitions(genes, members), np.inf)
+        return mended, self._record(mended, values, len(rows))
+
+    def assign(self, centres: np.ndarray, *, second: bool = False, provisional: bool = False) -> Pass:
+        """Give each point to its nearest centre, at the cost of one evaluation.
+
+        Any number of centres will do, but only a full set, under a fixed k, can become the best. A
+        `provisional` set can do so only if it is the latest when `settle` is called or the run ends.
+        """
+        centres, features = np.array(centres, np.float64, order="C"), self.points.shape[1]
+        if centres.ndim != 2 or centres.shape[1] != features or not len(centres):
+            raise RunError(f"assign takes centres of shape (k, {features}), not {centres.shape}")
+        if self._evaluations >= self._limit:
+            raise Spent
+        space, power = self._space, self._objective.objective.power
+        labels, squared, value = self._assignment(space.tiles, space.order, centres, second, power == 1)
+        if power is None:
+            value = self._objective(centres[None])[0]
+        self._evaluations += 1
+        if len(centres) == self._slots and not self._automatic:
+            self._pending = centres.reshape(1, -1), np.array([value])
+            if not provisional:
+                self.settle()
+        if second:
+            return Pass(value, labels[0], squared[0], labels[1], squared[1])
+        return Pass(value, labels[0], squared[0])
+
+    def settle(self) -> None:
+        """Let the latest provisional centres stand as a result. They are already paid for."""
+        if self._pending:
+            self._evaluations -= 1
+            self._record(*self._pending, 1)
+            self._pending = None
+
+    def _finish(self) -> None:
+        self.settle()

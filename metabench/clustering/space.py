@@ -1,0 +1,60 @@
+"""A dataset's points as the kernels want them, and an objective bound to them."""
+
+from functools import cached_property
+
+import numpy as np
+
+from metabench.clustering.kernels.farthest import list_farthest
+from metabench.clustering.kernels.nearest import assignment, partitions
+from metabench.clustering.kernels.tiles import make_tiles, spatial_order
+from metabench.clustering.objectives import OBJECTIVES, Objective
+from metabench.core.user_functions import frozen
+
+_BATCH = 100_000  # entries of `members` at a time: bounds the memory, and stays in the cache
+
+
+class Space:
+    """Laid out once for all the runs on these points."""
+
+    def __init__(self, points: np.ndarray) -> None:
+        self.points = frozen(points)
+        self.order = spatial_order(self.points)
+        self.tiles = make_tiles(self.points, self.order)
+
+    @cached_property
+    def farthest(self) -> tuple[np.ndarray, np.ndarray]:
+        return list_farthest(self.tiles, len(self.points))
+
+    def labels(self, centres: np.ndarray) -> np.ndarray:
+        """Each point's nearest centre."""
+        centres = np.array(centres, np.float64, order="C")
+        labels, _, _ = assignment(self.tiles, self.order, centres, False, False)
+        return labels[0]
+
+
+class Cost:
+    """One objective on one dataset, for one run. Only an objective that needs the labels is shown them."""
+
+    def __init__(self, space: Space, objective: Objective | str, labels: np.ndarray | None = None) -> None:
+        self.space = space
+        self.objective = OBJECTIVES[objective] if isinstance(objective, str) else objective
+        if self.objective.needs_labels and labels is None:
+            raise ValueError(f"{self.objective.name} needs the true labels")
+        self.of_partitions = self.objective.bind(space, labels if self.objective.needs_labels else None)
+
+    def __call__(self, genes: np.ndarray) -> np.ndarray:
+        """The cost of each solution in genes[row, slot, place]."""
+        if not self.objective.of_partition:
+            return self.of_partitions(genes, None)
+        tiles = self.space.tiles
+        step = max(1, _BATCH // (genes.shape[1] * len(tiles.x)))
+        if len(genes) <= step:
+            return self.of_partitions(genes, partitions(tiles, genes))
+        return np.concatenate([self(genes[start : start + step]) for start in range(0, len(genes), step)])
+
+
+def score_centres(
+    points: np.ndarray, centres: np.ndarray, name: str, labels: np.ndarray | None = None
+) -> float:
+    """One objective's value for one set of centres."""
+    return float(Cost(Space(points), name, labels)(np.array([centres], np.float64, order="C"))[0])

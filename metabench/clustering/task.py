@@ -1,0 +1,106 @@
+"""Clustering one dataset under one objective, as a task."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from metabench.clustering import records
+from metabench.clustering.kernels.encoding import decode
+from metabench.clustering.objectives import Objective
+from metabench.clustering.problem import ClusteringProblem, Start
+from metabench.core.errors import Advice, InputError
+from metabench.core.task import Budget, Facts, Size
+from metabench.data.dataset import Dataset
+
+if TYPE_CHECKING:
+    from metabench.clustering.space import Space
+
+_SPACES: WeakKeyDictionary[Dataset, Space] = WeakKeyDictionary()
+
+
+def check_k(points: np.ndarray, k: int, name: str, key: str = "k") -> None:
+    """Refuse more clusters than distinct points."""
+    if len(np.unique(points[: 20 * k], axis=0)) < k and (distinct := len(np.unique(points, axis=0))) < k:
+        raise InputError(
+            f"{key} is {k}, but {name} has only {distinct} distinct points.",
+            Advice("Set {} or less.", key, distinct),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class ClusteringTask:
+    dataset: Dataset
+    objective: Objective
+    slots: int
+    """k, or the most clusters if k is automatic."""
+    automatic: bool = False
+    start: Start = "uniform"
+
+    @property
+    def facts(self) -> Facts:
+        data, objective = self.dataset, self.objective
+        known = bool(objective.power) and not self.automatic
+        key = data.checksum, self.slots, objective.name
+        return Facts(
+            objective.name,
+            data.name,
+            data.group,
+            best_known=records.best_known(*key) if known else None,
+            lower_bound=records.lower_bound(*key) if known else None,
+            uses_labels=objective.needs_labels or data.label_as_feature,
+            stand_in=data.stand_in,
+        )
+
+    @property
+    def size(self) -> Size:
+        n, d = self.dataset.points.shape
+        effort = 2000 + n * (d * self.slots) ** 0.5 * self.objective.effort
+        return Size(self.slots * (d + self.automatic), d, effort, 8 * n * (5 * d + 10 + self.slots / 64))
+
+    @cached_property
+    def data_digest(self) -> str:
+        labels = b"" if self.dataset.labels is None else self.dataset.labels.astype("<i8").tobytes()
+        return hashlib.sha256(self.dataset.checksum.encode() + labels).hexdigest()
+
+    @property
+    def digest(self) -> str:
+        objective = self.objective.name, self.objective.digest
+        return repr((self.data_digest, objective, self.slots, self.automatic, self.start))
+
+    @property
+    def space(self) -> Space:
+        from metabench.clustering.space import Space
+
+        if self.dataset not in _SPACES:
+            _SPACES[self.dataset] = Space(self.dataset.points)
+        return _SPACES[self.dataset]
+
+    def problem(self, budget: Budget, seed: int = 0) -> ClusteringProblem:
+        from metabench.clustering.space import Cost
+
+        cost = Cost(self.space, self.objective, self.dataset.labels)
+        return ClusteringProblem(cost, self.slots, budget, automatic=self.automatic, start=self.start)
+
+    def values(self, costs: np.ndarray) -> np.ndarray:
+        return costs
+
+    def solution(self, best: np.ndarray) -> np.ndarray:
+        """The active centres."""
+        return decode(best, self.slots, self.dataset.points.shape[1])
+
+    def labels(self, centres: np.ndarray) -> np.ndarray:
+        own = self.objective.clusters(self.space.points, centres) if self.objective.clusters else None
+        return self.space.labels(centres) if own is None else own
+
+    def scores(self, solution: np.ndarray) -> tuple[dict[str, Any], np.ndarray]:
+        from metabench.clustering.scores import partition_scores
+
+        labels = self.labels(solution)
+        scores = partition_scores(self.space, labels, self.dataset.labels)
+        return {name: np.asarray(score).item() for name, score in scores.items()}, labels

@@ -1,0 +1,69 @@
+"""An objective from a plain function: `f(points, centres)` gives a value, or a value and labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from metabench.clustering.objectives import Objective, Score
+from metabench.core.user_functions import Loader, as_cost, fault_in
+
+if TYPE_CHECKING:
+    from metabench.clustering.space import Space
+
+
+def _call(
+    function: Callable[..., Any], params: Mapping[str, Any], points: np.ndarray, centres: np.ndarray
+) -> tuple[float, Any]:
+    returned = function(points, centres.copy(), **params)
+    value, labels = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, None)
+    return as_cost(value, function, centres), labels
+
+
+def _bind(load: Loader, params: Mapping[str, Any], space: Space, labels: None) -> Score:
+    from metabench.clustering.kernels.encoding import decode
+
+    function, params = load(), deepcopy(params)
+
+    def score(genes: np.ndarray, members: Any) -> np.ndarray:
+        values = np.full(len(genes), np.inf)
+        for row in np.flatnonzero(np.isfinite(genes).all(axis=(1, 2))):
+            centres = decode(genes[row], genes.shape[1], space.points.shape[1])
+            values[row], _ = _call(function, params, space.points, centres)
+        return values
+
+    return score
+
+
+def _clusters(
+    load: Loader, params: Mapping[str, Any], points: np.ndarray, centres: np.ndarray
+) -> np.ndarray | None:
+    function = load()
+    _, returned = _call(function, deepcopy(params), points, centres)
+    if returned is None:
+        return None
+    labels = np.asarray(returned)
+    if labels.shape != (len(points),) or labels.dtype.kind not in "biuf" or (labels % 1 != 0).any():
+        raise fault_in(
+            function, f"returned labels of shape {labels.shape}, not a whole number for each of the points."
+        )
+    labels = labels.astype(np.int64)
+    numbers_centres = labels.min() >= 0 and labels.max() < len(centres)
+    return labels if numbers_centres else np.unique(labels, return_inverse=True)[1]
+
+
+def from_function(name: str, title: str, load: Loader, params: Mapping[str, Any], digest: str) -> Objective:
+    return Objective(
+        name,
+        title,
+        partial(_bind, load, params),
+        of_partition=False,
+        least_k=1,
+        effort=50,
+        clusters=partial(_clusters, load, params),
+        digest=digest,
+    )

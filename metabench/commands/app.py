@@ -1,0 +1,48 @@
+"""The commands, put together."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import typer
+from typer.core import TyperCommand
+
+from metabench.commands import audit, check, cluster, listing, report, reproduce, run, score, stats
+from metabench.core.errors import InputError
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "run": run.command,
+    "stats": stats.command,
+    "report": report.command,
+    "audit": audit.command,
+    "reproduce": reproduce.command,
+    "score": score.command,
+    "cluster": cluster.command,
+    "check": check.command,
+    "list": listing.command,
+}
+
+
+class _DropsNothing(TyperCommand):
+    """An option that is no list would keep only its last value if it were repeated."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and not option.multiple:
+                raise InputError(
+                    f"{'/'.join(option.opts + option.secondary_opts)} is given twice. Give it once."
+                )
+        return super().parse_args(ctx, args)
+
+
+app = typer.Typer(
+    help="Run, test and audit metaheuristic clustering experiments. Start with: metabench run demo",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name, cls=_DropsNothing)(_command)

@@ -1,0 +1,38 @@
+"""Calling a cost function that a user wrote."""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from metabench.core.errors import RunError
+
+Loader = Callable[[], Callable[..., Any]]
+"""Gives the function afresh, with nothing left in it from an earlier run."""
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """A copy that cannot be written to, not even after `setflags`."""
+    return np.frombuffer(np.asarray(array, np.float64).tobytes(), np.float64).reshape(np.shape(array))
+
+
+def fault_in(function: Callable[..., Any], fault: str) -> RunError:
+    """An error that points at the function, though it has returned and left no traceback."""
+    name = getattr(function, "__name__", "the function")
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    place = f'\n  File "{code.co_filename}", line {code.co_firstlineno}, in {name}' if code else ""
+    return RunError(f"{name} {fault}{place}")
+
+
+def as_cost(value: Any, function: Callable[..., Any], argument: np.ndarray) -> float:
+    """What the function returned for this argument, if it is a cost. Infinity is one: the worst."""
+    try:
+        cost = float(value if isinstance(value, float) else np.asarray(value).item())
+    except (TypeError, ValueError):
+        raise fault_in(function, f"returned {value!r:.60}, which is not one number.") from None
+    if not cost > -math.inf:
+        shown = np.array2string(argument, threshold=12, precision=6).replace("\n", "")
+        raise fault_in(function, f"returned {'NaN' if math.isnan(cost) else cost} for {shown}.")
+    return cost

@@ -1,0 +1,76 @@
+"""Finding a user's data and code again. Results hold no copy of them and no absolute path.
+
+Where a file lay is noted in the user's own cache. Failing that, it is sought from the folders above the
+results. Either way it counts only if it is still what the runs used.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from platformdirs import user_cache_path
+
+from metabench.core.errors import InputError, Unavailable
+from metabench.core.files import write_atomic
+from metabench.data.dataset import Dataset
+from metabench.data.load import load
+from metabench.experiment.entries import DatasetEntry
+
+if TYPE_CHECKING:
+    from metabench.experiment.sources.code import Code
+
+
+def _note(digest: str) -> Path:
+    return user_cache_path("metabench") / "originals" / Path(digest).name
+
+
+def remember(digest: str, path: Path) -> None:
+    with suppress(OSError):
+        write_atomic(_note(digest), bytes(path.resolve()))
+
+
+def _places(digest: str, written: str, folder: Path) -> Iterator[Path]:
+    places = [base / Path(written).expanduser() for base in (*folder.resolve().parents[:3], Path.cwd())]
+    with suppress(OSError):
+        places.insert(0, Path(_note(digest).read_bytes().decode(errors="surrogateescape")))
+    return (place for place in dict.fromkeys(places) if place.is_file())
+
+
+def dataset_entries(manifest: dict[str, Any]) -> dict[str, DatasetEntry]:
+    entries = map(DatasetEntry.model_validate, (manifest.get("config") or {}).get("datasets") or [])
+    return {entry.title: entry for entry in entries}
+
+
+def find_dataset(folder: Path, manifest: dict[str, Any], name: str) -> tuple[Dataset, Path | None] | None:
+    """The points that the runs used and their file, if it is not built in."""
+    about: dict[str, Any] = next(
+        (dataset for dataset in manifest.get("datasets") or [] if dataset["name"] == name), {}
+    )
+    entry = dataset_entries(manifest).get(name)
+    if entry is None or "checksum" not in about or about.get("withheld"):
+        return None
+    for path in _places(about["checksum"], entry.path, folder) if entry.path else [None]:
+        with suppress(InputError, Unavailable):
+            dataset = load(entry.model_copy(update={"path": path and str(path), "label": name}))
+            if dataset.checksum == about["checksum"]:
+                return dataset, path
+    return None
+
+
+def points_of(folder: Path, manifest: dict[str, Any], name: str) -> Dataset | None:
+    found = find_dataset(folder, manifest, name)
+    return found[0] if found else None
+
+
+def find_code(folder: Path, written: str, digest: str) -> "Code | None":
+    """The code of a user's file as the config wrote it, such as my.py:search. This runs that file."""
+    from metabench.experiment import sources
+
+    file, colon, function = written.rpartition(":") if ".py:" in written.lower() else (written, "", "")
+    for path in _places(digest, file, folder):
+        with suppress(InputError):
+            code = sources.find(f"{path}{colon}{function}")
+            if code.digest == digest:
+                return code
+    return None

@@ -1,0 +1,145 @@
+"""What a run really used: our source, the libraries that were imported and the user's files."""
+
+import hashlib
+import importlib.metadata
+import importlib.util
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from metabench.experiment.cells import Provenance
+from metabench.experiment.sources import user_modules
+
+_OURS = ("algorithms/**/*.py", "algorithms/**/*.m", "clustering/**/*.py", "functions/*.py", "problem.py")
+_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/bin/", "/usr/", "/lib")
+_COMPILER_CACHE = (".nbi", ".nbc")
+
+_distributions = cache(importlib.metadata.packages_distributions)
+
+
+@cache
+def version(library: str) -> str | None:
+    """For metabench, a digest of the source that runs depend on, which changes within a release."""
+    if library == "metabench":
+        package = Path(__file__).parent.parent
+        paths = sorted(
+            path for pattern in (*_OURS, "experiment/execute.py") for path in package.glob(pattern)
+        )
+        return hashlib.sha256(repr([path.read_text("utf-8") for path in paths]).encode()).hexdigest()[:12]
+    try:
+        return importlib.metadata.version(library)
+    except importlib.metadata.PackageNotFoundError:
+        return None
+
+
+@cache
+def _digest_at(path: str, *stamp: int) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def file_digest(path: str | Path) -> str | None:
+    """None for what is not a readable file."""
+    with suppress(OSError, ValueError):
+        about = os.stat(path)
+        if stat.S_ISREG(about.st_mode):
+            return _digest_at(str(path), about.st_mtime_ns, about.st_ctime_ns, about.st_size)
+    return None
+
+
+def _is_input(path: str) -> bool:
+    if path.endswith(_COMPILER_CACHE) or (path.startswith(_SYSTEM) and not path.endswith(".py")):
+        return False
+    return user_modules.is_users(path)
+
+
+class Watch:
+    """Lives as long as a worker, since Python cannot remove an audit hook."""
+
+    def __init__(self) -> None:
+        self._own = set(sys.modules)
+        self._read: dict[str, str | None] = {}
+        self._written: set[str] = set()
+        self._hooked = self._listening = False
+        self._libraries = {"metabench", "numpy", "numba"}
+        self._lasting: dict[str, str | None] = {}
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not self._listening or event not in ("open", "subprocess.Popen", "ctypes.dlopen"):
+            return
+        self._listening = False
+        try:
+            named = arguments[1] if event == "subprocess.Popen" else arguments[0]
+            for name in named if isinstance(named, list | tuple) else [named]:
+                if isinstance(name, str | bytes | os.PathLike):
+                    self._note(
+                        os.fsdecode(name), event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+                    )
+        finally:
+            self._listening = True
+
+    def _note(self, name: str, writing: bool) -> None:
+        with suppress(ValueError):
+            name = importlib.util.source_from_cache(name)
+        path = os.path.abspath(name)
+        if writing:
+            self._written.add(path)
+        elif path not in self._read and _is_input(path):
+            self._read[path] = file_digest(path)
+
+    @contextmanager
+    def files(self) -> Iterator[None]:
+        """Note the user's files that are read inside the block, as they are at that moment."""
+        if not self._hooked:
+            sys.addaudithook(self._hear)
+        self._hooked = self._listening = True
+        try:
+            yield
+        finally:
+            self._listening = False
+
+    def take(self, base: Path) -> Provenance:
+        """For the run that has just ended. Modules that stay loaded count for all later runs too."""
+        if new := sys.modules.keys() - self._own:
+            self._own |= new
+            for module, file in user_modules.module_files().items():
+                if module in new:
+                    self._note_module(module.split(".")[0], file)
+        read = {path: digest for path, digest in self._read.items() if path not in self._written}
+        self._read, self._written = {}, set()
+        files = {}
+        for path, digest in (self._lasting | read).items():
+            if digest and os.path.exists(path):  # else it was a scratch file
+                same_drive = Path(path).drive == base.drive
+                files[Path(os.path.relpath(path, base)).as_posix() if same_drive else path] = digest
+        return Provenance({name: version(name) or "" for name in sorted(self._libraries)}, files)
+
+    def _note_module(self, package: str, file: str) -> None:
+        if user_modules.is_installed(file):
+            if names := [package] if version(package) else _distributions().get(package):
+                self._libraries.update(names)
+                return
+        elif not user_modules.is_users(file):
+            return
+        self._lasting[file] = file_digest(file)
+
+
+def edited_files(made_with: Provenance, base: Path) -> list[str]:
+    return [path for path, digest in made_with.files.items() if file_digest(base / path) != digest]
+
+
+def changed_versions(made_with: Provenance) -> str:
+    """As a phrase, which is empty if nothing has changed."""
+    changes = [
+        "metabench has changed"
+        if name == "metabench"
+        else f"{name} was {old} and is {version(name) or 'gone'}"
+        for name, old in made_with.versions.items()
+        if (version(name) or "") != old
+    ]
+    return ", ".join(changes)

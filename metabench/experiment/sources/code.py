@@ -1,0 +1,36 @@
+"""Code as a value: it has a digest for the store, and travels to workers by itself."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+Files = dict[str, tuple[str, bytes]]
+"""The path and the content of each file, by the name that the code knows it by."""
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    source: str
+    """Its key in SOURCES."""
+    name: str
+    """What that source calls it."""
+    label: str
+    """Its name in the results, unless the config gives another."""
+    digest: str
+    """Of what the user controls. If it changes, runs are made again; a version alone gets a trial first."""
+    files: Files = field(default_factory=dict)
+    path: str | None = None
+    """The file that the config names."""
+    pickled: bytes = b""
+    library: str | None = None
+    keeps_process: bool = False
+    """It has a process of its own that is meant to outlive a run."""
+
+    @property
+    def origin(self) -> str:
+        if self.source == "built_in":
+            return "built-in"
+        return self.library or "plug-in"
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,0 +1,152 @@
+"""Users' modules, as against installed libraries: served from memory, and forgotten after each run."""
+
+import importlib.abc
+import importlib.util
+import linecache
+import os
+import random
+import sys
+import sysconfig
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from metabench.experiment.sources.code import Files
+
+_PYTHON = [Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib", "scripts")]
+_NOT_THE_USERS = [folder.resolve() for folder in (*_PYTHON, Path(__file__).parents[2])]
+
+
+@cache
+def is_installed(path: str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
+
+
+@cache
+def is_users(path: str) -> bool:
+    place = Path(path).resolve()
+    return not is_installed(path) and not any(map(place.is_relative_to, _NOT_THE_USERS))
+
+
+def search_path() -> list[str]:
+    """The user's own folders in sys.path."""
+    folders = map(os.path.abspath, sys.path)
+    return [folder for folder in folders if os.path.isdir(folder) and is_users(folder)]
+
+
+def module_files() -> dict[str, str]:
+    """The file of each module that is loaded, ours and the running script aside."""
+    found = {
+        name: vars(module).get("__file__")
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType)
+    }
+    skipped = ("metabench", "__main__", "__mp_main__")
+    return {
+        name: file
+        for name, file in found.items()
+        if isinstance(file, str) and name.split(".")[0] not in skipped
+    }
+
+
+def loaded() -> dict[str, Path]:
+    """The user's modules that can be loaded again, which a package with compiled parts cannot."""
+    files = {name: file for name, file in module_files().items() if is_users(file)}
+    fixed = {name.split(".")[0] for name, file in files.items() if file.endswith(tuple(EXTENSION_SUFFIXES))}
+    return {name: Path(file) for name, file in files.items() if name.split(".")[0] not in fixed}
+
+
+def is_compiled(value: object) -> bool:
+    """Whether it is one of numba's functions."""
+    return "numba" in sys.modules and isinstance(value, sys.modules["numba"].core.dispatcher.Dispatcher)
+
+
+@cache
+def _bytecode(file: str, content: bytes) -> CodeType:
+    return compile(content, file, "exec", dont_inherit=True)
+
+
+class _FromMemory(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """So that workers need no shared disk, and two plug-ins can each have their own `utils`."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, tuple[str, bytes, int]] = {}
+        self.compiled: dict[tuple[int, str, str], Any] = {}
+
+    def find_spec(self, module: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if module not in self.files:
+            return None
+        file = Path(self.files[module][0])
+        spec = ModuleSpec(module, self, origin=str(file))
+        spec.has_location = True
+        if file.stem == "__init__":
+            spec.submodule_search_locations = [str(file.parent)]
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        file, content, version = self.files[module.__name__]
+        bytecode = _bytecode(file, content)
+        lines = importlib.util.decode_source(content).splitlines(keepends=True)
+        linecache.cache[file] = (len(content), None, lines, file)
+        exec(bytecode, vars(module))
+        for name, member in list(vars(module).items()):
+            if is_compiled(member):  # it holds no state, and would take seconds to compile for each run
+                setattr(module, name, self.compiled.setdefault((version, file, name), member))
+
+
+_FINDER = _FromMemory()
+
+
+def serve(files: Files, folders: Sequence[str]) -> None:
+    """Make `import` load these modules anew, and look in these folders last."""
+    version = hash(tuple(files.values()))
+    for module, (file, content) in files.items():
+        sys.modules.pop(module, None)
+        _FINDER.files[module] = file, content, version
+    sys.path += [folder for folder in folders if folder not in sys.path]
+    if _FINDER not in sys.meta_path:
+        sys.meta_path.insert(0, _FINDER)
+
+
+@contextmanager
+def isolated() -> Iterator[None]:
+    """Inside, users' modules are imported anew. Afterwards they, and what they set, are as before."""
+    hidden = {name: sys.modules.pop(name) for name in loaded()}
+    path, folder, environment, served = sys.path[:], os.getcwd(), dict(os.environ), dict(_FINDER.files)
+    previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # no __pycache__ in their folders
+    importlib.invalidate_caches()
+    try:
+        with np.errstate():
+            yield
+    finally:
+        for name in loaded():
+            del sys.modules[name]
+        sys.modules.update(hidden)
+        sys.path[:], _FINDER.files, sys.dont_write_bytecode = path, served, previous
+        os.chdir(folder)
+        if dict(os.environ) != environment:
+            os.environ.clear()
+            os.environ.update(environment)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Code should not use the global generators, but inside this it repeats even if it does."""
+    states = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    if "numba" in sys.modules:  # compiled code has generators of its own
+        helpers = importlib.import_module("numba._helperlib")
+        for state in (helpers.rnd_get_np_state_ptr(), helpers.rnd_get_py_state_ptr()):
+            helpers.rnd_seed(state, seed % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])

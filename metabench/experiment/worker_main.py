@@ -1,0 +1,155 @@
+"""A worker process: it takes runs on standard input and answers on standard output. See `worker_pool`."""
+
+import ctypes
+import faulthandler
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack, suppress
+from typing import IO, Any
+
+import psutil
+from numba.core import event
+
+from metabench.core.task import Task
+from metabench.experiment import provenance, sources
+from metabench.experiment.cells import Failure, Run
+from metabench.experiment.execute import execute
+from metabench.experiment.sources.code import Code
+from metabench.experiment.sources.user_modules import isolated
+from metabench.experiment.tracebacks import users_traceback
+from metabench.experiment.worker_pool import ANSWER, Request, descendants
+
+_IDLE_SECONDS = 600  # on a cluster, a worker's parent outlives the experiment
+_ADOPT_ORPHANS = 36  # Linux's PR_SET_CHILD_SUBREAPER
+
+
+class Clock(event.Listener):
+    """CPU time and the time limit, both paused while numba compiles or loads compiled code."""
+
+    def __init__(self, report_to: IO[bytes]) -> None:
+        self.report_to = report_to
+        self.left: float | None = None
+        self.depth, self.paused, self.since = 0, 0.0, 0.0
+
+    def own(self) -> float:
+        return time.process_time() - self.paused
+
+    def with_children(self) -> float:
+        """Also of the processes that the run has started, whether or not they have ended."""
+        start, ended = time.process_time(), os.times()
+        seconds = ended.children_user + ended.children_system
+        for process in descendants(os.getpid()):
+            with suppress(psutil.Error):
+                seconds += sum(process.cpu_times()[:4])
+        self.paused += time.process_time() - start
+        return self.own() + seconds
+
+    def limit(self, seconds: float | None) -> None:
+        """After this long, write where the run stands, and the parent ends it. Even in compiled code."""
+        self.left, self.since = seconds, time.monotonic()
+        faulthandler.cancel_dump_traceback_later()
+        if seconds is not None:
+            faulthandler.dump_traceback_later(max(seconds, 1e-3), file=self.report_to)
+
+    def on_start(self, _: Any) -> None:
+        self.depth += 1
+        if self.depth == 1:
+            self.paused -= time.process_time()
+            faulthandler.cancel_dump_traceback_later()
+            if self.left is not None:
+                self.left -= time.monotonic() - self.since
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        if self.depth == 0:
+            self.paused += time.process_time()
+            self.limit(self.left)
+
+
+def _attempt(
+    request: Request, task: Task, code: Code, clock: Clock, watch: provenance.Watch
+) -> Run | Failure:
+    if request.version != provenance.version("metabench"):
+        return Failure(
+            "the worker has another version of metabench than the command that started the experiment"
+        )
+    result: Run | Failure
+    try:
+        with ExitStack() as stack:
+            if request.company:
+                stack.enter_context(isolated())
+                stack.enter_context(watch.files())
+            search = sources.load(code)
+            stack.callback(clock.limit, None)
+            clock.limit(request.time_limit)
+            seconds = clock.with_children if request.company else clock.own
+            result = execute(task, search, request.seed, request.budget, request.params, clock=seconds)
+    except BaseException as error:  # even sys.exit() in a plug-in is that run's failure alone
+        result = Failure(f"{type(error).__name__}: {error}".splitlines()[0], users_traceback(error))
+    made_with = watch.take(request.base)
+    return result._replace(made_with=made_with) if isinstance(result, Run) else result
+
+
+def _leave() -> None:
+    for process in descendants(os.getpid()):
+        with suppress(psutil.Error):
+            process.kill()
+    os._exit(0)
+
+
+def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
+    try:
+        while True:
+            inbox.put(pickle.load(requests))
+    finally:  # the parent has gone, however that came about
+        _leave()
+
+
+def _guard(lifeline: int, pipes: list[IO[bytes]]) -> int:
+    """End our whole process group when the parent goes, even if compiled code never lets `_listen` run."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_ADOPT_ORPHANS, 1)
+    command = ["/bin/sh", "-c", "read line; sleep 0.2; kill -s KILL 0"]
+    guard = subprocess.Popen(command, stdin=lifeline, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    os.close(lifeline)
+
+    def let_go() -> None:  # or the parent would wait for a forked child to close them
+        for pipe in pipes:
+            os.dup2(0, pipe.fileno(), inheritable=False)
+
+    os.register_at_fork(after_in_child=let_go)
+    return guard.pid
+
+
+def main() -> None:
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a plug-in prints is a message
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    guard = _guard(int(sys.argv[1]), [requests, answers]) if os.name == "posix" else None
+    faulthandler.enable(answers)
+    clock, watch = Clock(answers), provenance.Watch()
+    event.register("numba:compiler_lock", clock)
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    held: dict[str, Any] = {}
+    while True:
+        try:
+            held.update(inbox.get(timeout=_IDLE_SECONDS))
+        except queue.Empty:
+            _leave()
+        result = _attempt(**held, clock=clock, watch=watch)
+        may_litter = held["request"].company and not held["code"].keeps_process
+        littered = may_litter and any(process.pid != guard for process in descendants(os.getpid()))
+        answers.write(ANSWER + pickle.dumps((result, littered)))
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main()

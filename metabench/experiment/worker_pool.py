@@ -1,0 +1,184 @@
+"""Each thread that joblib or Dask lends us drives a worker process.
+
+A pool of processes fails as a whole when one of them dies. This way a crash, a hang or a kill is known to
+belong to one run, and the same holds on this machine and on a cluster.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import psutil
+
+from metabench.core.task import Budget, Task
+from metabench.experiment.cells import Failure, Run
+from metabench.experiment.tracebacks import users_frames
+
+if TYPE_CHECKING:
+    from metabench.experiment.sources.code import Code
+
+ANSWER = b"\0"
+"""Starts a pickled answer. Anything else on the pipe is the traceback of a crash or of the time limit."""
+
+_TRIES = 3  # for a run whose worker goes without a word, as when it is killed from outside
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"
+)
+
+
+class Request(NamedTuple):
+    """One run, less its task and its code, which a worker keeps while they stay the same."""
+
+    key: str
+    number: int
+    seed: int
+    budget: Budget
+    params: dict[str, Any]
+    company: str
+    time_limit: float | None
+    base: Path
+    version: str | None
+
+
+def descendants(pid: int) -> list[psutil.Process]:
+    try:
+        return psutil.Process(pid).children(recursive=True)
+    except psutil.Error:
+        return []
+
+
+class _Worker:
+    def __init__(self) -> None:
+        lifeline, self._lifeline = os.pipe()
+        self.process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-m", "metabench.experiment.worker_main", str(lifeline)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ONE_THREAD,
+            start_new_session=True,
+            pass_fds=[lifeline] if os.name == "posix" else [],
+        )
+        os.close(lifeline)
+        self.company, self.spent, self._killed = "", False, False
+        self._holds: dict[str, str] = {}
+
+    def ask(self, request: Request, task: Task, code: Code) -> Run | Failure | str:
+        """The answer, or the worker's last words."""
+        digests = {"task": task.digest, "code": f"{code.digest} {code.path}"}
+        large = {"task": task, "code": code}
+        message = {name: large[name] for name, digest in digests.items() if self._holds.get(name) != digest}
+        self._holds, self.company, self.spent = digests, request.company, True
+        with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
+            pickle.dump({"request": request, **message}, self.process.stdin, pickle.HIGHEST_PROTOCOL)
+            self.process.stdin.flush()
+            start = self.process.stdout.read(1)
+            if start == ANSWER:
+                answer, self.spent = pickle.load(self.process.stdout)
+                return answer
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(0.2)  # while it finishes writing
+            self.kill()
+            return (start + self.process.stdout.read()).decode(errors="replace")
+        return ""
+
+    def kill(self) -> None:
+        """With every process that it has started."""
+        if self._killed:
+            return
+        self._killed = True
+        family = descendants(self.process.pid) if self.company and self.process.poll() is None else []
+        if os.name == "posix":
+            with suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        for process in (self.process, *family):
+            with suppress(psutil.Error):
+                process.kill()
+
+    def close(self) -> int:
+        self.kill()
+        status = self.process.wait()
+        with suppress(OSError):
+            self.process.stdin.close()
+        self.process.stdout.close()
+        os.close(self._lifeline)
+        return status
+
+
+_lock = threading.Lock()
+_idle: dict[str, list[_Worker]] = defaultdict(list)
+_busy: dict[str, set[_Worker]] = defaultdict(set)
+_stopped: set[str] = set()
+
+
+def start_workers(experiment: str, count: int) -> None:
+    """Ahead of need, so that they import while the parent does."""
+    with _lock:
+        _idle[experiment] += [_Worker() for _ in range(count)]
+
+
+def _take(experiment: str, company: str) -> _Worker | None:
+    """Other people's code may have changed anything in its process, so no other code follows it there."""
+    with _lock:
+        if experiment in _stopped:
+            return None
+        worker = _idle[experiment].pop() if _idle[experiment] else None
+        if worker and (worker.company not in ("", company) or worker.process.poll() is not None):
+            worker.close()
+            worker = None
+        worker = worker or _Worker()
+        _busy[experiment].add(worker)
+        return worker
+
+
+def _give_back(experiment: str, worker: _Worker) -> int | None:
+    """Its exit status, if it is not to be used again."""
+    with _lock:
+        _busy[experiment].discard(worker)
+        if not worker.spent and experiment not in _stopped:
+            _idle[experiment].append(worker)
+            return None
+    return worker.close()
+
+
+def run_in_worker(
+    experiment: str, request: Request, task: Task, code: Code
+) -> tuple[str, int, Run | Failure]:
+    """Make one run. `experiment` is a token by which `stop_workers` finds the processes."""
+    return request.key, request.number, _answer(experiment, request, task, code)
+
+
+def _answer(experiment: str, request: Request, task: Task, code: Code) -> Run | Failure:
+    for _ in range(_TRIES):
+        worker = _take(experiment, request.company)
+        if worker is None:
+            return Failure("the experiment was stopped")
+        try:
+            answer = worker.ask(request, task, code)
+        finally:
+            status = _give_back(experiment, worker)
+        if not isinstance(answer, str):
+            return answer
+        if answer.startswith("Timeout"):
+            return Failure(f"stopped at the time limit of {request.time_limit:g} s", users_frames(answer))
+        if answer:
+            return Failure(f"the interpreter crashed ({answer.splitlines()[0]})", users_frames(answer))
+    return Failure(f"its worker crashed or was killed {_TRIES} times (status {status}); is memory short?")
+
+
+def stop_workers(experiment: str) -> None:
+    with _lock:
+        _stopped.add(experiment)
+        idle, busy = _idle.pop(experiment, []), _busy.pop(experiment, set())
+    for worker in (*idle, *busy):
+        worker.kill()
+    for worker in idle:  # a busy one is closed by its own thread
+        worker.close()

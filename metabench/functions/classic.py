@@ -1,0 +1,195 @@
+"""The 23 functions of Yao, Liu and Lin, IEEE Transactions on Evolutionary Computation 3(2), 1999.
+
+Each takes a batch of rows. f6 is their step function; many later programs leave out its rounding. The optima
+that the paper rounds are given here to full precision.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Rows = np.ndarray
+
+
+def sphere(x: Rows) -> np.ndarray:
+    return (x**2).sum(axis=1)
+
+
+def schwefel_2_22(x: Rows) -> np.ndarray:
+    return abs(x).sum(axis=1) + abs(x).prod(axis=1)
+
+
+def schwefel_1_2(x: Rows) -> np.ndarray:
+    return sphere(x.cumsum(axis=1))
+
+
+def schwefel_2_21(x: Rows) -> np.ndarray:
+    return abs(x).max(axis=1)
+
+
+def rosenbrock(x: Rows) -> np.ndarray:
+    return 100 * sphere(x[:, 1:] - x[:, :-1] ** 2) + sphere(x[:, :-1] - 1)
+
+
+def step(x: Rows) -> np.ndarray:
+    return sphere(np.floor(x + 0.5))
+
+
+def quartic(x: Rows) -> np.ndarray:
+    return (np.arange(1, x.shape[1] + 1) * (x**2) ** 2).sum(axis=1)
+
+
+def schwefel_2_26(x: Rows) -> np.ndarray:
+    return -(x * np.sin(np.sqrt(abs(x)))).sum(axis=1)
+
+
+def rastrigin(x: Rows) -> np.ndarray:
+    return (x**2 - 10 * np.cos(2 * np.pi * x) + 10).sum(axis=1)
+
+
+def ackley(x: Rows) -> np.ndarray:
+    """Grouped so that the origin gives exactly 0."""
+    radius, ripple = np.sqrt((x**2).mean(axis=1)), np.cos(2 * np.pi * x).mean(axis=1)
+    return 20 * (1 - np.exp(-0.2 * radius)) + np.e * (1 - np.exp(ripple - 1))
+
+
+def griewank(x: Rows) -> np.ndarray:
+    return sphere(x) / 4000 - np.cos(x / np.sqrt(np.arange(1, x.shape[1] + 1))).prod(axis=1) + 1
+
+
+def _penalty(x: Rows, beyond: float) -> np.ndarray:
+    return 100 * sphere(np.maximum(abs(x) - beyond, 0) ** 2)
+
+
+def penalised_1(x: Rows) -> np.ndarray:
+    y = 1 + (x + 1) / 4
+    waves = 10 * np.sin(np.pi * y) ** 2
+    inside = waves[:, 0] + ((y[:, :-1] - 1) ** 2 * (1 + waves[:, 1:])).sum(axis=1) + (y[:, -1] - 1) ** 2
+    return np.pi / x.shape[1] * inside + _penalty(x, 10)
+
+
+def penalised_2(x: Rows) -> np.ndarray:
+    waves = np.sin(3 * np.pi * x) ** 2
+    last = (x[:, -1] - 1) ** 2 * (1 + np.sin(2 * np.pi * x[:, -1]) ** 2)
+    inside = waves[:, 0] + ((x[:, :-1] - 1) ** 2 * (1 + waves[:, 1:])).sum(axis=1) + last
+    return 0.1 * inside + _penalty(x, 5)
+
+
+_HOLES = np.array([(a, b) for b in range(-32, 33, 16) for a in range(-32, 33, 16)])
+
+
+def foxholes(x: Rows) -> np.ndarray:
+    depths = np.arange(1, 26) + ((x[:, None] - _HOLES) ** 6).sum(axis=2)
+    return 1 / (1 / 500 + (1 / depths).sum(axis=1))
+
+
+def kowalik(x: Rows) -> np.ndarray:
+    a = np.array([1957, 1947, 1735, 1600, 844, 627, 456, 342, 323, 235, 246]) / 10_000
+    b = 1 / np.array([0.25, 0.5, 1, 2, 4, 6, 8, 10, 12, 14, 16])
+    x1, x2, x3, x4 = x.T[:, :, None]
+    return sphere(a - x1 * (b**2 + b * x2) / (b**2 + b * x3 + x4))
+
+
+def six_hump_camel(x: Rows) -> np.ndarray:
+    a, b = x.T
+    return 4 * a**2 - 2.1 * a**4 + a**6 / 3 + a * b - 4 * b**2 + 4 * b**4
+
+
+def branin(x: Rows) -> np.ndarray:
+    a, b = x.T
+    valley = b - 5.1 / (4 * np.pi**2) * a**2 + 5 / np.pi * a - 6
+    return valley**2 + 10 * (1 - 1 / (8 * np.pi)) * np.cos(a) + 10
+
+
+def goldstein_price(x: Rows) -> np.ndarray:
+    a, b = x.T
+    first = 1 + (a + b + 1) ** 2 * (19 - 14 * a + 3 * a**2 - 14 * b + 6 * a * b + 3 * b**2)
+    return first * (30 + (2 * a - 3 * b) ** 2 * (18 - 32 * a + 12 * a**2 + 48 * b - 36 * a * b + 27 * b**2))
+
+
+_HARTMAN = {  # by dimension: the widths and the places of four wells
+    3: (
+        [[3, 10, 30], [0.1, 10, 35], [3, 10, 30], [0.1, 10, 35]],
+        [
+            [0.3689, 0.117, 0.2673],
+            [0.4699, 0.4387, 0.747],
+            [0.1091, 0.8732, 0.5547],
+            [0.03815, 0.5743, 0.8828],
+        ],
+    ),
+    6: (
+        [
+            [10, 3, 17, 3.5, 1.7, 8],
+            [0.05, 10, 17, 0.1, 8, 14],
+            [3, 3.5, 1.7, 10, 17, 8],
+            [17, 8, 0.05, 10, 0.1, 14],
+        ],
+        [
+            [0.1312, 0.1696, 0.5569, 0.0124, 0.8283, 0.5886],
+            [0.2329, 0.4135, 0.8307, 0.3736, 0.1004, 0.9991],
+            [0.2348, 0.1415, 0.3522, 0.2883, 0.3047, 0.6650],
+            [0.4047, 0.8828, 0.8732, 0.5743, 0.1091, 0.0381],
+        ],
+    ),
+}
+
+
+def hartman(x: Rows) -> np.ndarray:
+    widths, places = map(np.array, _HARTMAN[x.shape[1]])
+    return -(np.array([1, 1.2, 3, 3.2]) * np.exp(-(widths * (x[:, None] - places) ** 2).sum(axis=2))).sum(
+        axis=1
+    )
+
+
+_WELLS = np.array(
+    [
+        *([place] * 4 for place in (4, 1, 8, 6)),
+        *([3, 7, 3, 7], [2, 9, 2, 9], [5, 5, 3, 3], [8, 1, 8, 1], [6, 2, 6, 2], [7, 3.6, 7, 3.6]),
+    ]
+)
+_FLOORS = np.array([0.1, 0.2, 0.2, 0.4, 0.4, 0.6, 0.3, 0.7, 0.5, 0.5])
+
+
+def shekel(x: Rows, wells: int) -> np.ndarray:
+    return -(1 / (((x[:, None] - _WELLS[:wells]) ** 2).sum(axis=2) + _FLOORS[:wells])).sum(axis=1)
+
+
+class Classic(NamedTuple):
+    cost: Callable[[Rows], np.ndarray]
+    lower: Any
+    upper: Any
+    optimum: float = 0.0
+    """Where the dimension is free, for each dimension."""
+    dimension: int | None = None
+    at_origin: bool = True
+    """The optimum is at the origin, or less than a fifth of the way from there to the bounds."""
+    noisy: bool = False
+
+
+FUNCTIONS = {
+    1: Classic(sphere, -100, 100),
+    2: Classic(schwefel_2_22, -10, 10),
+    3: Classic(schwefel_1_2, -100, 100),
+    4: Classic(schwefel_2_21, -100, 100),
+    5: Classic(rosenbrock, -30, 30),
+    6: Classic(step, -100, 100),
+    7: Classic(quartic, -1.28, 1.28, noisy=True),
+    8: Classic(schwefel_2_26, -500, 500, -418.9828872724338, at_origin=False),
+    9: Classic(rastrigin, -5.12, 5.12),
+    10: Classic(ackley, -32, 32),
+    11: Classic(griewank, -600, 600),
+    12: Classic(penalised_1, -50, 50),
+    13: Classic(penalised_2, -50, 50),
+    14: Classic(foxholes, -65.536, 65.536, 0.998003837794449, 2, at_origin=False),
+    15: Classic(kowalik, -5, 5, 3.0748598780560e-4, 4),
+    16: Classic(six_hump_camel, -5, 5, -1.0316284534898774, 2),
+    17: Classic(branin, [-5, 0], [10, 15], 5 / (4 * np.pi), 2, at_origin=False),
+    18: Classic(goldstein_price, -2, 2, 3.0, 2, at_origin=False),
+    19: Classic(hartman, 0, 1, -3.862782147820755, 3, at_origin=False),
+    20: Classic(hartman, 0, 1, -3.321995171584242, 6, at_origin=False),
+    21: Classic(partial(shekel, wells=5), 0, 10, -10.15319967905823, 4, at_origin=False),
+    22: Classic(partial(shekel, wells=7), 0, 10, -10.40294056681866, 4, at_origin=False),
+    23: Classic(partial(shekel, wells=10), 0, 10, -10.53640981669205, 4, at_origin=False),
+}

@@ -1,0 +1,128 @@
+"""The suites of benchmark functions by name."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from metabench.core.errors import InputError, needs_extra
+from metabench.functions.classic import FUNCTIONS
+from metabench.functions.task import BatchCost, FunctionTask
+
+MOST_DIMENSIONS = 10_000
+
+
+class Suite(NamedTuple):
+    title: str
+    numbers: Sequence[int]
+    dimensions: Sequence[int]
+    usual_dimension: int
+    task: Callable[[str, int, int], FunctionTask]
+    """From the suite's name, the function's number and the dimension."""
+
+
+def shift_of(number: int, dimension: int) -> np.ndarray:
+    """Each coordinate moves 20% to 60% of the way to a bound. RandomState's stream never changes."""
+    draws = np.random.RandomState(number).uniform(-1, 1, dimension)
+    return (0.2 * np.sign(draws) + 0.4 * draws) * FUNCTIONS[number].upper
+
+
+def _bind_classic(number: int, shift: np.ndarray | float, noise: np.random.Generator) -> BatchCost:
+    function = FUNCTIONS[number]
+
+    def cost(rows: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):  # far outside the bounds a cost may overflow, and is then the worst
+            values = function.cost(rows - shift)
+        return values + noise.random(len(rows)) if function.noisy else values
+
+    return cost
+
+
+def _classic(suite: str, number: int, dimension: int, *, shifted: bool) -> FunctionTask:
+    function = FUNCTIONS[number]
+    size = function.dimension or dimension
+    moved = shifted and function.at_origin
+    return FunctionTask(
+        f"{suite}_f{number}_d{size}",
+        f"{suite}_d{dimension}",
+        np.array([np.broadcast_to(bound, size) for bound in (function.lower, function.upper)], float),
+        partial(_bind_classic, number, shift_of(number, size) if moved else 0.0),
+        function.optimum if function.dimension else function.optimum * size,
+        suite=suite,
+        number=number,
+        at_origin=function.at_origin and not shifted,
+        unshifted=f"classic_f{number}_d{size}" if moved else None,
+    )
+
+
+@cache
+def _cec_function(suite: str, number: int, dimension: int) -> Any:
+    import minionpy
+
+    return getattr(minionpy, f"{suite.upper()}Functions")(number, dimension)
+
+
+def _bind_cec(suite: str, number: int, dimension: int, noise: np.random.Generator) -> BatchCost:
+    function = _cec_function(suite, number, dimension)
+    return lambda rows: np.array(function(rows.tolist()), np.float64)
+
+
+_CEC2022_OPTIMA = (300, 400, 600, 800, 900, 1800, 2000, 2200, 2300, 2400, 2600, 2700)
+
+
+def _cec(suite: str, number: int, dimension: int) -> FunctionTask:
+    if not find_spec("minionpy"):
+        raise InputError(needs_extra(suite, "minionpy", "cec"))
+    return FunctionTask(
+        f"{suite}_f{number}_d{dimension}",
+        f"{suite}_d{dimension}",
+        np.repeat([[-100.0], [100.0]], dimension, axis=1),
+        partial(_bind_cec, suite, number, dimension),
+        float(_CEC2022_OPTIMA[number - 1] if suite == "cec2022" else 100 * number),
+        negligible=1e-8,
+        suite=suite,
+        number=number,
+    )
+
+
+_ANY_DIMENSION = range(2, MOST_DIMENSIONS + 1)
+SUITES = {
+    "classic": Suite(
+        "Yao, Liu and Lin's functions", list(FUNCTIONS), _ANY_DIMENSION, 30, partial(_classic, shifted=False)
+    ),
+    "classic_shifted": Suite(
+        "the same, with no optimum near the origin",
+        list(FUNCTIONS),
+        _ANY_DIMENSION,
+        30,
+        partial(_classic, shifted=True),
+    ),
+    "cec2017": Suite("CEC 2017, without the withdrawn f2", [1, *range(3, 31)], (10, 30, 50, 100), 10, _cec),
+    "cec2022": Suite("CEC 2022", range(1, 13), (10, 20), 10, _cec),
+}
+
+
+def _spelled(numbers: Sequence[int]) -> str:
+    if isinstance(numbers, range) or list(numbers) == list(range(numbers[0], numbers[-1] + 1)):
+        return f"{numbers[0]} to {numbers[-1]:,}"
+    return ", ".join(map(str, numbers))
+
+
+def suite_tasks(name: str, dimensions: Sequence[int], only: Sequence[int]) -> list[FunctionTask]:
+    """A function of fixed dimension comes once, in the group of the first dimension."""
+    suite = SUITES[name]
+    for kind, given, valid in (
+        ("dimension", dimensions, suite.dimensions),
+        ("function", only, suite.numbers),
+    ):
+        for number in given:
+            if number not in valid:
+                raise InputError(f"{name} has no {kind} {number}. It has {_spelled(valid)}.")
+    tasks: dict[str, FunctionTask] = {}
+    for dimension in dimensions or [suite.usual_dimension]:
+        for number in only or suite.numbers:
+            task = suite.task(name, number, dimension)
+            tasks.setdefault(task.name, task)
+    return list(tasks.values())
