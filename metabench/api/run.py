@@ -1,6 +1,7 @@
 """Run an experiment from start to finish: the body of `metabench run`, and its Python form."""
 
 import json
+import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from metabench.experiment.manifest import make_manifest, remember_originals, res
 from metabench.experiment.plan import Plan, make_plan
 from metabench.experiment.runner import Outcome, run_missing
 from metabench.experiment.sources.code import digest_of
+from metabench.report.terminal import show_brief
 
 _FILES = (
     "manifest.json",
@@ -33,6 +35,7 @@ _FILES = (
     "report.html",
     "stats/shift.csv",
 )
+_PAPER = ("paper.tex", "methods.tex", "references.bib")
 _AUDIT = ("audit.csv", "claims.csv", "findings.csv")
 _FOR_EACH_TASK = ("convergence", "centres", "labels", "solutions")
 
@@ -65,7 +68,7 @@ def default_folder(plan: Plan) -> Path:
 def _claim(folder: Path, plan: Plan) -> None:
     """Refuse now, not after the runs, a folder in which a user's own file has one of our names."""
     tasks = {f"{safe_name(cell.objective)}/{safe_name(cell.dataset)}.csv" for cell in plan.cells}
-    names = [*_FILES, *_AUDIT, *(f"stats/{name}.csv" for name in COLUMNS)]
+    names = [*_FILES, *_PAPER, *_AUDIT, *(f"stats/{name}.csv" for name in COLUMNS)]
     refuse_foreign(folder, [*names, *(f"{kind}/{task}" for kind in _FOR_EACH_TASK for task in sorted(tasks))])
 
 
@@ -133,14 +136,19 @@ def _write(
     publish(folder, "about", about, outdates_rest=not holds(folder, about | tables))
     publish(folder, "runs", tables)
     if any_run:
-        (comparison,) = stats(folder, show=show)
+        (comparison,), held = stats(folder, show=False), results.load(folder)
+        if show:
+            show_brief(held, comparison)
         if plan.config.paper:
             audit(folder, show=show)
         if report:
             from metabench.api.report import report as write_report
 
-            write_report(folder, show=show)
-        done = Experiment(folder, missing, results.load(folder).runs, comparison.summary, comparison)
+            write_report(folder, show=False)
+        done = Experiment(folder, missing, held.runs, comparison.summary, comparison)
+        if show:
+            page = f"Open {folder / 'report.html'} for the report. " if report else ""
+            console.print(f"{page}For all the tables and tests: metabench stats {shlex.quote(str(folder))}")
     if lacking := sum(gap["runs"] for gap in missing):
         console.print(
             f"{lacking:,} runs are missing; {folder / 'manifest.json'} says why. A rerun tries only those."

@@ -12,7 +12,7 @@ from metabench.core.user_functions import Loader, as_cost
 from metabench.problem import Problem
 
 OBJECTIVE = "function"
-TITLE = "the function's lowest value found, less its optimum where that is known"
+TITLE = "function value less its optimum, where that is known"
 ROUNDING = 1e-12
 """An error under this share of the optimum is only the rounding of the subtraction."""
 
