@@ -205,11 +205,11 @@ def test_columns_are_named_on_the_command_line_and_in_python(save):
 @pytest.mark.parametrize(
     "text",
     [
-        "Dataset,Algorithm,Value | IRIS,mine,70 | IRIS,mine,72 | Wine,mine,700 | R15,mine,7000",
-        "dataset,objective,algorithm,fitness | iris,SSE,mine,71 | wine,SSE,mine,700 | r15,SSE,mine,7000",
-        "dataset,algorithm,SSE | iris,mine,71 | wine,mine,700 | r15,mine,7000",
-        "Iris,Wine,r15 | 70,700,7000 | 72,700,7000",
-        "problem,run,cost | iris,1,71 | wine,1,700 | r15,1,7000",
+        "Dataset,Algorithm,Value | IRIS,mine,77 | IRIS,mine,77.2 | Wine,mine,771 | R15,mine,7701",
+        "dataset,objective,algorithm,fitness | iris,SSE,mine,77.1 | wine,SSE,mine,771 | r15,SSE,mine,7701",
+        "dataset,algorithm,SSE | iris,mine,77.1 | wine,mine,771 | r15,mine,7701",
+        "Iris,Wine,r15 | 77,771,7701 | 77.2,771,7701",
+        "problem,run,cost | iris,1,77.1 | wine,1,771 | r15,1,7701",
     ],
 )
 def test_another_programs_file_stands_beside_our_runs(save, here, text):
@@ -218,10 +218,17 @@ def test_another_programs_file_stands_beside_our_runs(save, here, text):
     assert found.controls == {"sse": "mine"}
     mine = found.summary.query("algorithm == 'mine'")
     assert mine[["dataset", "group", "mean", "best_known"]].to_numpy().tolist() == [
-        ["iris", "uci", 71, 77],
-        ["wine", "uci", 700, 770],
-        ["r15", "shape", 7000, 7700],
+        ["iris", "uci", 77.1, 77],
+        ["wine", "uci", 771, 770],
+        ["r15", "shape", 7701, 7700],
     ]
+
+
+def test_a_value_from_elsewhere_sets_no_record(save, here):
+    write_experiment(here / "ours", made_runs())
+    (job,) = prepare(["ours", save("mine.csv", "dataset,mine | iris,7 | wine,769.99")])
+    assert not job.comparison.summary["beats_record"].any()
+    assert "On iris, mine is below the best value known" in job.results.manifest["notes"][-1]
 
 
 def test_joined_results_have_a_folder_of_their_own(save, here):

@@ -16,7 +16,7 @@ _NEED_LABELS = ("ari", "ri", "mirkin", "hubert", "nmi", "error", "accuracy", "f_
 
 def spelling(name: str) -> str:
     """A name without regard to letter case or spacing."""
-    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
 def matches(word: str, names: Iterable[str], titles: Mapping[str, str] | None = None) -> list[str]:

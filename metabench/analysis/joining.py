@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from metabench.analysis.choices import COSTS, find_measure, matches, spelling
@@ -11,6 +12,7 @@ from metabench.analysis.layouts import FLAGS
 from metabench.analysis.measures import COST, directions, is_ours, squashed
 from metabench.analysis.results import MANIFEST_LISTS, Results
 from metabench.analysis.summary import CELL
+from metabench.clustering.records import BEATEN, REACHED
 from metabench.core.errors import Advice, InputError
 
 _PROBLEM = ["objective", "dataset"]
@@ -36,11 +38,12 @@ def join(
     notes: list[str] = []
     for theirs, part in zip(tables[1:], parts[1:], strict=True):
         theirs, told = _keep_apart(runs, theirs, part)
+        if not part.manifest:
+            theirs, doubts = _with_records(theirs, runs)
+            told += doubts
         runs, notes = pd.concat([runs, theirs], ignore_index=True), notes + told
     runs["group"] = runs["group"].mask(runs["group"] == ALL).groupby(runs["dataset"]).transform("first")
     runs["group"] = runs["group"].fillna(ALL)
-    for column in runs.columns.intersection(["best_known", "lower_bound"]):
-        runs[column] = runs.groupby(_PROBLEM)[column].transform("first")
     for column in runs.columns.intersection(FLAGS):
         runs[column] = runs[column].eq(True)
     return Results(name, runs, _manifest(parts, notes), None)
@@ -153,6 +156,22 @@ def _keep_apart(runs: pd.DataFrame, theirs: pd.DataFrame, part: Results) -> tupl
         theirs = theirs.assign(algorithm=theirs["algorithm"].replace({name: label}))
         notes.append(f"Two of these results have runs of {name}. Those in {part.name} are shown as {label}.")
     return theirs, notes
+
+
+def _with_records(theirs: pd.DataFrame, runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Measure another program's runs against our records. It sets no new one, since we cannot score it."""
+    columns = [name for name in ("best_known", "lower_bound") if name in runs and name not in theirs]
+    if "best_known" not in columns or "value" not in theirs:
+        return theirs, []
+    theirs = theirs.merge(runs.groupby(_PROBLEM, as_index=False)[columns].first(), how="left")
+    lowest, record = theirs.groupby(CELL)["value"].transform("min"), theirs["best_known"]
+    doubtful = theirs[lowest < record - REACHED * record.abs()]
+    theirs.loc[lowest < record - BEATEN * record.abs(), "best_known"] = np.nan
+    return theirs, [
+        f"On {listing(cells['dataset'].unique())}, {name} is below the best value known. Check that it was "
+        "run on the same data, with the same scaling, k and objective."
+        for name, cells in doubtful.groupby("algorithm", sort=False)
+    ]
 
 
 def _manifest(parts: Sequence[Results], notes: list[str]) -> dict[str, Any]:
