@@ -65,6 +65,13 @@ def test_a_picked_control_is_corrected_over_all_pairs_and_a_named_one_over_its_r
         assert rows["p_adjusted"].tolist() == approx(multipletests(p, method="holm")[1][:4]), name
 
 
+def test_runs_too_few_for_any_finding_are_pointed_out():
+    runs = made_runs(algorithms=list("abcdefg"), runs=6)
+    assert any("6 runs are too few" in note and "21 pairs" in note for note in compare(runs).notes["sse"])
+    assert set(compare(runs, control="a").wilcoxon["outcome"]) == {"win"}
+    assert not any("too few" in note for note in compare(made_runs().assign(value=1.0)).notes["sse"])
+
+
 def test_a_stray_win_among_many_datasets_is_not_sure():
     level = [range(6), range(6)]
     values = [[range(6), range(4, 10)], *[level] * 9]
@@ -165,10 +172,11 @@ def test_targets_are_absolute_for_functions():
         assert hits.tolist() == [5 if target > 0.5 else 9 for target in np.geomspace(1e-8, 100, 21)]
 
 
-def test_one_run_repeated_counts_once_but_runs_that_reach_one_optimum_all_count():
+@pytest.mark.parametrize("start", ["first_value", "curve_start"])
+def test_one_run_repeated_counts_once_but_runs_that_reach_one_optimum_all_count(start):
     values = [[5.0] * 9, [5.0] * 9, [5.0] * 9, list(range(6, 15))]
     starts = [[20.0] * 9, range(20, 29), [5.0] * 9, range(20, 29)]
-    runs = long([[values]], curve_start=np.ravel(starts), curve_mean=np.ravel(starts), seconds=range(36))
+    runs = long([[values]], seconds=range(36), **{start: np.ravel(starts)})
     found = compare(runs, control="3")
     assert found.summary["identical"].tolist() == [True, False, False, False]
     assert found.wilcoxon[["algorithm", "outcome"]].to_numpy().tolist() == [["1", "loss"], ["2", "loss"]]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from metabench.analysis.measures import column_key, squashed
-from metabench.core.errors import Advice, InputError, unknown
+from metabench.core.errors import Advice, InputError, unknown, unknown_algorithm
 
 COSTS = ("fitness", "best_fitness", "best_fit", "cost", "best_cost")
 """What other programs call the value that an optimiser minimised."""
@@ -36,7 +36,7 @@ def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | N
     if len(found) > 1:
         raise InputError(f"The control '{control}' could be {' or '.join(found)}. Name one of them.")
     if not found:
-        raise InputError(f"The control is an {unknown('algorithm', control, map(str, names))}")
+        raise InputError(f"The control is an {unknown_algorithm(control, map(str, names))}")
     return found[0]
 
 
@@ -87,7 +87,9 @@ def choose(
             found = [_named(runs, column, word, titles) for runs in parts]
             if not any(rows.any() for rows in found):
                 names = dict.fromkeys(str(name) for runs in parts for name in runs[column].unique())
-                raise InputError(f"These results have an {unknown(column, word, names)}")
+                if column == "algorithm":
+                    raise InputError(f"You chose an {unknown_algorithm(word, names)}")
+                raise InputError(f"You chose an {unknown(column, word, names)}")
             keep = [before | rows for before, rows in zip(keep, found, strict=True)]
         kept = [before & rows for before, rows in zip(kept, keep, strict=True)]
     if not any(rows.any() for rows in kept):

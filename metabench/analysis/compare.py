@@ -251,6 +251,8 @@ def _add_tests(
         add({"wilcoxon": tests}, [dataset], dataset=dataset)
     if (cells["runs"] == 1).any():
         notes.append("The rank-sum test needs two or more runs, so cells with one value have none.")
+    if tested and all(test["outcome"] == "tie" for test in tested.values()):
+        notes += significance.too_few_runs(int(cells["runs"].max()), names, question)
 
     complete = means.dropna()
     groups = cells.groupby("dataset")["group"].first()[complete.index]

@@ -37,7 +37,10 @@ SCORES = {
 _OURS = {
     **SCORES,
     "seconds": Measure("CPU seconds", False),
-    **{name: Measure(name, False) for name in ("value", "curve_start", "curve_mean", "curve_std")},
+    **{
+        name: Measure(name, False)
+        for name in ("value", "first_value", "curve_start", "curve_mean", "curve_std")
+    },
 }
 _NEITHER = {"k", "scored_points", "best_known", "lower_bound", "budget_spent"}
 

@@ -64,6 +64,16 @@ def rank_sums(runs: dict[str, np.ndarray], question: Question) -> list[Row]:
     return rows
 
 
+def too_few_runs(runs: int, names: list[str], question: Question) -> list[str]:
+    """A note if not even runs that never overlap would show a difference."""
+    family = len(_family(names, question)[0])
+    apart = pairs.rank_sum(np.arange(runs), np.arange(runs, 2 * runs), 0)
+    if apart.p_value * family <= question.alpha:
+        return []
+    among = f", once it is corrected for {family} pairs" if family > 1 else ""
+    return [f"{runs} runs are too few for the rank-sum test to show even a clear difference{among}."]
+
+
 def tally(table: pd.DataFrame, tests: dict[tuple[str, str], Row], question: Question) -> list[Row]:
     """`tests` are the rank-sum tests by dataset and rival.
 

@@ -69,17 +69,20 @@ def _against_record(values: np.ndarray, record: float) -> list[object]:
 def _identical(runs: pd.DataFrame) -> np.ndarray:
     """The cells whose runs are one run repeated, as when an algorithm ignores its seed.
 
-    Equal final values are no evidence, since independent runs reach one optimum too. Their curves must be
-    known, and a curve that starts at the lowest value shows no path either.
+    Equal final values are no evidence, since independent runs reach one optimum too. The runs must also share
+    a start that is not that optimum: their first value or, in older results, the start of a falling curve.
     """
     by_cell = runs.groupby(CELL, sort=False)
-    if not {"value", "curve_start", "curve_mean"} <= set(runs):
+    if "value" in runs and "first_value" in runs:
+        start, end = runs["first_value"], runs.groupby(["objective", "dataset"])["value"].transform("min")
+        end = np.fmin(end, runs.get("best_known", np.nan))
+    elif "value" in runs and "curve_start" in runs:
+        start, end = runs["curve_start"], runs["value"]
+    else:
         return np.zeros(by_cell.ngroups, dtype=bool)
+    shows_path = start - end > REACHED * end.abs()
     numbers = runs.select_dtypes("number").columns.difference([*CELL, "run", "seed", "seconds"])
     distinct = ~runs.duplicated([*CELL, *numbers])
-    lowest = runs.groupby(["objective", "dataset"])["value"].transform("min")
-    lowest = np.fmin(lowest, runs.get("best_known", np.nan))
-    shows_path = runs["curve_start"] - lowest > REACHED * lowest.abs()
     cells = pd.DataFrame({"distinct": distinct, "shows_path": shows_path}).groupby(by_cell.ngroup()).sum()
     return ((cells["distinct"] == 1) & (cells["shows_path"] > 1)).to_numpy()
 
