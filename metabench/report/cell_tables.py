@@ -127,11 +127,12 @@ def values(view: View, *, signs: bool) -> Iterator[TextTable]:
         notes = [sign_legend(view), *notes]
     if signs:
         compact = means(view, 5, signs=True)
-        for dataset, spreads in _rows(view, view.grid("std"), number, 3).items():
-            compact[dataset] = [
-                mean if spread.text == EMPTY else mean._replace(spread=spread.text)
-                for mean, spread in zip(compact[dataset], spreads, strict=True)
-            ]
+        for dataset, spreads in view.grid("std").iterrows():
+            row = compact[str(dataset)]
+            show = scientific if any("e" in mean.text for mean in row) else number
+            for place, spread in enumerate(ranked(view, spreads.to_numpy(), show, 3, None)):
+                if spread.text != EMPTY:
+                    row[place] = row[place]._replace(spread=spread.text)
         yield by_dataset(view, "means", f"Mean ± standard deviation of {title}", {"": compact}, notes)
     best, worst = ("Lowest", "Highest") if view.maximise is None else ("Best", "Worst")
     lines = {
