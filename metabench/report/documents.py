@@ -10,7 +10,8 @@ from typing import Any
 import jinja2
 from PIL import Image
 
-from metabench.core.files import safe_name
+from metabench.core.files import safe_name, without_paths
+from metabench.experiment.yamlfile import to_yaml
 from metabench.report import conclusions, latex
 from metabench.report.audit_section import audit_section
 from metabench.report.cell_tables import cell_tables
@@ -19,7 +20,6 @@ from metabench.report.figures import drawings
 from metabench.report.latex_tables import latex_table
 from metabench.report.markdown import markdown
 from metabench.report.methods import dataset_table, methods
-from metabench.report.originals import to_yaml, without_paths
 from metabench.report.painting import Picture
 from metabench.report.significance_tables import significance_tables
 from metabench.report.table import TextTable

@@ -68,6 +68,12 @@ def _floor(view: View, finals: np.ndarray, reference: float) -> float:
     return math.floor(math.log10(least) - 0.5)
 
 
+def _gap_label(view: View) -> str:
+    if not view.functions:
+        return f"gap to the best {view.value_title}"
+    return "gap to the optimum" if view.grid("best_known").notna().any(axis=1).all() else "gap to the best"
+
+
 def _exponents(values: np.ndarray, reference: float, floor: float) -> np.ndarray:
     with np.errstate(divide="ignore"):
         return np.maximum(np.log10(np.maximum(values - reference, 0)), floor)
@@ -92,7 +98,7 @@ def _boxes(view: View, styles: Looks) -> Drawings:
                 floor = _floor(view, np.concatenate(runs), best)
                 runs = [_exponents(values, best, floor) for values in runs]
             panels[view.dataset(dataset)] = (floor, runs)
-        xlabel = f"gap to the best {view.title}" if as_gaps else view.title
+        xlabel = _gap_label(view) if as_gaps else view.title
         data = {"panels": panels, "key": list(styles.values()), "xlabel": xlabel}
         yield Drawing(name, _caption(view, styles, *words, *view.caveats(datasets)), "boxes", data)
 
@@ -145,7 +151,7 @@ def _convergence(view: View, styles: Looks) -> Drawings:
             panels = {
                 view.dataset(d): _curves(view, styles, tables[d], column, references[d]) for d in datasets
             }
-            ylabel = f"gap to the best {view.value_title}"
+            ylabel = _gap_label(view)
             data = {"panels": panels, "key": list(styles.values()), "xlabel": unit, "ylabel": ylabel}
             yield Drawing(name, caption, "convergence", data)
 

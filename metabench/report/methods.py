@@ -3,10 +3,10 @@
 from typing import Any
 
 from metabench.analysis.compare import ALL, listing
+from metabench.core.files import without_paths
 from metabench.report import marks
 from metabench.report.latex import prose
 from metabench.report.latex_tables import latex_table
-from metabench.report.originals import without_paths
 from metabench.report.references import dataset_source, sources_of
 from metabench.report.table import Entry, TextTable
 from metabench.report.view import View

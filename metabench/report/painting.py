@@ -5,6 +5,7 @@ they never import the caller's script and are never forked, so they are safe in 
 notebook. They end when the pipe closes, and whatever they fail to draw is drawn here.
 """
 
+import gc
 import hashlib
 import json
 import os
@@ -49,8 +50,14 @@ def _picture(png: bytes, pdf: bytes) -> Picture:
 def paint(drawing: Drawing) -> Picture:
     from metabench.report import plots, style
 
-    with style.styled():
-        return _picture(*style.save(getattr(plots, drawing.plot)(**drawing.data)))
+    collecting = gc.isenabled()
+    gc.disable()  # a figure makes a great many objects, and searching them for garbage takes a sixth longer
+    try:
+        with style.styled():
+            return _picture(*style.save(getattr(plots, drawing.plot)(**drawing.data)))
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @cache

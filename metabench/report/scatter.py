@@ -10,9 +10,8 @@ import pandas as pd
 from metabench.analysis.compare import listing
 from metabench.analysis.results import side_table
 from metabench.core.files import safe_name
-from metabench.data.dataset import Dataset
+from metabench.experiment.originals import points_of
 from metabench.report.drawing import Drawing, Drawings, NoDrawing, pages
-from metabench.report.originals import points_of
 from metabench.report.view import View
 
 MOST_POINTS = 3100
@@ -38,9 +37,20 @@ def _file(view: View, kind: str, dataset: str) -> Path:
     return Path(kind, safe_name(view.objective), f"{safe_name(dataset)}.csv")
 
 
-def _tiles(view: View, name: str, dataset: Dataset, table: pd.DataFrame, algorithms: list[str]) -> list[Tile]:
-    shown = _thinned(len(dataset.points), MOST_POINTS)
-    points = dataset.points[shown]
+def _points(view: View, folder: Path, name: str) -> np.ndarray | None:
+    """A folder of format 1 holds a sample of them."""
+    sample = side_table(view.results, Path("points", f"{safe_name(name)}.csv"), [])
+    if len(sample):
+        return sample.to_numpy(dtype=float)
+    dataset = points_of(folder, view.results.manifest, name)
+    return None if dataset is None else dataset.points
+
+
+def _tiles(
+    view: View, name: str, cloud: np.ndarray, table: pd.DataFrame, algorithms: list[str]
+) -> list[Tile]:
+    shown = _thinned(len(cloud), MOST_POINTS)
+    points = cloud[shown]
     stored = side_table(view.results, _file(view, "labels", name), ["row"])
     project = projection(points)
     flat = project(points)
@@ -51,7 +61,7 @@ def _tiles(view: View, name: str, dataset: Dataset, table: pd.DataFrame, algorit
         if not len(centres):
             tiles.append((f"{title}, no run", flat[:0], flat[:0], np.empty(0, int)))
             continue
-        if algorithm in stored and len(stored) == len(dataset.points):
+        if algorithm in stored and len(stored) == len(cloud):
             labels = stored[algorithm].to_numpy()[shown].astype(int) - 1
         else:
             labels = np.argmin([np.square(points - centre).sum(axis=1) for centre in centres], axis=0)
@@ -76,7 +86,7 @@ def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
         if not view.functions:
             yield NoDrawing("The clusters are not drawn: these results have no centres/ folder.")
         return
-    found = {name: points_of(folder, view.results.manifest, name) for name in centres}
+    found = {name: _points(view, folder, name) for name in centres}
     datasets = {name: dataset for name, dataset in found.items() if dataset is not None}
     if absent := [view.dataset(name) for name in found if name not in datasets]:
         yield NoDrawing(
@@ -92,11 +102,11 @@ def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
             tiles += _tiles(view, name, datasets[name], centres[name], algorithms)
             tiles += [None] * (rows * columns - len(algorithms))
         lines = [view.under("The clusters of each algorithm's best run") + ". Crosses are the centres."]
-        if any(datasets[name].points.shape[1] > 2 for name in names):
+        if any(datasets[name].shape[1] > 2 for name in names):
             lines.append(
                 "Data with more than two features are shown on their first two principal components."
             )
-        if any(len(datasets[name].points) > MOST_POINTS for name in names):
+        if any(len(datasets[name]) > MOST_POINTS for name in names):
             lines.append(f"At most {MOST_POINTS:,} points are shown.")
         caption = " ".join([*lines, note, *view.caveats(names)])
         yield Drawing(page, caption, "clusters", {"tiles": tiles, "columns": columns * abreast})

@@ -13,7 +13,7 @@ from metabench.analysis.measures import describe
 from metabench.analysis.results import Results
 from metabench.analysis.summary import cell_means
 from metabench.analysis.ties import snap
-from metabench.report.originals import without_paths
+from metabench.core.files import without_paths
 from metabench.report.wording import count, plain
 
 MARKS = {
@@ -140,12 +140,15 @@ class View:
     @property
     def value_title(self) -> str:
         """The objective in plain words, if the manifest has them."""
+        if self.functions:  # `heading` has the long form
+            known = all(entry.get("optimum") is not None for entry in self.functions.values())
+            return "error" if known else "function value"
         return plain(self.about.get("title") or self.objective)
 
     @property
     def heading(self) -> str:
         """The title, with the name that configs and files have for the objective."""
-        name = plain(self.objective)
+        name = plain(self.about.get("title", "") if self.functions else self.objective)
         return self.title if name in self.title or self.objective == "value" else f"{self.title} ({name})"
 
     @property
