@@ -12,7 +12,6 @@ from scipy.stats import kstest
 from sklearn.cluster import KMeans
 
 from metabench.algorithms import centre_steps, ga, mfo, partners
-from metabench.algorithms.adapters.libraries import adapt
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.clustering.objectives import OBJECTIVES
@@ -226,12 +225,3 @@ def test_the_compiled_spiral_equals_its_twin(b, a, seed):
     expected = np.clip(reach * np.cos(2 * np.pi * u) + flames[[0, 1, 2, 2, 2, 2]], -1e3, 1e3)
     mfo._spiral(moths, flames, 3, r, a, b, np.full(40, -1e3), np.full(40, 1e3))
     assert (abs(moths - expected) <= 1e-14 * (1 + reach)).all()
-
-
-@pytest.mark.parametrize("name", ["OriginalWOA", "OriginalSA", "OriginalTLO"])
-def test_a_clypto_optimiser_repeats_and_spends_the_budget_whatever_an_epoch_costs(name):
-    first, second = (
-        solved(adapt("clypto", name), objective("iris"), 3, population=10, evaluations=300) for _ in range(2)
-    )
-    assert story(first) == story(second)
-    assert first.evaluations == 300

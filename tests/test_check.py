@@ -6,38 +6,49 @@ import pytest
 from helpers import cli
 
 from metabench.algorithms.registry import ALGORITHMS
+from metabench.algorithms.traits import traits_of
 from metabench.api import check
+from metabench.experiment import sources
 
 ROOT = Path(__file__).parent.parent
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
+FIRST = "    problem.evaluate(problem.sample"
+BIASED = ("gwo", "hho", "mvo", "woa", "sca")
 
 
 @pytest.mark.parametrize(
     ("old", "new", "passes", "finding"),
     [
-        ("", "", True, "No origin bias found"),
         ("", "", True, "20.0 evaluations per iteration"),
-        ("rng.normal", "np.random.normal", False, "uses global randomness"),
+        ("rng.normal", "np.random.normal", True, "uses global randomness"),
+        ("rng.normal", "KEPT.normal", True, "The same seed gives the same run"),
         ("rng.normal", "np.random.default_rng().normal", False, "Not repeatable"),
-        (
-            "    problem.evaluate(problem.sample",
-            "    rng = np.random.default_rng(3)\n    problem.evaluate(problem.sample",
-            False,
-            "Two seeds gave the same run",
-        ),
+        (FIRST, f"    rng = np.random.default_rng(3)\n{FIRST}", False, "Two seeds gave the same run"),
         (
             "while True:",
             "for _ in range(problem.max_iterations):",
             True,
             "fails under a budget in evaluations",
         ),
-        ("problem.clip(trial)", "trial", True, "evaluations were outside the bounds"),
-        ("problem.best +", "0.99 * problem.best +", True, "Origin bias:"),
+        ("while True:", "for _ in range(60):", True, "ended by itself after 1,220 of 2,000"),
+        ("while True:", "for _ in range(0):", False, "no better than random search"),
+        ("problem.clip(trial)", "problem.sample(rng, 20)", False, "no better than random search"),
+        (
+            "problem.clip(trial)",
+            "trial + problem.upper",
+            False,
+            "It wastes its budget: 99% of its evaluations",
+        ),
+        ("problem.clip(trial)", "problem.clip(trial)[[0] * 20]", False, "It wastes its budget"),
+        (FIRST, f"    problem.points\n{FIRST}", True, "beats random search on seeds"),
         ("problem.best +", "problem.bset +", False, "trial = problem.bset"),
     ],
 )
-def test_check(tmp_path, capsys, old, new, passes, finding):
-    (tmp_path / "mine.py").write_text(PLUGIN.replace(old, new))
+def test_check(tmp_path, capsys, monkeypatch, old, new, passes, finding):
+    monkeypatch.setattr(check, "SEEDS", 2)
+    assert old in PLUGIN
+    head = "import numpy as np\nKEPT = np.random.default_rng(42)\n"
+    (tmp_path / "mine.py").write_text(head + PLUGIN.replace(old, new))
     assert check.check([f"{tmp_path}/mine.py:search"]) == passes
     assert finding in " ".join(capsys.readouterr().out.split())
 
@@ -49,10 +60,15 @@ def test_a_plugin_that_cannot_load_shows_its_own_line(tmp_path):
     assert "Did you mean 'search'" in cli("check", "mine.py:serach", cwd=tmp_path, status=2).stderr
 
 
-@pytest.mark.parametrize(
-    ("name", "biased"),
-    [(name, False) for name in ("mfo", "de", "fa", "abc", "ga", "lshade", "jso")]
-    + [(name, True) for name in ("gwo", "hho", "mvo", "woa", "sca")],
-)
-def test_origin_bias_is_found_where_the_equations_have_it(name, biased):
-    assert (check.origin_bias(ALGORITHMS[name])[1] < check.ALPHA) == biased
+def test_a_librarys_optimiser_fails_for_the_reason_that_run_gives(capsys):
+    assert not check.check(["clypto:OriginalWOA"])
+    assert "never move" in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_every_built_in_algorithm_passes_and_is_biased_only_if_its_equations_are(name, monkeypatch):
+    slow = traits_of(ALGORITHMS[name]).k or name == "cmaes"
+    monkeypatch.setattr(check, "SEEDS", 2 if slow else check.SEEDS)
+    findings = list(check.findings(sources.find(name), traits_of(ALGORITHMS[name])))
+    assert [text for status, text in findings if status == "FAIL"] == []
+    assert findings[-1].text.startswith("Origin bias") == (name in BIASED)

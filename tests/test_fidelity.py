@@ -13,6 +13,8 @@ from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.clustering.scores import partition_scores
 from metabench.clustering.space import Cost, Space
+from metabench.core.task import Budget
+from metabench.problem import Problem, solve
 
 ORIGINAL = pd.read_csv(Path(__file__).parent / "fixtures" / "original_code_runs.csv")
 WITH_LABEL = {"label_as_feature": True}
@@ -53,39 +55,12 @@ def test_cannot_be_told_from_minionpy(algorithm, peer):
     def ellipsoid(rows):
         return np.square((np.reshape(rows, (len(rows), 6)) - optimum) @ skew).sum(axis=1)
 
-    class Box:
-        lower, upper, population, evaluations, best_value = (
-            np.full(6, -100.0),
-            np.full(6, 100.0),
-            0,
-            0,
-            np.inf,
-        )
-        progress = property(lambda self: self.evaluations / budget)
-
-        def sample(self, rng, count):
-            return rng.uniform(self.lower, self.upper, (count, 6))
-
-        def clip(self, rows):
-            return rows.clip(self.lower, self.upper)
-
-        def evaluate(self, rows):
-            costs = ellipsoid(rows)
-            self.evaluations, self.best_value = (
-                self.evaluations + len(rows),
-                min(self.best_value, costs.min()),
-            )
-            return costs
-
-    Box.population = own(6) if own else 30
-    ours, theirs = [], []
+    population, box, ours, theirs = own(6) if own else 30, np.repeat([[-100.0], [100.0]], 6, axis=1), [], []
+    options = {"x_tol": 0.0, "population_size": population, "bound_strategy": "reflect-random"}
     for seed in range(30):
-        box = Box()
-        steps = ALGORITHMS[algorithm](box, np.random.default_rng(seed))
-        while box.progress < 1:
-            next(steps)
-        ours.append(box.best_value)
-        options = {"x_tol": 0.0, "population_size": Box.population, "bound_strategy": "reflect-random"}
+        problem = Problem(ellipsoid, box, Budget(population, evaluations=budget))
+        solve(ALGORITHMS[algorithm], problem, np.random.default_rng(seed))
+        ours.append(problem.best_value)
         optimiser = getattr(minionpy, peer)(
             lambda rows: ellipsoid(rows).tolist(),
             [(-100, 100)] * 6,

@@ -1,27 +1,26 @@
-"""`metabench check`: does an algorithm keep the rules, and does it lean toward the origin?"""
+"""`metabench check`: does an algorithm keep the rules, does it search, and does it lean toward the origin?"""
 
-import contextlib
-import pickle
-import random
+import dataclasses
 import textwrap
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import mannwhitneyu
 
 from metabench.algorithms.registry import ALGORITHMS
-from metabench.algorithms.traits import traits_of
-from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.space import Cost, Space
+from metabench.algorithms.traits import Traits, traits_of
+from metabench.clustering.objectives import OBJECTIVES
+from metabench.clustering.task import ClusteringTask
 from metabench.core.errors import InputError
-from metabench.core.task import Budget
+from metabench.core.task import Budget, Task
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.experiment import sources
+from metabench.experiment import screen, sources
 from metabench.experiment.params import defaults, parameters
+from metabench.experiment.screen import Finding, Trial, trial
+from metabench.experiment.sources import library
+from metabench.experiment.sources.code import Code
 from metabench.experiment.tracebacks import users_traceback
-from metabench.problem import Problem, Search, solve
 
 BUDGET, POPULATION, SEEDS = 2_000, 20, 30
 SHIFT = 100
@@ -29,136 +28,124 @@ SHIFT = 100
 ALPHA = 0.01
 
 
-class Finding(NamedTuple):
-    status: str
-    """`ok`, `note` or `FAIL`."""
-    text: str
-
-
-def _objective(search: Search, shift: float) -> Cost:
+def _seeds_task(traits: Traits, shift: float) -> Task:
     """The seeds data, centred on the origin and then moved."""
     dataset = load(DatasetSpec(name="seeds"))
     points = dataset.points - dataset.points.mean(axis=0) + shift * np.ptp(dataset.points, axis=0)
-    return Cost(Space(points), (traits_of(search).objectives or ["distance_sum"])[0], dataset.labels)
+    usable = [name for name in traits.objectives or () if name in OBJECTIVES] or ["distance_sum"]
+    return ClusteringTask(
+        dataclasses.replace(dataset, points=points), OBJECTIVES[usable[0]], 6, traits.k == "auto"
+    )
 
 
-def _run(search: Search, objective: Cost, seed: int) -> Problem:
-    traits = traits_of(search)
-    population = max(POPULATION, traits.min_population)
-
-    def under(**budget: Any) -> Problem:
-        problem = ClusteringProblem(
-            objective, 6, Budget(population=population, **budget), automatic=traits.k == "auto"
-        )
-        solve(search, problem, np.random.default_rng(seed))
-        return problem
-
-    with contextlib.suppress(TypeError):  # as from range(problem.max_iterations), which is None
-        return under(evaluations=BUDGET)
-    return under(iterations=BUDGET // population)
+def _first_trial(code: Code, traits: Traits, task: Task) -> tuple[Trial, Budget]:
+    """With the budget under which it ran."""
+    budget = screen.BUDGET if code.library else Budget(max(POPULATION, traits.min_population), None, BUDGET)
+    try:
+        return trial(code, task, 1, budget), budget
+    except TypeError:  # as from range(problem.max_iterations), which is None
+        budget = Budget(budget.population, iterations=BUDGET // budget.population)
+    return trial(code, task, 1, budget), budget
 
 
-def _global_state() -> bytes:
-    return pickle.dumps((random.getstate(), np.random.get_state()))
-
-
-def origin_bias(search: Search) -> tuple[float, float]:
-    """How much the median result changes when all points move by a constant, and the rank-sum p of that.
-
-    The problem stays the same, so an algorithm with no favourite place gives the same distribution. The seeds
-    are shared, which can only hide a difference, and values are rounded so that lost digits make none.
-    """
-    samples = []
-    for shift in (0, SHIFT):
-        objective = _objective(search, shift)
-        samples.append([float(f"{_run(search, objective, seed).best_value:.8g}") for seed in range(SEEDS)])
-    centred, moved = map(np.median, samples)
-    p = mannwhitneyu(*samples, method="asymptotic").pvalue if np.ptp(samples) else 1.0
-    return float((moved - centred) / (abs(centred) or 1)), float(p)
-
-
-def findings(search: Search) -> Iterator[Finding]:
-    objective, before = _objective(search, 0), _global_state()
-    first = _run(search, objective, 1)
-    untouched = _global_state() == before
-    other, again = _run(search, objective, 2), _run(search, objective, 1)
-
-    def story(problem: Problem) -> tuple[object, ...]:
-        return problem.improved_at.tolist(), problem.improved_to.tolist(), problem.evaluations
-
-    if story(first) == story(again):
-        yield Finding("ok", "The same seed gives the same run.")
-    else:
+def _randomness(first: Trial, again: Trial, other: Trial) -> Iterator[Finding]:
+    status, text = screen.repeatability(first, again)
+    if status == "FAIL":
+        text += " Draw every random number from `rng`, and make no generator of your own."
+    yield Finding(status, text)
+    if first.used_global_generators:
         yield Finding(
-            "FAIL",
-            "Not repeatable: the same seed gave two different runs. Draw every random number from "
-            "`rng`, make no generator of your own, and keep nothing between runs in global variables.",
+            "note",
+            "It uses global randomness (np.random.* or random.*), which metabench seeds for each run. "
+            "Drawing from `rng` would make it repeat elsewhere too.",
         )
-    if untouched:
-        yield Finding("ok", "It leaves the global random generators alone.")
-    else:
-        yield Finding(
-            "FAIL",
-            "It uses global randomness (np.random.* or random.*). Call rng.random(), rng.normal(), "
-            "rng.integers() and so on instead.",
-        )
-    if story(first) == story(other):
+    if first.story() == other.story():
         yield Finding(
             "FAIL",
             "Two seeds gave the same run, so its runs are not independent. Draw from `rng`, and "
             "fix no seed of your own.",
         )
 
-    if first.iterations > 1:
-        (_, start), (count, stop) = first.marks[0], first.marks[-1]
+
+def _pace(run: Trial, budget: Budget) -> Iterator[Finding]:
+    problem = run.problem
+    if problem.iterations > 1:
+        (_, start), (count, stop) = problem.marks[0], problem.marks[-1]
         pace = (stop - start) / (count - 1)
-        yield Finding("ok", f"{pace:.1f} evaluations per iteration with a population of {first.population}.")
+        yield Finding("ok", f"{pace:.1f} evaluations per iteration with a population of {budget.population}.")
     else:
         yield Finding(
             "note",
-            f"It yielded {first.iterations} times in {first.evaluations:,} evaluations. Yield after "
+            f"It yielded {problem.iterations} times in {problem.evaluations:,} evaluations. Yield after "
             "each iteration if it is to run under a budget in iterations.",
         )
-    if first.max_iterations:
+    if budget.evaluations is None:
         yield Finding(
             "note",
             "It fails under a budget in evaluations, where problem.max_iterations is None. Loop with "
             "`while True`, and write schedules in terms of problem.progress.",
         )
-    elif first.evaluations < BUDGET:
-        yield Finding("note", f"It ended by itself after {first.evaluations:,} of {BUDGET:,} evaluations.")
-    if first.outside:
-        yield Finding(
-            "note",
-            f"{first.outside:,} of {first.evaluations:,} evaluations were outside the bounds, or NaN. "
-            "They use up the budget and cannot become the best; "
-            "problem.clip(rows) brings rows inside.",
-        )
-    else:
-        yield Finding("ok", "No evaluation was outside the bounds.")
+    elif problem.evaluations < budget.evaluations:
+        spent = f"{problem.evaluations:,} of {budget.evaluations:,}"
+        yield Finding("note", f"It ended by itself after {spent} evaluations.")
 
-    change, p = origin_bias(search)
+
+def _against_random_search(code: Code, task: Task, budget: Budget) -> Finding:
+    """Sound algorithms can lose on clustering, so the easiest functions count too, if it runs on them."""
+    if code.source == "built_in" and code.name == "random_search":
+        return Finding("ok", "It is random search, the yardstick for the others.")
+    try:
+        screen.value(code, screen.BOWLS[0], 0, budget)
+    except Exception:
+        return screen.against_random_search(code, [task], budget)
+    return screen.against_random_search(code, [task, *screen.BOWLS], budget)
+
+
+def origin_bias(code: Code, traits: Traits, budget: Budget) -> Finding:
+    """How much the median result changes when all points move by a constant, and the rank-sum p of that.
+
+    The problem stays the same, so an algorithm with no favourite place gives the same distribution. The seeds
+    are shared, which can only hide a difference, and values are rounded so that lost digits make none.
+    """
+    samples = []
+    for task in (_seeds_task(traits, 0), _seeds_task(traits, SHIFT)):
+        values = [screen.value(code, task, seed, budget) for seed in range(SEEDS)]
+        samples.append([float(f"{value:.8g}") for value in values])
+    centred, moved = map(np.median, samples)
+    p = mannwhitneyu(*samples, method="asymptotic").pvalue if np.ptp(samples) else 1.0
+    change = (moved - centred) / (abs(centred) or 1)
     measured = f"moving all points changes the median of {SEEDS} runs by {change:+.1%} (p = {p:.2g})."
-    if p < ALPHA:
-        yield Finding(
-            "note",
-            f"Origin bias: {measured} Build moves from differences of positions, never from a "
-            "position scaled or taken as a step.",
-        )
-    else:
-        yield Finding("ok", f"No origin bias found: {measured}")
+    if p >= ALPHA:
+        return Finding("ok", f"No origin bias found: {measured}")
+    advice = "Build moves from differences of positions, never from a position scaled or taken as a step."
+    return Finding("note", f"Origin bias: {measured} {advice}")
+
+
+def findings(code: Code, traits: Traits) -> Iterator[Finding]:
+    if code.library and (reason := library.refusal(code.library, code.name)):
+        yield Finding("FAIL", reason)
+        return
+    task = _seeds_task(traits, 0)
+    first, budget = _first_trial(code, traits, task)
+    other = trial(code, task, 2, budget)
+    yield from _randomness(first, trial(code, task, 1, budget), other)
+    yield from _pace(first, budget)
+    yield screen.waste(first)
+    yield _against_random_search(code, task, budget)
+    yield origin_bias(code, traits, budget)
 
 
 def check(names: list[str]) -> bool:
     """Print the findings. Returns whether all kept the rules."""
     passed = True
-    for name, found in [(name, sources.find(name)) for name in names or ALGORITHMS]:
-        search = sources.load(found)
-        if required := sorted(set(parameters(search)) - set(defaults(search))):
+    for name, code in [(name, sources.find(name)) for name in names or ALGORITHMS]:
+        with sources.fresh(code) as search:
+            traits, required = traits_of(search), sorted(set(parameters(search)) - set(defaults(search)))
+        if required:
             raise InputError(f"Give {required[0]} a default value, so that {name} can be checked.")
         print(name)
         try:
-            for status, text in findings(search):
+            for status, text in findings(code, traits):
                 print(
                     textwrap.fill(text, 80, initial_indent=f"  {status:<6}", subsequent_indent=" " * 8),
                     flush=True,

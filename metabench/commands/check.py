@@ -8,10 +8,10 @@ from typer import Argument
 
 def command(
     algorithms: Annotated[
-        list[str] | None, Argument(help="FILE.py:FUNCTION or a name. [default: all built-in]")
+        list[str] | None, Argument(help="FILE.py:FUNCTION, FILE.m or a name. [default: all built-in]")
     ] = None,
 ) -> None:
-    """Check that an algorithm keeps the rules, and whether it leans toward the origin."""
+    """Check that an algorithm keeps the rules and beats random search, and test it for origin bias."""
     from metabench.api.check import check
 
     raise typer.Exit(not check(algorithms or []))

@@ -17,7 +17,7 @@ import numpy as np
 
 from metabench.algorithms.adapters.stepwise import stepwise
 from metabench.algorithms.traits import suits
-from metabench.core.errors import InputError, unknown
+from metabench.core.errors import InputError, needs_extra, unknown
 from metabench.problem import Problem, Search
 
 LIBRARIES = ("clypto", "mealpy")
@@ -26,19 +26,33 @@ LIBRARIES = ("clypto", "mealpy")
 _ACCEPTED_EPOCHS = range(1_000, 100_001)  # by every constructor
 _PROBED_EPOCHS = 10
 
+_NEVER_SHRINKS = "its population never shrinks, which is what the L stands for. The built-in `lshade` does."
+_MISNAMED = {
+    (
+        "clypto",
+        "OriginalWOA",
+    ): "its whales never move, and it loses to random search. Use the built-in `woa`.",
+    ("clypto", "L_SHADE"): _NEVER_SHRINKS,
+    ("mealpy", "L_SHADE"): _NEVER_SHRINKS,
+}
+"""Read in the source of clypto 2026b0 and mealpy 3.0.2. tests/test_libraries.py notices if one is mended."""
+
 
 def _find(library: str, name: str) -> tuple[ModuleType, type]:
     try:
         module = importlib.import_module(library)
     except ImportError:
-        raise InputError(
-            f"{library} is not installed. In metabench's folder, run: pip install '.[{library}]'"
-        ) from None
+        raise InputError(needs_extra(f"{library}:{name}", library, library)) from None
     optimisers = module.get_all_optimizers(verbose=False)
     for known, kind in optimisers.items():
         if known.lower() == name.lower():
             return module, kind
     raise InputError(unknown(f"{library} optimiser", name, optimisers))
+
+
+def misnamed(library: str, name: str) -> str | None:
+    """Why the optimiser is not what its name says, if we know that."""
+    return _MISNAMED.get((library, _find(library, name)[1].__name__))
 
 
 def _solve(
@@ -90,7 +104,7 @@ def adapt(library: str, name: str) -> Search:
         probe = build(problem.population, _ACCEPTED_EPOCHS[0], params)
         probe.epoch = _PROBED_EPOCHS
         _solve(module, probe, problem, toy, np.random.default_rng(0))
-        return math.ceil(evaluations / max(next(calls) / _PROBED_EPOCHS, 1))
+        return max(1, math.ceil((evaluations - problem.population) / max(next(calls) / _PROBED_EPOCHS, 1)))
 
     @suits(min_population=5)
     def search(

@@ -27,7 +27,7 @@ def stepwise(loop: Callable[[Callable[[], None]], None]) -> Iterator[None]:
         except BaseException as error:
             news.put(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=run, name="stepwise", daemon=True).start()
     try:
         while paused := news.get():
             if isinstance(paused, BaseException):

@@ -1,0 +1,147 @@
+"""Short trials that any sound optimiser passes: it repeats, spends its budget well, and beats random search.
+
+`metabench check` reports them for any algorithm, and a library's optimiser must pass them before it is run.
+"""
+
+import pickle
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.stats import combine_pvalues
+
+from metabench.core.task import Budget, Task
+from metabench.experiment import sources
+from metabench.experiment.execute import execute
+from metabench.experiment.sources.code import Code
+from metabench.functions.task import FunctionTask
+from metabench.problem import Problem, Search
+
+BUDGET = Budget(population=50, evaluations=5_000)
+"""For a library's optimiser. Some refuse a smaller population, or fewer than 100 iterations."""
+_MOST_RUNS, _RANDOM_RUNS, _ALPHA = 10, 150, 0.001
+_MOST_OUTSIDE, _MOST_WASTED = 0.5, 0.9
+
+
+class Finding(NamedTuple):
+    status: Literal["ok", "note", "FAIL"]
+    text: str
+
+
+class Trial(NamedTuple):
+    problem: Problem
+    """As the run left it."""
+    repeated: int
+    """How many evaluations were of a solution that had been scored before."""
+    used_global_generators: bool
+
+    def story(self) -> tuple[bytes, bytes, int]:
+        return (
+            self.problem.improved_at.tobytes(),
+            self.problem.improved_to.tobytes(),
+            self.problem.evaluations,
+        )
+
+
+def _bowl(lower: float, upper: float) -> Task:
+    lowest = lower + (upper - lower) * np.array([0.65, 0.25, 0.55, 0.8, 0.4, 0.3, 0.75, 0.6, 0.2, 0.7])
+
+    def cost(rows: np.ndarray) -> np.ndarray:
+        return np.square(rows - lowest).sum(axis=1)
+
+    bounds = np.repeat([[lower], [upper]], len(lowest), axis=1)
+    return FunctionTask("a shifted sphere", "", bounds, lambda noise: cost, optimum=0.0)
+
+
+BOWLS = (_bowl(-100.0, 100.0), _bowl(0.0, 1.0))
+"""The easiest of functions, at two scales, since many algorithms have steps that suit only one."""
+
+
+def _global_state() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))
+
+
+def _loaded(code: Code) -> AbstractContextManager[Search]:
+    """As in a worker, only users' code is isolated, which takes longer than a short run."""
+    return sources.fresh(code) if code.files else nullcontext(sources.load(code))
+
+
+def value(code: Code, task: Task, seed: int, budget: Budget) -> float:
+    """The result of one run, made as a worker makes it."""
+    with _loaded(code) as search:
+        return execute(task, search, seed, budget, scored=False).row["value"]
+
+
+def trial(code: Code, task: Task, seed: int, budget: Budget) -> Trial:
+    """One such run, watched."""
+    made: list[Trial] = []
+
+    def watched(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
+        def evaluate(rows: np.ndarray) -> np.ndarray:
+            costs = unwatched(rows)
+            scored.extend(hash(row.tobytes()) for row in np.asarray(rows))
+            return costs
+
+        scored: list[int] = []
+        unwatched, before = problem.evaluate, _global_state()
+        problem.evaluate = evaluate  # type: ignore[method-assign]
+        try:
+            steps = search(problem, rng)
+            yield from steps if isinstance(steps, Iterator) else ()
+        finally:
+            made.append(Trial(problem, len(scored) - len(set(scored)), _global_state() != before))
+
+    with _loaded(code) as search:
+        execute(task, watched, seed, budget, scored=False)
+    return made[0]
+
+
+def repeatability(first: Trial, again: Trial) -> Finding:
+    if first.story() == again.story():
+        return Finding("ok", "The same seed gives the same run.")
+    return Finding("FAIL", "Not repeatable: the same seed gave two different runs.")
+
+
+def waste(run: Trial) -> Finding:
+    """Evaluations that cannot gain. Some of a solution scored before are normal, as of an unchanged child."""
+    outside, repeated = (count / run.problem.evaluations for count in (run.problem.outside, run.repeated))
+    text = (
+        f"{outside:.0%} of its evaluations were outside the bounds or NaN, and {repeated:.0%} were of a "
+        "solution that it had scored before."
+    )
+    if outside > _MOST_OUTSIDE or outside + repeated > _MOST_WASTED:
+        return Finding("FAIL", f"It wastes its budget: {text}")
+    return Finding("note" if outside or repeated > 0.5 else "ok", text)
+
+
+def _by_chance(task: Task, evaluations: int) -> np.ndarray:
+    budget = Budget(population=1_000, evaluations=evaluations)
+    seeds = range(_MOST_RUNS, _MOST_RUNS + _RANDOM_RUNS)
+    return np.array([value(sources.find("random_search"), task, seed, budget) for seed in seeds])
+
+
+def against_random_search(code: Code, tasks: Sequence[Task], budget: Budget) -> Finding:
+    """It passes as soon as its runs on one task rank clearly above random search's, by Fisher's method."""
+    for task in tasks:
+        rivals = _by_chance(task, budget.evaluations or trial(code, task, 0, budget).problem.evaluations)
+        chances = []
+        for seed in range(_MOST_RUNS):
+            chances.append((1 + np.sum(rivals <= value(code, task, seed, budget))) / (1 + len(rivals)))
+            if combine_pvalues(chances).pvalue < _ALPHA:
+                return Finding("ok", f"It beats random search on {task.facts.dataset}.")
+    return Finding(
+        "FAIL",
+        f"It does no better than random search with as many evaluations, in {_MOST_RUNS} runs on "
+        f"{' or on '.join(dict.fromkeys(task.facts.dataset for task in tasks))}.",
+    )
+
+
+def findings(code: Code) -> Iterator[Finding]:
+    """The cheapest first."""
+    first = trial(code, BOWLS[0], 0, BUDGET)
+    yield waste(first)
+    yield waste(trial(code, BOWLS[1], 0, BUDGET))
+    yield repeatability(first, trial(code, BOWLS[0], 0, BUDGET))
+    yield against_random_search(code, BOWLS, BUDGET)
