@@ -7,13 +7,14 @@ from typing import Any
 
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.core.errors import InputError, unknown_algorithm
-from metabench.experiment.sources import built_in, library, python_file, python_function, user_modules
+from metabench.experiment.sources import built_in, library, matlab, python_file, python_function, user_modules
 from metabench.experiment.sources.code import Code
 
 SOURCES: dict[str, Any] = {
     "python_function": python_function,
     "built_in": built_in,
     "library": library,
+    "matlab": matlab,
     "python_file": python_file,
 }
 """In the order in which they are asked for a name."""

@@ -1,0 +1,34 @@
+"""A user's MATLAB function, FILE.m, with the files beside it that it uses."""
+
+from pathlib import Path
+from typing import Any
+
+from metabench.algorithms.adapters import matlab_code, octave
+from metabench.core.errors import InputError
+from metabench.experiment.sources.code import Code, digest_of
+from metabench.problem import Search
+
+
+def find(name: Any, base: Path) -> Code | None:
+    """The files are read once, here; later edits change no run."""
+    file, _, function = name.rpartition(":")
+    if file.lower().endswith(".m") and function.isidentifier():
+        raise InputError(f"MATLAB code is named by its file alone, as in {file}.")
+    if not name.lower().endswith(".m"):
+        return None
+    path = (base / Path(name).expanduser()).absolute()
+    if not path.is_file():
+        raise InputError(f"there is no file {base / name}.")
+    code = matlab_code.read(path)
+    files = {place: (str(path.parent / place), content) for place, content in code.files.items()}
+    lines = sorted((place, content.splitlines()) for place, content in code.files.items())
+    return Code("matlab", code.main, path.stem, digest_of(lines), files, path=str(path), keeps_process=True)
+
+
+def load(code: Code) -> Search:
+    return octave.adapt(matlab_code.MatlabCode(code.name, layout(code)))
+
+
+def layout(code: Code) -> dict[str, bytes]:
+    """The files by their places in one folder, where `find` meets the same code."""
+    return {place: content for place, (_, content) in code.files.items()}
