@@ -160,6 +160,7 @@ def test_a_file_per_algorithm(save):
         ("a,b | 1,2 | 3,4", "dataset=rows", {("1", "a"): 1, ("1", "b"): 2, ("2", "a"): 3, ("2", "b"): 4}),
         ("dataset,a | x,1 | x,3", "run=rows", {("x", "a"): 2}),
         ("Method,iris,wine | a,1,2", "dataset=header", {("iris", "a"): 1, ("wine", "a"): 2}),
+        ("Model,F1 | a,1", "dataset=header", {("F1", "a"): 1}),
         ("Method,loss | a,1 | a,3", "dataset=file", {("r", "a"): 2}),
         ("dataset,run,value | x,1,1 | x,2,3", "algorithm=file", {("x", "r"): 2}),
         ("dataset,algorithm,cost_of,loss | x,a,sse,1 | x,a,sse,3 | x,a,db,", "objective=cost_of", None),
@@ -181,6 +182,30 @@ def test_files_that_could_be_algorithms_or_datasets_are_asked_about(save):
     assert "`--columns algorithm=file`" in refusal("d")
     assert means(compared("d", columns={"algorithm": "file"}))["y", "q"] == 4
     assert means(compared("d", columns={"dataset": "file"}))["q", "y"] == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dataset,base,model | F1,1.5,2.5 | F2,3.5,4.5",
+        ",F1,F2 | base,1.5,3.5 | model,2.5,4.5",
+        "Algorithm,F1,F2 | base,1.5,3.5 | model,2.5,4.5",
+        "solver,problem,objective | base,F1,1.5 | model,F1,2.5 | base,F2,3.5 | model,F2,4.5",
+    ],
+)
+def test_what_a_column_holds_counts_as_well_as_its_name(save, text):
+    expected = {("F1", "base"): 1.5, ("F1", "model"): 2.5, ("F2", "base"): 3.5, ("F2", "model"): 4.5}
+    found = compared(save("r.csv", text))
+    assert (means(found), found.controls) == (expected, {"value": "base"})
+
+
+def test_a_data_frame_may_have_categories_and_numbers_for_names():
+    runs = made_runs()[["objective", "dataset", "algorithm", "value"]]
+    assert metabench.compare(runs.astype({"dataset": "category", "algorithm": "category"})).controls == {
+        "sse": "mfo"
+    }
+    numbered = runs.assign(objective=1, dataset=runs["dataset"].factorize()[0])
+    assert metabench.compare(numbered, datasets=["2"]).summary["dataset"].tolist() == [2, 2, 2]
 
 
 def test_runs_in_columns_and_dimensions_in_a_column(save, here):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from metabench.analysis.choices import COSTS, spelling
 from metabench.analysis.measures import COST, SCORES, column_key, describe
-from metabench.analysis.roles import find_roles, with_objectives
+from metabench.analysis.roles import find_roles, has_fractions, with_objectives
 from metabench.analysis.summary import CELL, MARKS
 from metabench.core.errors import Advice, InputError
 from metabench.tables.numerals import kind
@@ -45,15 +45,29 @@ def _say(sentence: str, role: str, place: str) -> Advice:
     return Advice(sentence, "columns", {role: place})
 
 
-def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | None) -> pd.DataFrame:
-    """A row per run, indexed by line. `beside` holds the datasets of other results, if there are any."""
+def _holds_figures(table: Table, word: str) -> bool:
+    values, is_text = table.parse(word)
+    return not is_text.any() and has_fractions(values)
+
+
+def _are_datasets(words: list[str], beside: Collection[str] | None) -> bool:
+    """Whether a header names numbered functions, or datasets of the other results."""
+    spelt = set(map(spelling, words))
+    numbered = all(map(_FUNCTION.fullmatch, words)) and bool(spelt - {"f1"})  # F1 alone may be the score
+    return numbered or not spelt.isdisjoint(map(spelling, beside or []))
+
+
+def _check_header(table: Table) -> None:
     keys: dict[str, str] = {}
     for word in table.columns:
-        if keys.setdefault(column_key(word), word) != word:
-            raise InputError(
-                f"{table.path} has two columns called '{keys[column_key(word)]}' and '{word}'. Rename one."
-            )
-    roles = find_roles(table.columns, named)
+        if (first := keys.setdefault(column_key(word), word)) != word:
+            raise InputError(f"{table.path} has two columns called '{first}' and '{word}'. Rename one.")
+
+
+def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | None) -> pd.DataFrame:
+    """A row per run, indexed by line. `beside` holds the datasets of other results, if there are any."""
+    _check_header(table)
+    roles = find_roles(table.columns, named, lambda word: _holds_figures(table, word))
     said = {
         role: word.casefold() for role, word in named.items() if role not in roles and is_place(role, word)
     }
@@ -71,10 +85,13 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
         names["dataset"] = [str(row) for row in range(1, len(names) + 1)]
     elif said.get("dataset") == "file":
         names["dataset"] = stem
-    if "algorithm" not in names and (
-        said.get("algorithm") == "file"
-        or said.get("dataset") == "header"
-        or _is_one_algorithm(table, names, rest, beside)
+    first_is_text = bool(rest) and table.parse(rest[0])[1].all()
+    figures = rest[1:] if first_is_text or rest[:1] == [_UNNAMED] else rest
+    across = "dataset" not in names and (said.get("dataset") == "header" or _are_datasets(figures, beside))
+    if "algorithm" not in names and across and first_is_text:
+        names["algorithm"] = table.cells[rest.pop(0)]
+    elif "algorithm" not in names and (
+        said.get("algorithm") == "file" or across or _is_one_algorithm(table, names, rest, beside is None)
     ):
         names["algorithm"] = stem
 
@@ -84,7 +101,7 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
         runs = _long(table, names, rest, roles, "run" in said)
     elif "value" in names:
         runs = _long(table, names.assign(dataset=stem), rest, roles, "run" in said)
-    elif "algorithm" not in roles or said.get("dataset") == "header":
+    elif "algorithm" not in roles or across:
         runs = _spread(table, names, [word for word in rest if word != _UNNAMED], "dataset")
     else:
         raise InputError(
@@ -96,21 +113,15 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
     return with_objectives(runs, roles.get("value"))
 
 
-def _is_one_algorithm(
-    table: Table, names: pd.DataFrame, rest: list[str], beside: Collection[str] | None
-) -> bool:
-    """Whether the other columns are plainly not algorithms, but datasets, runs or measures."""
-    if "dataset" in names or "value" in names:
-        measures = all(_RUN.fullmatch(word) or describe(word).maximise is not None for word in rest)
-        return beside is not None and ("value" in names or measures)
-    words = [word for word in rest if word != _UNNAMED]
-    if any(table.parse(word)[1].all() for word in rest):
-        return False
-    return (
-        bool(_HOLDS_COSTS.search(table.path.stem))
-        or all(map(_FUNCTION.fullmatch, words))
-        or not set(map(spelling, beside or [])).isdisjoint(map(spelling, words))
-    )
+def _is_one_algorithm(table: Table, names: pd.DataFrame, rest: list[str], alone: bool) -> bool:
+    """Whether the other columns are plainly not algorithms."""
+    if "dataset" not in names and "value" not in names:
+        return bool(_HOLDS_COSTS.search(table.path.stem))
+
+    def is_measure(word: str) -> bool:  # two letters, as in HS or EP, may well be an algorithm
+        return len(word) > 2 and describe(word).maximise is not None
+
+    return not alone and ("value" in names or all(_RUN.fullmatch(w) or is_measure(w) for w in rest))
 
 
 def _column_per_algorithm(

@@ -59,8 +59,8 @@ _USUAL = dict.fromkeys(_HIGHER.split(), True) | dict.fromkeys(_LOWER.split(), Fa
 _TURNING = {"neg", "negative", "minus", "inverse", "1", "gap", "rank", "std", "drop", "gain", "reduction"}
 """Beside one of these words, a usual name no longer tells the direction."""
 
-_EITHER_SIGN = {"silhouette", "calinskiharabasz", "cs", "sc", "di"}
-"""As an objective, such an index is often turned round so that it can be minimised."""
+_EITHER_SIGN = {"silhouette", "calinskiharabasz", "cs", "sc", "di", "dunn", "f1"}
+"""As an objective, such an index is often turned round so that it can be minimised. f1 may be a function."""
 
 
 def column_key(name: str) -> str:

@@ -12,7 +12,7 @@ from metabench.core.errors import InputError
 Paths = Annotated[
     list[Path],
     Argument(
-        metavar="PATH...",
+        metavar="PATH",
         help="An experiment, a tree of them, or another program's results. Several make one comparison.",
     ),
 ]
