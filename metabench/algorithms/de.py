@@ -9,6 +9,7 @@ import numpy as np
 
 from metabench.algorithms.partners import others
 from metabench.algorithms.traits import Positive, Share, suits
+from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
 
@@ -20,12 +21,32 @@ def search(
     size = problem.population
     x = problem.sample(rng, size)
     costs = problem.evaluate(x)
+    members, trials = np.arange(size), np.empty_like(x)
     while True:
         yield
-        a, b, c = x[others(rng, size, 3).T]
-        crossed = rng.random(x.shape) < cr
-        crossed[np.arange(size), rng.integers(x.shape[1], size=size)] = True
-        trials = problem.clip(np.where(crossed, a + f * (b - c), x))
+        partners, u = others(rng, size, 3), rng.random(x.shape)
+        u[members, rng.integers(x.shape[1], size=size)] = -1.0  # one gene always crosses
+        _breed(x, partners, u, f, cr, problem.lower, problem.upper, trials)
         trial_costs = problem.evaluate(trials)
         won = trial_costs <= costs
-        x[won], costs[won] = trials[won], trial_costs[won]
+        np.copyto(x, trials, where=won[:, None])
+        np.copyto(costs, trial_costs, where=won)
+
+
+@kernel
+def _breed(
+    x: np.ndarray,
+    partners: np.ndarray,
+    u: np.ndarray,
+    f: float,
+    cr: float,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    trials: np.ndarray,
+) -> None:
+    """In NumPy: trials = clip(where(u < cr, a + f * (b - c), x)), with a, b, c = x[partners.T]."""
+    for i in range(len(x)):
+        a, b, c = x[partners[i, 0]], x[partners[i, 1]], x[partners[i, 2]]
+        for j in range(len(lower)):
+            mutant, own = a[j] + f * (b[j] - c[j]), x[i, j]
+            trials[i, j] = min(max(mutant if u[i, j] < cr else own, lower[j]), upper[j])

@@ -22,7 +22,7 @@ def search(
 ) -> Iterator[None]:
     """Harris hawks optimisation (Heidari et al. 2019)."""
     hawks = problem.sample(rng, problem.population)
-    size, dive = len(hawks), np.empty((1, hawks.shape[1]))
+    size, dive = len(hawks), np.zeros((1, hawks.shape[1]))
     sigma = math.gamma(1 + beta) * math.sin(math.pi * beta / 2)  # Mantegna's
     sigma = (sigma / (math.gamma((1 + beta) / 2) * beta * 2 ** ((beta - 1) / 2))) ** (1 / beta)
     while True:
@@ -53,12 +53,14 @@ def _fly(
     size = len(hawks)
     for i in range(start, size):
         E, J, heads = energy * (2 * r[i, 0] - 1), 2 * (1 - r[i, 1]), r[i, 2] < 0.5
+        if not heads and not 0.5 <= abs(E) < 1:  # these moves need the mean; `dive` has room for the sum
+            for j in range(len(rabbit)):
+                dive[0, j] = 0.0
+            for other in range(size):
+                for j in range(len(rabbit)):
+                    dive[0, j] += hawks[other, j]
         for j in range(len(rabbit)):
-            x, R, m = hawks[i, j], rabbit[j], 0.0
-            if not heads and not 0.5 <= abs(E) < 1:
-                for other in range(size):
-                    m += hawks[other, j]
-                m /= size
+            x, R, m = hawks[i, j], rabbit[j], dive[0, j] / size
             if abs(E) >= 1 and heads:  # perch by a random hawk
                 y = hawks[int(r[i, 3] * size), j]
                 hawks[i, j] = y - r[i, 4] * abs(y - 2 * r[i, 5] * x)

@@ -25,15 +25,16 @@ def search(
     """Moth-flame optimisation (Mirjalili 2015)."""
     size = problem.population
     moths = problem.sample(rng, size)
-    flames, flame_costs = moths[:0], np.empty(0)
+    costs = problem.evaluate(moths)
+    best = costs.argsort(kind="stable")
+    flames, flame_costs = moths[best], costs[best]
+    sources = np.empty(size, np.int64)
     while True:
-        costs = np.concatenate([flame_costs, problem.evaluate(moths)])
-        best = costs.argsort(kind="stable")[:size]
-        flames, flame_costs = np.concatenate([flames, moths]).take(best, axis=0), costs[best]
         yield
         count = flame_count(size, problem.progress) if shrink_flames else size
         a = -1 - problem.progress if tighten else -1.0
         _spiral(moths, flames, count, rng.random(moths.shape), a, b, problem.lower, problem.upper)
+        _rekindle(moths, problem.evaluate(moths), flames, flame_costs, sources)
 
 
 def flame_count(size: int, progress: float) -> int:
@@ -52,6 +53,10 @@ def _spiral(
     lower: np.ndarray,
     upper: np.ndarray,
 ) -> None:
+    """moth = |flame - moth| * exp(b u) * cos(2 pi u) + circled flame, for u in [a, 1].
+
+    `exp` and `cos_turns` are those two functions in a form that vectorises.
+    """
     for i in range(len(moths)):
         circled = flames[min(i, count - 1)]
         for j in range(moths.shape[1]):
@@ -59,3 +64,29 @@ def _spiral(
             distance = abs(flames[i, j] - moths[i, j])  # to its own flame, even when it circles the last
             moved = distance * exp(b * u) * cos_turns(u) + circled[j]
             moths[i, j] = min(max(moved, lower[j]), upper[j])
+
+
+@kernel
+def _rekindle(
+    moths: np.ndarray, costs: np.ndarray, flames: np.ndarray, flame_costs: np.ndarray, sources: np.ndarray
+) -> None:
+    """In NumPy: flames = concatenate([flames, moths])[concatenate([flame_costs, costs]).argsort()[:size]].
+
+    The sort is stable. The flames are in order already, so each moth is inserted where it belongs.
+    """
+    size = len(flames)
+    for place in range(size):
+        sources[place] = place
+    for i in range(size):
+        place = size - 1
+        if costs[i] < flame_costs[place]:
+            while place and costs[i] < flame_costs[place - 1]:
+                flame_costs[place], sources[place] = flame_costs[place - 1], sources[place - 1]
+                place -= 1
+            flame_costs[place], sources[place] = costs[i], size + i
+    for place in range(size - 1, -1, -1):  # flames only move down, so none is overwritten before it is read
+        source = sources[place]
+        if source != place:
+            row = flames[source] if source < size else moths[source - size]
+            for j in range(len(row)):
+                flames[place, j] = row[j]

@@ -4,16 +4,26 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from metabench.core.compiled import kernel
+
 
 def others(rng: np.random.Generator, size: int, count: int) -> np.ndarray:
     """For each member, `count` different members other than itself."""
-    taken = np.arange(size)[:, None]
-    for left in range(size - 1, size - 1 - count, -1):
-        choice = rng.integers(left, size=size)
-        for earlier in np.sort(taken, axis=1).T:
-            choice += choice >= earlier
-        taken = np.column_stack([taken, choice])
-    return taken[:, 1:]
+    chosen = np.empty((size, count), np.int64)
+    for column in range(count):
+        chosen[:, column] = rng.integers(size - 1 - column, size=size)
+    _skip_taken(chosen)
+    return chosen
+
+
+@kernel
+def _skip_taken(chosen: np.ndarray) -> None:
+    """Turn each draw from a place among those not yet taken into a member. A row's own is taken first."""
+    for member in range(len(chosen)):
+        for earlier in range(chosen.shape[1] - 2, -2, -1):  # undo the removals, the latest first
+            removed = chosen[member, earlier] if earlier >= 0 else member
+            for later in range(earlier + 1, chosen.shape[1]):
+                chosen[member, later] += chosen[member, later] >= removed
 
 
 def in_turn(partners: np.ndarray) -> Iterator[slice]:
