@@ -66,6 +66,7 @@ class Problem:
         self._limit = budget.evaluations or math.inf
         self._evaluations = self._iterations = self._outside = 0
         self._read_points = False
+        self._lookahead = 1  # more only if the cost is cheap, and neither noisy nor a user's
         self._best: np.ndarray | None = None
         self._best_value = math.nan
         self._better = np.empty(max(budget.population, 1), np.int64)
@@ -143,6 +144,27 @@ class Problem:
         """The cost of each row. Never clips: a row out of bounds is scored, but cannot become the best."""
         allowed = self._within_budget(rows)
         return self._record(allowed, self._cost(allowed), len(rows))
+
+    def evaluate_in_turn(self, rows: np.ndarray, move: Callable[[int, int], None]) -> np.ndarray:
+        """The costs of members that move one after another, each guided by the best so far.
+
+        `move(start, stop)` writes the new places of those members into `rows`. The result is that of moving
+        and evaluating one at a time. For speed, several may move together; if one of them becomes the best,
+        those after it are asked to move again, and their first moves are neither counted nor reported.
+        """
+        costs, start = np.empty(len(rows)), 0
+        if len(rows) > len(self._better):
+            self._better = np.empty(len(rows), np.int64)
+        while start < len(rows):
+            stop = min(start + self._lookahead, len(rows))
+            move(start, stop)
+            tried = self._within_budget(rows[start:stop])
+            values = self._cost(tried)
+            if stop > start + 1 and _scan(tried, values, self._bounds, self._best_value, self._better)[0]:
+                stop = start + 1 + int(self._better[0])
+            costs[start:stop] = self._record(tried[: stop - start], values[: stop - start], stop - start)
+            start = stop
+        return costs
 
     def charge(self, evaluations: int) -> None:
         """Count work that was done outside `evaluate` as this many evaluations."""

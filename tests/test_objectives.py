@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 
-from metabench.clustering.kernels import indices
-from metabench.clustering.kernels.farthest import NO_LISTS
+from metabench.clustering.kernels import farthest, indices, memo, ranks
 from metabench.clustering.kernels.tiles import members_of
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.problem import ClusteringProblem
@@ -99,11 +98,45 @@ def test_a_degenerate_partition_costs_infinity_and_a_tiny_scale_changes_nothing(
     assert score_centres(points * 1e-12, points[[0, 60, 120]] * 1e-12, name) == pytest.approx(sound, rel=1e-3)
 
 
-def test_coincident_means_cost_infinity():
-    space, nothing = Space(np.array([[-1.0], [1], [-2], [2], [9]])), np.empty((0, 0, 0))
+@pytest.mark.parametrize("name", ["cs", "db"])
+def test_coincident_means_cost_infinity(name):
+    space = Space(np.array([[-1.0], [1], [-2], [2], [9]]))
     members = members_of(np.array([0, 0, 1, 1, 2])[space.order])[None]
-    assert indices.davies_bouldin(space.tiles, False, 0.0, nothing, members)[0] == np.inf
-    assert indices.compact_separated(space.tiles, NO_LISTS, False, 0.0, nothing, members)[0] == np.inf
+    assert Cost(space, name).of_partitions(None, members)[0] == np.inf
+
+
+@given(case=cases())
+def test_both_ways_to_the_farthest_clustermate_give_the_same_cs(case):
+    """Large data has no table of ranks. Any labels will do, and one cluster holds most of the points."""
+    points, _, rng = case
+    space, share = Space(points), rng.choice([0.02, 0.2, 0.6])
+    labels = (rng.random(len(points)) < share) * rng.integers(1, 3, len(points))
+    labels[points[:, 0] > np.quantile(points[:, 0], 1 - share / 3)] = 3
+    members, tiles = members_of(labels[space.order])[None], space.tiles
+    ranked, searched = (
+        indices.compact_separated(tiles, guide(tiles, len(points)), memo.new_memo(tiles.x), members)
+        for guide in (ranks.new_ranks, farthest.new_search)
+    )
+    assert ranked == searched
+
+
+@pytest.mark.parametrize("name", ["cs", "db", "cs_yarpiz"])
+@pytest.mark.parametrize("entries", [1, 3, 1000])
+def test_remembered_clusters_change_no_value(name, entries, monkeypatch):
+    monkeypatch.setattr(memo, "_MOST_ENTRIES", entries)
+    space, rng = Space(dataset("iris").points), np.random.default_rng(0)
+    genes = space.points[[0, 60, 120]] + rng.normal(size=(200, 3, 4)) / 10
+    assert Cost(space, name)(genes).tolist() == [Cost(space, name)(row[None])[0] for row in genes]
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e-9, 1, 1e140])
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_ruling_out_centres_keeps_every_tie(scale, offset):
+    """On a grid, many points lie exactly between two centres, at the very corner of a tile's box."""
+    rng = np.random.default_rng(0)
+    points = (rng.integers(40, size=(1500, 1)) / 10 + offset) * scale
+    for centres in points[rng.integers(1500, size=(20, 9))]:
+        assert np.array_equal(Space(points).labels(centres), twins.labels_of(points, centres))
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "yeast"])

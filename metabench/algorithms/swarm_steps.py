@@ -109,15 +109,15 @@ class Swarm:
     ) -> None:
         """Move each particle in turn, toward its own best and the best so far. Changes x and costs."""
         self._remember(x, costs)
-        u = rng.random((len(x), 2, x.shape[1]))
-        for i in range(len(x)):
-            _fly(x, self.velocity, self.best, i, problem.best, u, w, c1, c2, problem.lower, problem.upper)
-            costs[i] = problem.evaluate(x[i : i + 1])[0]
+        u, before, velocity = rng.random((len(x), 2, x.shape[1])), x.copy(), self.velocity.copy()
+        fixed = before, velocity, self.best, u, w, c1, c2, problem.lower, problem.upper, x, self.velocity
+        costs[:] = problem.evaluate_in_turn(x, lambda start, stop: _fly(*fixed, problem.best, start, stop))
         self._remember(x, costs)
 
     def _remember(self, x: np.ndarray, costs: np.ndarray) -> None:
         better = costs < self.best_costs
-        self.best[better], self.best_costs[better] = x[better], costs[better]
+        np.copyto(self.best, x, where=better[:, None])
+        np.copyto(self.best_costs, costs, where=better)
 
 
 @kernel
@@ -125,26 +125,30 @@ def _fly(
     x: np.ndarray,
     velocity: np.ndarray,
     own: np.ndarray,
-    i: int,
-    best: np.ndarray,
     u: np.ndarray,
     w: float,
     c1: float,
     c2: float,
     lower: np.ndarray,
     upper: np.ndarray,
+    new_x: np.ndarray,
+    new_velocity: np.ndarray,
+    best: np.ndarray,
+    start: int,
+    stop: int,
 ) -> None:
-    for g in range(len(best)):
-        limit = 0.1 * (upper[g] - lower[g])
-        v = (
-            w * velocity[i, g]
-            + c1 * u[i, 0, g] * (own[i, g] - x[i, g])
-            + c2 * u[i, 1, g] * (best[g] - x[i, g])
-        )
-        v = min(max(v, -limit), limit)  # Eq. 11
-        moved = x[i, g] + v  # Eq. 12
-        velocity[i, g] = v if lower[g] <= moved <= upper[g] else -v
-        x[i, g] = min(max(moved, lower[g]), upper[g])
+    for i in range(np.uint64(start), np.uint64(stop)):
+        for g in range(len(best)):
+            limit = 0.1 * (upper[g] - lower[g])
+            v = (
+                w * velocity[i, g]
+                + c1 * u[i, 0, g] * (own[i, g] - x[i, g])
+                + c2 * u[i, 1, g] * (best[g] - x[i, g])
+            )
+            v = min(max(v, -limit), limit)  # Eq. 11
+            moved = x[i, g] + v  # Eq. 12
+            new_velocity[i, g] = v if (lower[g] <= moved) & (moved <= upper[g]) else -v
+            new_x[i, g] = min(max(moved, lower[g]), upper[g])
 
 
 def hybrid(

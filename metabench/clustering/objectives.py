@@ -12,6 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from metabench.clustering.kernels.calls import bound
+from metabench.clustering.kernels.memo import new_memo
+
 if TYPE_CHECKING:
     from metabench.clustering.space import Space
 
@@ -38,6 +41,8 @@ class Objective:
     """Its time, roughly, as a multiple of a sum's."""
     clusters: Callable[[np.ndarray, np.ndarray], np.ndarray | None] | None = None
     """Each point's cluster from the points and the centres, where that may not be the nearest centre."""
+    built_in: bool = True
+    """If so, it may score a solution that is then not used. A user's function sees only those that count."""
     digest: str = ""
     """Of a user's code and its parameters."""
 
@@ -45,43 +50,57 @@ class Objective:
 def _sum(space: Space, labels: None, *, root: bool) -> Score:
     from metabench.clustering.kernels.nearest import nearest_sums
 
-    return lambda genes, members: nearest_sums(space.tiles, genes, root)
+    sums = bound(nearest_sums, space.tiles)
+    return lambda genes, members: sums(genes, root)
 
 
-def _empty_spread(space: Space, yarpiz: bool) -> float:
-    return 10 * float(np.sqrt(np.square(np.ptp(space.points, axis=0)).sum())) if yarpiz else 0.0
+def _of_members(kernel: Any, *fixed: Any) -> Score:
+    index = bound(kernel, *fixed)
+    return lambda genes, members: index(members)
 
 
-def _compact_separated(space: Space, labels: None, *, yarpiz: bool = False) -> Score:
+def _compact_separated(space: Space, labels: None) -> Score:
     from metabench.clustering.kernels.indices import compact_separated
 
-    return partial(compact_separated, space.tiles, space.farthest, yarpiz, _empty_spread(space, yarpiz))
+    return _of_members(compact_separated, space.tiles, space.farthest, new_memo(space.tiles.x))
 
 
-def _davies_bouldin(space: Space, labels: None, *, yarpiz: bool = False) -> Score:
+def _davies_bouldin(space: Space, labels: None) -> Score:
     from metabench.clustering.kernels.indices import davies_bouldin
 
-    return partial(davies_bouldin, space.tiles, yarpiz, _empty_spread(space, yarpiz))
+    return _of_members(davies_bouldin, space.tiles, new_memo(space.tiles.x))
 
 
 def _calinski_harabasz(space: Space, labels: None) -> Score:
     from metabench.clustering.kernels.indices import calinski_harabasz
 
-    return lambda genes, members: calinski_harabasz(space.tiles, members)
+    return _of_members(calinski_harabasz, space.tiles)
 
 
 def _silhouette(space: Space, labels: None) -> Score:
     from metabench.clustering.kernels.indices import silhouette
 
-    return lambda genes, members: silhouette(space.tiles, members)
+    return _of_members(silhouette, space.tiles)
 
 
 def _rand(space: Space, labels: np.ndarray) -> Score:
     from metabench.clustering.kernels.indices import rand_distance
     from metabench.clustering.kernels.tiles import members_of
 
-    classes = members_of(labels[space.order])
-    return lambda genes, members: rand_distance(classes, members)
+    return _of_members(rand_distance, members_of(labels[space.order]))
+
+
+def _yarpiz_cs(space: Space, labels: None) -> Score:
+    from metabench.clustering.kernels.yarpiz import compact_separated, empty_spread
+
+    memo = new_memo(space.tiles.x)
+    return bound(compact_separated, space.tiles, space.farthest, memo, empty_spread(space.points))
+
+
+def _yarpiz_db(space: Space, labels: None) -> Score:
+    from metabench.clustering.kernels.yarpiz import davies_bouldin, empty_spread
+
+    return bound(davies_bouldin, space.tiles, empty_spread(space.points))
 
 
 def _sum_of(name: str, title: str, power: int) -> Objective:
@@ -93,12 +112,12 @@ OBJECTIVES = {
     for objective in (
         _sum_of("distance_sum", "sum of distances to the nearest centre", power=1),
         _sum_of("sse", "sum of squared distances to the nearest centre", power=2),
-        Objective("cs", "Chou-Su-Lai compact-separated index", _compact_separated, effort=10),
+        Objective("cs", "Chou-Su-Lai compact-separated index", _compact_separated, effort=4),
         Objective("db", "Davies-Bouldin index", _davies_bouldin),
         Objective("calinski_harabasz", "Calinski-Harabasz index, negated", _calinski_harabasz, negated=True),
         Objective("silhouette", "mean silhouette width, negated", _silhouette, negated=True, effort=300),
         Objective("rand", "1 - Rand index against the true labels", _rand, needs_labels=True),
-        Objective("cs_yarpiz", "Yarpiz's variant of CS", partial(_compact_separated, yarpiz=True), effort=10),
-        Objective("db_yarpiz", "Yarpiz's variant of DB", partial(_davies_bouldin, yarpiz=True)),
+        Objective("cs_yarpiz", "Yarpiz's variant of CS", _yarpiz_cs, effort=4),
+        Objective("db_yarpiz", "Yarpiz's variant of DB", _yarpiz_db),
     )
 }

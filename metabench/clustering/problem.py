@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 
 from metabench.clustering.kernels import encoding
+from metabench.clustering.kernels.calls import bound
 from metabench.core.errors import RunError
 from metabench.core.task import Budget
 from metabench.problem import Problem, Spent
@@ -49,6 +50,10 @@ class ClusteringProblem(Problem):
         bounds = encoding.bounds(self._space.points, slots, automatic)
         shape = self._shape = (-1, slots, bounds.shape[1] // slots)
         super().__init__(lambda rows: cost(rows.reshape(shape)), bounds, budget)
+        self._mend, self._lookahead = (
+            bound(repair.mend, cost.space.tiles, self._bounds),
+            cost.lookahead(slots),
+        )
         self.objective, self.start = cost.objective.name, start
         self._pending: tuple[np.ndarray, np.ndarray] | None = None
 
@@ -98,12 +103,12 @@ class ClusteringProblem(Problem):
             raise RunError("problem.refine needs `k: auto`")
         self._read_points = True
         mended = self._within_budget(rows).copy()
-        genes, tiles, repair = mended.reshape(self._shape), self._space.tiles, self._repair
+        genes = mended.reshape(self._shape)
         draws = rng.random((len(genes), self._slots + 4))
         if how == "reseed":
-            for row in np.flatnonzero(~repair.mend(tiles, self._bounds, genes, draws, 0, False)[1]):
-                repair.reseed(self._space.points, genes[row], rng)
-        members, sound = repair.mend(tiles, self._bounds, genes, draws, steps, how == "drop")
+            for row in np.flatnonzero(~self._mend(genes, draws, 0, False)[1]):
+                self._repair.reseed(self._space.points, genes[row], rng)
+        members, sound = self._mend(genes, draws, int(steps), how == "drop")
         values = np.where(sound, self._objective.of_partitions(genes, members), np.inf)
         return mended, self._record(mended, values, len(rows))
 

@@ -4,13 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
-from metabench.clustering.kernels.farthest import list_farthest
+from metabench.clustering.kernels.calls import bound
+from metabench.clustering.kernels.indices import Guide, new_guide
 from metabench.clustering.kernels.nearest import assignment, partitions
 from metabench.clustering.kernels.tiles import make_tiles, spatial_order
 from metabench.clustering.objectives import OBJECTIVES, Objective
 from metabench.core.user_functions import frozen
 
 _BATCH = 100_000  # entries of `members` at a time: bounds the memory, and stays in the cache
+_LOOKAHEAD = 2e7  # the work of a solution, in points x features x slots, that outweighs 30 calls from Python
 
 
 class Space:
@@ -22,8 +24,8 @@ class Space:
         self.tiles = make_tiles(self.points, self.order)
 
     @cached_property
-    def farthest(self) -> tuple[np.ndarray, np.ndarray]:
-        return list_farthest(self.tiles, len(self.points))
+    def farthest(self) -> Guide:
+        return new_guide(self.tiles, len(self.points))
 
     def labels(self, centres: np.ndarray) -> np.ndarray:
         """Each point's nearest centre."""
@@ -41,15 +43,21 @@ class Cost:
         if self.objective.needs_labels and labels is None:
             raise ValueError(f"{self.objective.name} needs the true labels")
         self.of_partitions = self.objective.bind(space, labels if self.objective.needs_labels else None)
+        self._partitions = bound(partitions, space.tiles)
+
+    def lookahead(self, slots: int) -> int:
+        """How many solutions to score at once when the later ones may go unused: the cheaper, the more."""
+        work = self.space.points.size * slots * self.objective.effort
+        return max(1, int((_LOOKAHEAD / work) ** 0.5)) if self.objective.built_in else 1
 
     def __call__(self, genes: np.ndarray) -> np.ndarray:
         """The cost of each solution in genes[row, slot, place]."""
+        genes = np.ascontiguousarray(genes, np.float64)
         if not self.objective.of_partition:
             return self.of_partitions(genes, None)
-        tiles = self.space.tiles
-        step = max(1, _BATCH // (genes.shape[1] * len(tiles.x)))
+        step = max(1, _BATCH // (genes.shape[1] * len(self.space.tiles.x)))
         if len(genes) <= step:
-            return self.of_partitions(genes, partitions(tiles, genes))
+            return self.of_partitions(genes, self._partitions(genes))
         return np.concatenate([self(genes[start : start + step]) for start in range(0, len(genes), step)])
 
 

@@ -65,5 +65,6 @@ def from_function(name: str, title: str, load: Loader, params: Mapping[str, Any]
         least_k=1,
         effort=50,
         clusters=partial(_clusters, load, params),
+        built_in=False,
         digest=digest,
     )

@@ -1,4 +1,4 @@
-"""Each point's farthest clustermate, exactly, without visiting all pairs: the costly part of CS.
+"""Each point's farthest clustermate, exactly, on data too large for `ranks`: the costly part of CS.
 
 In a cluster that holds most of the data, a point's farthest clustermate is usually among its 16 farthest
 points, which are listed once. Otherwise a tile of points is served at once: other tiles are ruled out by
@@ -12,31 +12,24 @@ import numpy as np
 
 from metabench.clustering.kernels import lanes
 from metabench.clustering.kernels.lanes import WIDTH, Lanes
-from metabench.clustering.kernels.nearest import squared
-from metabench.clustering.kernels.tiles import Tiles
+from metabench.clustering.kernels.nearest import squared, to_point
+from metabench.clustering.kernels.tiles import Tiles, aligned, in_lanes
 from metabench.core.compiled import inner, kernel
 
-_LISTED = 16
+LISTED = 16
 _MOST_LISTED_POINTS = 10_000  # listing takes one visit to all pairs
 
 
-class Lists(NamedTuple):
-    """[point, place], in tile order and farthest first. Both may have no places."""
+class Search(NamedTuple):
+    """What is known of the data, and then working space for one cluster at a time."""
 
-    points: np.ndarray
-    distances: np.ndarray
-
-
-NO_LISTS = Lists(np.empty((0, 0), np.uint32), np.empty((0, 0)))
-
-
-@inner
-def to_point(x: np.ndarray, t: int, other: int, lane: int) -> Lanes:
-    """Squared distances from the points of tile t to one point of another."""
-    result = lanes.fill(0.0)
-    for f in range(x.shape[1]):
-        result = lanes.add_square(result, lanes.load(x, t, f) - x[np.uint64(other), f, np.uint64(lane)])
-    return result
+    points: np.ndarray  # [point, place]: its farthest points, farthest first; there may be no places
+    distances: np.ndarray  # [point, place]
+    corners: np.ndarray  # [2 * group + side, feature, tile]: the low and high corners of the tiles' boxes
+    radii: np.ndarray  # [group, tile, lane]: members' distances to the mean, and -1 for other points
+    rims: np.ndarray  # [0, group, tile]: the largest radius in each tile
+    box: np.ndarray  # [side, feature]: the box of the points being served
+    hints: np.ndarray  # two members that were farthest of late
 
 
 @kernel
@@ -57,33 +50,24 @@ def _list_farthest(tiles: Tiles, points: np.ndarray, distances: np.ndarray) -> N
                     points[p, place], distances[p, place] = t * WIDTH + lane, found[0, 0, lane]
 
 
-def list_farthest(tiles: Tiles, n: int) -> Lists:
-    if n > _MOST_LISTED_POINTS:
-        return NO_LISTS
-    shape = (n, min(n, _LISTED))
-    lists = Lists(np.zeros(shape, np.uint32), np.full(shape, -1.0))
-    _list_farthest(tiles, *lists)
-    return lists
-
-
-class Scratch(NamedTuple):
-    """Working space for one cluster at a time."""
-
-    radii: np.ndarray  # [group, tile, lane]: members' distances to the mean, and -1 for other points
-    rims: np.ndarray  # [0, group, tile]: the largest radius in each tile
-    box: np.ndarray  # [side, feature]: the box of the points being served
-    hints: np.ndarray  # two members that were farthest of late
-
-
-@kernel
-def scratch_for(tiles: Tiles) -> Scratch:
-    groups, d = len(tiles.boxes) // 2, tiles.x.shape[1]
-    radii = np.empty((groups, WIDTH, WIDTH))
-    return Scratch(radii, np.empty((1, groups, WIDTH)), np.empty((2, d)), np.empty(2, np.int64))
+def new_search(tiles: Tiles, n: int) -> Search:
+    x, shape = tiles.x, (n, min(n, LISTED)) if n <= _MOST_LISTED_POINTS else (0, 0)
+    points, distances = np.zeros(shape, np.uint32), np.full(shape, -1.0)
+    if len(points):
+        _list_farthest(tiles, points, distances)
+    corners = in_lanes(np.hstack([x.min(axis=2), x.max(axis=2)]), np.arange(len(x)))
+    groups, d = len(corners), x.shape[1]
+    space = (
+        aligned((groups, WIDTH, WIDTH)),
+        aligned((1, groups, WIDTH)),
+        np.empty((2, d)),
+        np.empty(2, np.int64),
+    )
+    return Search(points, distances, corners.reshape(-1, d, WIDTH), *space)
 
 
 @inner
-def _survey(x: np.ndarray, cluster: np.ndarray, means: np.ndarray, c: int, work: Scratch) -> None:
+def _survey(x: np.ndarray, cluster: np.ndarray, means: np.ndarray, c: int, work: Search) -> None:
     """Measure the members' radii, and take the outermost as the first hint."""
     outermost = -1.0
     for g in range(len(work.radii)):
@@ -123,13 +107,13 @@ def _challengers(x: np.ndarray, t: int, box: np.ndarray, champion: int) -> int:
 
 
 @inner
-def _search(tiles: Tiles, t: int, wanted: int, work: Scratch) -> float:
+def _search(tiles: Tiles, t: int, wanted: int, work: Search) -> float:
     """Sum, over the wanted lanes of tile t, the distance to the farthest member."""
     x, box, hints = tiles.x, work.box, work.hints
     for f in range(x.shape[1]):
         if wanted == tiles.real[t]:
             for side in range(2):
-                box[side, f] = tiles.boxes[t // WIDTH * 2 + side, f, t % WIDTH]
+                box[side, f] = work.corners[t // WIDTH * 2 + side, f, t % WIDTH]
         else:
             box[0, f] = lanes.lowest(lanes.where(wanted, lanes.load(x, t, f), np.inf))
             box[1, f] = lanes.highest(lanes.where(wanted, lanes.load(x, t, f), -np.inf))
@@ -141,7 +125,7 @@ def _search(tiles: Tiles, t: int, wanted: int, work: Scratch) -> float:
     core = max(lanes.lowest(lanes.sqrt(best) - own), 0.0)  # no member this near the mean can be farther
     for g in range(len(work.radii)):
         left = lanes.at_most(core, lanes.load(work.rims, 0, g))
-        bound = _box_to_boxes(box, tiles.boxes, g) if left else best
+        bound = _box_to_boxes(box, work.corners, g) if left else best
         left &= lanes.less(floor, bound)
         while left:
             top = lanes.first(left)
@@ -171,10 +155,10 @@ def _search(tiles: Tiles, t: int, wanted: int, work: Scratch) -> float:
 
 @inner
 def mean_farthest(
-    tiles: Tiles, lists: Lists, cluster: np.ndarray, size: int, means: np.ndarray, c: int, work: Scratch
+    tiles: Tiles, work: Search, cluster: np.ndarray, size: int, means: np.ndarray, c: int
 ) -> float:
     """The mean over a cluster, whose own mean is means[c], of the distance to the farthest clustermate."""
-    listed = lists.points.shape[1] if 4 * size > 3 * len(lists.points) else 0
+    listed = work.points.shape[1] if 4 * size > 3 * len(work.points) else 0
     result, surveyed = 0.0, False
     for t in range(len(cluster)):
         wanted = np.int64(cluster[t])
@@ -184,9 +168,9 @@ def mean_farthest(
             left &= left - 1
             p = np.uint64(t * WIDTH + lane)
             for place in range(listed):
-                q = lists.points[p, place]
+                q = work.points[p, place]
                 if cluster[np.uint64(q >> 5)] >> (q & 31) & 1:
-                    result += lists.distances[p, place]
+                    result += work.distances[p, place]
                     wanted ^= 1 << lane
                     break
         if wanted:

@@ -1,34 +1,42 @@
 """Validity indices of a population's partitions, members[row, slot, tile]. docs/objectives.md defines them.
 
-All are costs: lower is better, and a degenerate partition costs infinity. With `yarpiz`, CS and DB follow
-the firefly paper, which keeps the empty clusters of active slots and so needs the genes too.
+All are costs: lower is better, and a degenerate partition costs infinity. Empty slots are no clusters.
 """
 
-import numpy as np
+from typing import Any
 
-from metabench.clustering.kernels import lanes
+import numpy as np
+from numba.extending import overload
+
+from metabench.clustering.kernels import farthest, lanes, ranks
 from metabench.clustering.kernels.clusters import apart, put_mean, scatter, size_of
-from metabench.clustering.kernels.encoding import switched_on
-from metabench.clustering.kernels.farthest import Lists, mean_farthest, scratch_for, to_point
+from metabench.clustering.kernels.memo import Memo, look_up
+from metabench.clustering.kernels.nearest import to_point
 from metabench.clustering.kernels.tiles import Tiles
 from metabench.core.compiled import inner, kernel
 
+Guide = ranks.Ranks | farthest.Search
+"""What CS knows of the data, to find each point's farthest clustermate."""
 
-@inner
-def _clusters(
-    genes: np.ndarray, i: int, d: int, members: np.ndarray, yarpiz: bool, on: np.ndarray, sizes: np.ndarray
-) -> int:
-    """List the slots that count as clusters, with their sizes."""
-    if not yarpiz:
-        return _filled(members, on, sizes)
-    k = switched_on(genes, i, d, on)
-    for j in range(k):
-        sizes[j] = size_of(members[on[j]])
-    return k
+
+def new_guide(tiles: Tiles, n: int) -> Guide:
+    return ranks.new_ranks(tiles, n) if n <= ranks.MOST_RANKED else farthest.new_search(tiles, n)
+
+
+def _mean_farthest(*arguments: Any) -> float:
+    raise TypeError("only compiled code can call this")
+
+
+@overload(_mean_farthest, jit_options={"forceinline": True})
+def _by_guide(tiles, guide, cluster, size, means, c):  # type: ignore[no-untyped-def]
+    """Choose by the guide's type, so that only the method in use is compiled."""
+    method = ranks.mean_farthest if guide.instance_class is ranks.Ranks else farthest.mean_farthest
+    return lambda tiles, guide, cluster, size, means, c: method(tiles, guide, cluster, size, means, c)
 
 
 @inner
 def _filled(members: np.ndarray, on: np.ndarray, sizes: np.ndarray) -> int:
+    """List the slots that have members, with their sizes."""
     k = 0
     for slot in range(len(members)):
         on[k], sizes[k] = slot, size_of(members[slot])
@@ -36,71 +44,80 @@ def _filled(members: np.ndarray, on: np.ndarray, sizes: np.ndarray) -> int:
     return k
 
 
+@inner
+def mean_worst_ratio(centres: np.ndarray, spread: np.ndarray, k: int) -> float:
+    """DB, from the centre and the spread of each of k clusters."""
+    total = 0.0
+    for a in range(k):
+        worst = 0.0
+        for b in range(k):
+            if a != b:
+                gap = apart(centres, a, b)
+                worst = max(worst, (spread[a] + spread[b]) / gap if gap > 0 else np.inf)
+        total += worst
+    return total / k if k >= 2 else np.inf
+
+
+@inner
+def closest_gaps(centres: np.ndarray, k: int) -> tuple[float, float]:
+    """The sum, and the least, of the distances from each of k centres to the closest other."""
+    total, least = 0.0, np.inf
+    for a in range(k):
+        closest = np.inf
+        for b in range(k):
+            if a != b:
+                closest = min(closest, apart(centres, a, b))
+        total += closest
+        least = min(least, closest)
+    return total, least
+
+
+@inner
+def mean_and_width(
+    tiles: Tiles, guide: Guide, memo: Memo, cluster: np.ndarray, size: int, mean: np.ndarray
+) -> float:
+    """Fill in a cluster's mean. Returns its term of CS, the mean distance to the farthest clustermate."""
+    entry, known = look_up(memo, cluster)
+    facts, d = memo.facts, len(mean)
+    if not known:
+        put_mean(tiles.x, cluster, size, facts[entry])
+        facts[entry, d] = _mean_farthest(tiles, guide, cluster, size, facts, entry) if size > 1 else 0.0
+    for f in range(d):
+        mean[f] = facts[entry, f]
+    return facts[entry, d]
+
+
 @kernel
-def davies_bouldin(
-    tiles: Tiles, yarpiz: bool, empty: float, genes: np.ndarray, members: np.ndarray
-) -> np.ndarray:
-    """`empty` is the scatter that the firefly paper gives an empty cluster."""
+def davies_bouldin(tiles: Tiles, memo: Memo, members: np.ndarray) -> np.ndarray:
     slots, d = members.shape[1], tiles.x.shape[1]
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
-    centres, spread = np.empty((slots, d)), np.empty(slots)
+    means, spread, facts = np.empty((slots, d)), np.empty(slots), memo.facts
     for i in range(len(members)):
-        k = _clusters(genes, i, d, members[i], yarpiz, on, sizes)
+        k = _filled(members[i], on, sizes)
         for j in range(k):
             cluster = members[i, on[j]]
-            if yarpiz:
-                for f in range(d):
-                    centres[j, f] = genes[i, on[j], f]
-            else:
-                put_mean(tiles.x, cluster, sizes[j], centres[j])
-            mean = scatter(tiles.x, cluster, centres, j, not yarpiz) / sizes[j]
-            spread[j] = empty if not sizes[j] else np.sqrt(mean) if yarpiz else mean
-        total = 0.0
-        for a in range(k):
-            worst = 0.0
-            for b in range(k):
-                if a != b:
-                    gap = apart(centres, a, b)
-                    worst = max(worst, (spread[a] + spread[b]) / gap if gap > 0 else np.inf)
-            total += worst
-        values[i] = total / k if k >= 2 else np.inf
+            entry, known = look_up(memo, cluster)
+            if not known:
+                put_mean(tiles.x, cluster, sizes[j], facts[entry])
+                facts[entry, d] = scatter(tiles.x, cluster, facts, entry, np.bool_(True)) / sizes[j]
+            spread[j] = facts[entry, d]
+            for f in range(d):
+                means[j, f] = facts[entry, f]
+        values[i] = mean_worst_ratio(means, spread, k)
     return values
 
 
 @kernel
-def compact_separated(
-    tiles: Tiles, lists: Lists, yarpiz: bool, empty: float, genes: np.ndarray, members: np.ndarray
-) -> np.ndarray:
-    slots, d = members.shape[1], tiles.x.shape[1]
+def compact_separated(tiles: Tiles, guide: Guide, memo: Memo, members: np.ndarray) -> np.ndarray:
+    slots = members.shape[1]
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
-    centres, work = np.empty((slots, d)), scratch_for(tiles)
+    means = np.empty((slots, tiles.x.shape[1]))
     for i in range(len(members)):
-        k = _clusters(genes, i, d, members[i], yarpiz, on, sizes)
-        within = between = 0.0
+        k, within = _filled(members[i], on, sizes), 0.0
         for j in range(k):
-            if not sizes[j]:
-                within += empty
-                for f in range(d):
-                    centres[j, f] = genes[i, on[j], f]
-                continue
-            put_mean(tiles.x, members[i, on[j]], sizes[j], centres[j])
-            if sizes[j] > 1:
-                within += mean_farthest(tiles, lists, members[i, on[j]], sizes[j], centres, j, work)
-            elif yarpiz:  # MATLAB's mean of a single row averages its coordinates
-                average = 0.0
-                for f in range(d):
-                    average += centres[j, f]
-                for f in range(d):
-                    centres[j, f] = average / d
-        sound = k >= 2
-        for a in range(k):
-            closest = np.inf
-            for b in range(k):
-                if a != b:
-                    closest = min(closest, apart(centres, a, b))
-            between += closest
-            sound &= yarpiz or closest > 0
-        values[i] = within / between if sound and between > 0 else np.inf
+            within += mean_and_width(tiles, guide, memo, members[i, on[j]], sizes[j], means[j])
+        between, least = closest_gaps(means, k)
+        values[i] = within / between if k >= 2 and least > 0 else np.inf
     return values
 
 

@@ -1,7 +1,8 @@
-"""A vector of 32 doubles for compiled code, which LLVM maps onto whatever SIMD registers the CPU has.
+"""A vector of 32 numbers for compiled code, which LLVM maps onto whatever SIMD registers the CPU has.
 
 Loops that numba vectorises by itself keep their running minima in memory. With this type they stay in
 registers, and the order of every sum is the same on every CPU. A set of lanes is an integer's low 32 bits.
+Lanes hold doubles, unless they are made from short integers, which have no arithmetic.
 """
 
 import operator
@@ -16,22 +17,25 @@ from numba.extending import models, overload, register_model
 intrinsic: Any = extending.intrinsic  # callers do not pass the typing context that its stubs expect
 
 WIDTH = 32
-_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 
 class Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
-
-
-_LANES = Lanes()
+    def __init__(self, number: Any = types.float64) -> None:
+        self.number = number
+        super().__init__(f"Lanes({number})")
 
 
 @register_model(Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, ir.VectorType(manager[kind.number].get_value_type(), WIDTH))
+
+
+def _common(*kinds: Any) -> Lanes:
+    """The type of an operation's lanes: that of any lanes among its operands, or else of its numbers."""
+    plain = Lanes(types.int16) if set(kinds) == {types.int16} else Lanes()
+    return next((kind for kind in kinds if isinstance(kind, Lanes)), plain)
 
 
 def _shuffle(builder: Any, vector: Any, places: list[int]) -> Any:
@@ -40,11 +44,11 @@ def _shuffle(builder: Any, vector: Any, places: list[int]) -> Any:
 
 def _vectors(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
     """Lanes as they are, and numbers copied into every lane."""
-    vectors = []
+    vectors, common = [], _common(*kinds)
     for kind, value in zip(kinds, values, strict=True):
-        if kind != _LANES:
-            number = context.cast(builder, value, kind, types.float64)
-            first = builder.insert_element(_VECTOR(ir.Undefined), number, _I32(0))
+        if kind != common:
+            number = context.cast(builder, value, kind, common.number)
+            first = builder.insert_element(context.get_value_type(common)(ir.Undefined), number, _I32(0))
             value = _shuffle(builder, first, [0] * WIDTH)
         vectors.append(value)
     return vectors
@@ -52,7 +56,7 @@ def _vectors(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
 
 def _llvm(name: str) -> Callable[..., Any]:
     def call(builder: Any, *vectors: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(vectors))
+        kind = ir.FunctionType(vectors[0].type, [vector.type for vector in vectors])
         function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
         return builder.call(function, vectors)
 
@@ -63,23 +67,35 @@ def _code(build: Callable[..., Any]) -> Callable[..., Any]:
     return lambda context, builder, sig, args: build(builder, *_vectors(context, builder, sig.args, args))
 
 
-def _unary(build: Callable[..., Any], result: Any = _LANES) -> Any:
-    return intrinsic(lambda typer, a: (result(a), _code(build)))
+def _unary(build: Callable[..., Any], result: Any = None) -> Any:
+    return intrinsic(lambda typer, a: ((result or _common(a))(a), _code(build)))
 
 
-def _binary(build: Callable[..., Any], result: Any = _LANES) -> Any:
-    return intrinsic(lambda typer, a, b: (result(a, b), _code(build)))
+def _binary(build: Callable[..., Any], result: Any = None) -> Any:
+    return intrinsic(lambda typer, a, b: ((result or _common(a, b))(a, b), _code(build)))
+
+
+def _holds(builder: Any, sign: str, a: Any, b: Any) -> Any:
+    compare = builder.icmp_signed if isinstance(a.type.element, ir.IntType) else builder.fcmp_ordered
+    return compare(sign, a, b)
 
 
 def _pick(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
+    return lambda builder, a, b: builder.select(_holds(builder, sign, a, b), a, b)
+
+
+def _as_set(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, _I32), _I64)
 
 
 def _compare(sign: str) -> Any:
-    def build(builder: Any, a: Any, b: Any) -> Any:
-        return builder.zext(builder.bitcast(builder.fcmp_ordered(sign, a, b), _I32), _I64)
+    return _binary(lambda builder, a, b: _as_set(builder, _holds(builder, sign, a, b)), types.int64)
 
-    return _binary(build, types.int64)
+
+def _with_bit(builder: Any, words: Any, places: Any) -> Any:
+    """The lanes whose whole number has a 1 at this place."""
+    flags = builder.trunc(builder.lshr(words, places), ir.VectorType(ir.IntType(1), WIDTH))
+    return _as_set(builder, flags)
 
 
 def _reduce(combine: Callable[..., Any]) -> Any:
@@ -94,14 +110,16 @@ def _reduce(combine: Callable[..., Any]) -> Any:
 
 def _operator(symbol: Any, operation: Any) -> None:
     overload(symbol, jit_options={"forceinline": True})(
-        lambda a, b: (lambda a, b: operation(a, b)) if _LANES in (a, b) else None
+        lambda a, b: (lambda a, b: operation(a, b)) if Lanes() in (a, b) else None
     )
 
 
 fill = _unary(lambda builder, a: a)
-sqrt = _unary(_llvm("sqrt"))
+sqrt, absolute = _unary(_llvm("sqrt")), _unary(_llvm("fabs"))
 minimum, maximum = _binary(_pick("<")), _binary(_pick(">"))
 add_square = _binary(lambda builder, total, a: _llvm("fmuladd")(builder, a, a, total))
+multiply_add = intrinsic(lambda typer, a, b, total: (Lanes()(a, b, total), _code(_llvm("fmuladd"))))
+with_bit = _binary(_with_bit, types.int64)
 less, at_most, equal = _compare("<"), _compare("<="), _compare("==")
 total, lowest, highest = _reduce(ir.IRBuilder.fadd), _reduce(_pick("<")), _reduce(_pick(">"))
 
@@ -120,14 +138,14 @@ def where(typer: Any, chosen: Any, a: Any, b: Any) -> Any:
         flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), WIDTH))
         return builder.select(flags, *_vectors(context, builder, sig.args[1:], args[1:]))
 
-    return _LANES(chosen, a, b), code
+    return _common(a, b)(chosen, a, b), code
 
 
 def _address(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     array = context.make_array(sig.args[0])(context, builder, args[0])
     places = [context.cast(builder, args[n], sig.args[n], types.intp) for n in (1, 2)]
     start = cgutils.get_item_pointer(context, builder, sig.args[0], array, [*places, _I64(0)])
-    return builder.bitcast(start, _VECTOR.as_pointer())
+    return builder.bitcast(start, ir.VectorType(start.type.pointee, WIDTH).as_pointer())
 
 
 @intrinsic
@@ -135,9 +153,9 @@ def load(typer: Any, array: Any, i: Any, j: Any) -> Any:
     """array[i, j, :] of a C-ordered array whose last axis is WIDTH long."""
 
     def code(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, sig, args), align=8, typ=_VECTOR)
+        return builder.load(_address(context, builder, sig, args), align=1)
 
-    return _LANES(array, i, j), code
+    return Lanes(array.dtype)(array, i, j), code
 
 
 @intrinsic
@@ -145,7 +163,7 @@ def store(typer: Any, array: Any, i: Any, j: Any, value: Any) -> Any:
     """array[i, j, :] = value."""
 
     def code(context: Any, builder: Any, sig: Any, args: Any) -> None:
-        builder.store(args[3], _address(context, builder, sig, args), align=8)
+        builder.store(args[3], _address(context, builder, sig, args), align=1)
 
     return types.none(array, i, j, value), code
 

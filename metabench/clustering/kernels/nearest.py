@@ -1,8 +1,7 @@
 """Each point's nearest centre, for a whole population a call.
 
 Distances are sums of squared differences, never expanded into dot products, so a large offset in the data
-costs no precision. A tile meets only the centres that its bounding box cannot rule out. The bounds round
-the same way as the distances, so this is exact.
+costs no precision. A tile meets only the centres that its bounding box cannot rule out.
 """
 
 import numpy as np
@@ -10,10 +9,9 @@ import numpy as np
 from metabench.clustering.kernels import lanes
 from metabench.clustering.kernels.encoding import switched_on
 from metabench.clustering.kernels.lanes import WIDTH, Lanes
+from metabench.clustering.kernels.shortlist import Shortlist, rivals, rule_out, shortlist_for
 from metabench.clustering.kernels.tiles import Tiles
 from metabench.core.compiled import inner, kernel
-
-_FEW_TILES = 12  # up to here the boxes cost more than they save
 
 
 @inner
@@ -26,104 +24,111 @@ def squared(x: np.ndarray, t: int, centres: np.ndarray, c: int) -> Lanes:
 
 
 @inner
-def _shortlist(
-    tiles: Tiles, g: int, centres: np.ndarray, on: np.ndarray, k: int, lists: np.ndarray, two: bool
-) -> int:
-    """For each tile of group g, list the centres that may be nearest (or second, with `two`) to a point.
+def to_point(x: np.ndarray, t: int, other: int, lane: int) -> Lanes:
+    """Squared distances from the points of tile t to one point of another."""
+    result = lanes.fill(0.0)
+    for f in range(x.shape[1]):
+        result = lanes.add_square(result, lanes.load(x, t, f) - x[np.uint64(other), f, np.uint64(lane)])
+    return result
 
-    A list's length is its last entry. Returns the number of tiles in the group.
-    """
-    size = min(WIDTH, len(tiles.x) - g * WIDTH)
-    boxes, end = tiles.boxes, lists.shape[1] - 1
-    if len(tiles.x) <= _FEW_TILES or k <= 2:
-        for t in range(size):
-            lists[t, end] = k
-            for j in range(k):
-                lists[t, j] = on[j]
-        return size
-    limit = second = lanes.fill(np.inf)
+
+@inner
+def _least_of_all(x: np.ndarray, tile: int, centres: np.ndarray, k: int, on: np.ndarray) -> Lanes:
+    best = lanes.fill(np.inf)
     for j in range(k):
-        far = lanes.fill(0.0)
-        for f in range(boxes.shape[1]):
-            place = centres[on[j], f]
-            reach = lanes.maximum(
-                place - lanes.load(boxes, 2 * g, f), lanes.load(boxes, 2 * g + 1, f) - place
-            )
-            far = lanes.add_square(far, reach)
-        second = lanes.minimum(lanes.maximum(far, limit), second)
-        limit = lanes.minimum(far, limit)
-    if two:
-        limit = second
-    for t in range(size):
-        lists[t, end] = 0
-    for j in range(k):
-        near = lanes.fill(0.0)
-        for f in range(boxes.shape[1]):
-            place = centres[on[j], f]
-            gap = lanes.maximum(lanes.load(boxes, 2 * g, f) - place, place - lanes.load(boxes, 2 * g + 1, f))
-            near = lanes.add_square(near, lanes.maximum(gap, 0.0))
-        chosen = lanes.at_most(near, limit) & ((1 << size) - 1)
-        while chosen:
-            tile = np.uint64(lanes.first(chosen))  # unsigned indices skip numba's check for negatives
-            chosen &= chosen - 1
-            lists[tile, lists[tile, end]] = on[j]
-            lists[tile, end] += 1
-    return size
+        best = lanes.minimum(squared(x, np.uint64(tile), centres, np.uint64(on[j])), best)
+    return best
+
+
+@inner
+def _least_of_kept(x: np.ndarray, tile: int, centres: np.ndarray, k: int, work: Shortlist) -> Lanes:
+    best = lanes.fill(np.inf)
+    for block in range((k + WIDTH - 1) >> 5):
+        left = rivals(work, k, tile & 31, block)
+        while left:
+            slot = work.on[np.uint64(block * WIDTH + lanes.first(left))]
+            left &= left - 1
+            best = lanes.minimum(squared(x, np.uint64(tile), centres, np.uint64(slot)), best)
+    return best
 
 
 @kernel
 def nearest_sums(tiles: Tiles, genes: np.ndarray, root: bool) -> np.ndarray:
     """For each row, the sum over points of the distance (squared, unless `root`) to the nearest centre."""
-    sums, end = np.zeros(len(genes)), genes.shape[1]
-    on, lists = np.empty(end, np.int64), np.empty((WIDTH, end + 1), np.uint32)
+    sums, d = np.empty(len(genes)), tiles.x.shape[1]
+    work = shortlist_for(genes.shape[1], d)
     for g in range(len(tiles.boxes) // 2):  # a group stays in the cache while the whole population visits
+        start, stop = g * WIDTH, min((g + 1) * WIDTH, len(tiles.x))
         for i in range(len(genes)):
-            centres = genes[i]
-            k = switched_on(genes, i, tiles.x.shape[1], on)
+            centres, k = genes[i], switched_on(genes, i, d, work.on)
+            pruned = (stop - start) * (k - 1) > 7 * k  # otherwise the boxes cost more than they save
+            if pruned:
+                rule_out(tiles, g, centres, k, np.int64(1), work)
             running = lanes.fill(0.0)
-            for t in range(_shortlist(tiles, g, centres, on, k, lists, np.bool_(False))):
-                best = lanes.fill(np.inf)
-                for j in range(lists[t, end]):
-                    best = lanes.minimum(squared(tiles.x, g * WIDTH + t, centres, lists[t, j]), best)
+            for tile in range(start, stop):
+                if pruned:
+                    best = _least_of_kept(tiles.x, tile, centres, k, work)
+                else:
+                    best = _least_of_all(tiles.x, tile, centres, k, work.on)
                 if root:
                     best = lanes.sqrt(best)
-                running = running + lanes.where(tiles.real[g * WIDTH + t], best, 0.0)
-            sums[i] += lanes.total(running)
+                running = running + lanes.where(tiles.real[np.uint64(tile)], best, 0.0)
+            sums[i] = (sums[i] if g else 0.0) + lanes.total(running)
     return sums
 
 
 @inner
-def split(
-    tiles: Tiles, centres: np.ndarray, on: np.ndarray, k: int, lists: np.ndarray, members: np.ndarray
+def _settle(
+    tiles: Tiles, tile: int, centres: np.ndarray, k: int, work: Shortlist, members: np.ndarray
 ) -> None:
-    """Fill members[slot, tile] with the lanes nearest to each active slot; a tie goes to the lowest."""
-    end = lists.shape[1] - 1
+    """Share out one tile among the centres kept for it."""
+    best, count = lanes.fill(np.inf), 0
+    for block in range((k + WIDTH - 1) >> 5):
+        left = rivals(work, k, tile & 31, block)
+        while left:
+            slot = np.uint64(work.on[np.uint64(block * WIDTH + lanes.first(left))])
+            left &= left - 1
+            distance = squared(tiles.x, np.uint64(tile), centres, slot)
+            members[slot, np.uint64(tile)] = lanes.less(distance, best)
+            best = lanes.minimum(distance, best)
+            work.met[np.uint64(count)] = slot
+            count += 1
+    free = np.int64(tiles.real[tile])  # a point belongs to the last centre that came nearer
+    for j in range(count - 1, -1, -1):
+        slot = np.uint64(work.met[np.uint64(j)])
+        won = free & members[slot, np.uint64(tile)] if j else free
+        members[slot, np.uint64(tile)] = won
+        free ^= won
+
+
+@inner
+def split(tiles: Tiles, centres: np.ndarray, k: int, work: Shortlist, members: np.ndarray) -> None:
+    """Fill members[slot, tile] with the lanes nearest to each slot in `work.on`; a tie goes to the lowest."""
     for slot in range(len(members)):
         for t in range(members.shape[1]):
             members[slot, t] = 0
     for g in range(len(tiles.boxes) // 2):
-        for t in range(_shortlist(tiles, g, centres, on, k, lists, np.bool_(False))):
-            tile, length = g * WIDTH + t, np.int64(lists[t, end])
-            best = lanes.fill(np.inf)
-            for j in range(length if length > 1 else 0):
-                distance = squared(tiles.x, tile, centres, lists[t, j])
-                members[lists[t, j], tile] = lanes.less(distance, best)
-                best = lanes.minimum(distance, best)
-            free = np.int64(tiles.real[tile])  # a point belongs to the last centre that came nearer
-            for j in range(length - 1, -1, -1):
-                won = free & members[lists[t, j], tile] if j else free
-                members[lists[t, j], tile] = won
-                free ^= won
+        size, start = rule_out(tiles, g, centres, k, np.int64(1), work), np.uint64(g * WIDTH)
+        claimed = contested = 0
+        for j in range(k):
+            contested |= claimed & work.kept[0, j >> 5, j & 31]
+            claimed |= work.kept[0, j >> 5, j & 31]
+        for j in range(k):
+            slot, whole = np.uint64(work.on[j]), np.uint32(work.kept[0, j >> 5, j & 31] & ~contested)
+            for bit in range(np.uint64(size if whole else 0)):
+                members[slot, start + bit] = tiles.real[start + bit] * (whole >> bit & np.uint64(1))
+        while contested:
+            _settle(tiles, g * WIDTH + lanes.first(contested), centres, k, work, members)
+            contested &= contested - 1
 
 
 @kernel
 def partitions(tiles: Tiles, genes: np.ndarray) -> np.ndarray:
     """members[row, slot, tile] for a population."""
-    slots = genes.shape[1]
-    members = np.empty((len(genes), slots, len(tiles.x)), np.uint32)
-    on, lists = np.empty(slots, np.int64), np.empty((WIDTH, slots + 1), np.uint32)
+    slots, d = genes.shape[1], tiles.x.shape[1]
+    members, work = np.empty((len(genes), slots, len(tiles.x)), np.uint32), shortlist_for(slots, d)
     for i in range(len(genes)):
-        split(tiles, genes[i], on, switched_on(genes, i, tiles.x.shape[1], on), lists, members[i])
+        split(tiles, genes[i], switched_on(genes, i, d, work.on), work, members[i])
     return members
 
 
@@ -137,26 +142,30 @@ def assignment(
     """
     k, n, depth = len(centres), len(order), 1 + two
     labels, distances = np.empty((depth, n), np.int64), np.empty((depth, n))
-    on, lists, found = np.empty(k, np.int64), np.empty((WIDTH, k + 1), np.uint32), np.empty((2, 2, WIDTH))
-    for j in range(k):
-        on[j] = j
+    work, found = shortlist_for(k, tiles.x.shape[1]), np.empty((2, 2, WIDTH))
+    for slot in range(k):
+        work.on[slot] = slot
     value = 0.0
     for g in range(len(tiles.boxes) // 2):
         running = lanes.fill(0.0)
-        for t in range(_shortlist(tiles, g, centres, on, k, lists, two)):
+        for t in range(rule_out(tiles, g, centres, k, depth, work)):
             tile = g * WIDTH + t
             best = second = lanes.fill(np.inf)
             owner = rival = lanes.fill(0.0)
-            for j in range(lists[t, k]):
-                distance = squared(tiles.x, tile, centres, lists[t, j])
-                nearer = lanes.less(distance, best)
-                if two:
-                    rival = lanes.where(
-                        nearer, owner, lanes.where(lanes.less(distance, second), lists[t, j], rival)
-                    )
-                    second = lanes.minimum(lanes.maximum(distance, best), second)
-                owner = lanes.where(nearer, lists[t, j], owner)
-                best = lanes.minimum(distance, best)
+            for block in range((k + WIDTH - 1) >> 5):
+                left = rivals(work, k, t, block)
+                while left:
+                    j = np.uint64(block * WIDTH + lanes.first(left))
+                    left &= left - 1
+                    distance = squared(tiles.x, np.uint64(tile), centres, j)
+                    nearer = lanes.less(distance, best)
+                    if two:
+                        rival = lanes.where(
+                            nearer, owner, lanes.where(lanes.less(distance, second), j, rival)
+                        )
+                        second = lanes.minimum(lanes.maximum(distance, best), second)
+                    owner = lanes.where(nearer, j, owner)
+                    best = lanes.minimum(distance, best)
             lanes.store(found, 0, 0, owner)
             lanes.store(found, 0, 1, best)
             lanes.store(found, 1, 0, rival)

@@ -4,8 +4,8 @@ import numpy as np
 
 from metabench.clustering.kernels.clusters import put_mean, size_of
 from metabench.clustering.kernels.encoding import THRESHOLD, switched_on
-from metabench.clustering.kernels.lanes import WIDTH
 from metabench.clustering.kernels.nearest import split
+from metabench.clustering.kernels.shortlist import shortlist_for
 from metabench.clustering.kernels.tiles import Tiles
 from metabench.core.compiled import inner, kernel
 
@@ -40,14 +40,15 @@ def mend(
     """
     slots, d = genes.shape[1], tiles.x.shape[1]
     members, sound = np.empty((len(genes), slots, len(tiles.x)), np.uint32), np.empty(len(genes), np.bool_)
-    on, lists, mean = np.empty(slots, np.int64), np.empty((WIDTH, slots + 1), np.uint32), np.empty(d)
+    work, mean = shortlist_for(slots, d), np.empty(d)
+    on = work.on
     for i in range(len(genes)):
         _clip(genes[i], bounds)
         _wake_two(genes[i], draws[i])
         left, changed = steps, True
         while changed:
             k = switched_on(genes, i, d, on)
-            split(tiles, genes[i], on, k, lists, members[i])
+            split(tiles, genes[i], k, work, members[i])
             changed, large = False, 0
             for j in range(k):
                 size = size_of(members[i, on[j]])

@@ -1,17 +1,24 @@
 """The points as the kernels want them: in tiles of 32 neighbours, each with its bounding box."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from metabench.clustering.kernels.lanes import WIDTH
 
+MARGIN = 1e-9
+"""Far more than the relative rounding error of a squared distance."""
+_UNDERFLOW = 1e-290
+
 
 class Tiles(NamedTuple):
     x: np.ndarray
     """[tile, feature, lane]. Spare lanes of the last tile repeat the last point."""
     boxes: np.ndarray
-    """[2 * group + side, feature, lane]: the low and high corners of a group of 32 tiles, a tile a lane."""
+    """The boxes of a group of 32 tiles, a tile a lane. [2 * group, feature] is the middle, followed by an
+    allowance for rounding in a squared distance; [2 * group + 1, feature] is the width, a little enlarged.
+    """
     real: np.ndarray
     """[tile]: the lanes that hold a point, as bits."""
 
@@ -31,12 +38,17 @@ def spatial_order(points: np.ndarray) -> np.ndarray:
     return order
 
 
-def _in_lanes(rows: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """rows[order] as [block, column, lane], starting on a cache line so that no load straddles two."""
+def aligned(shape: tuple[int, ...], dtype: type = np.float64) -> np.ndarray:
+    """An empty array that starts on a cache line, so that no load of lanes straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+
+
+def in_lanes(rows: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """rows[order] as [block, column, lane]."""
     padded = np.pad(order, (0, -len(order) % WIDTH), mode="edge").reshape(-1, WIDTH)
-    size = padded.size * rows.shape[1]
-    memory = np.empty(size + 8)
-    blocks = memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(len(padded), rows.shape[1], WIDTH)
+    blocks = aligned((len(padded), rows.shape[1], WIDTH))
     for column in range(rows.shape[1]):
         blocks[:, column] = rows[padded, column]
     return blocks
@@ -48,9 +60,13 @@ def as_bits(flags: np.ndarray) -> np.ndarray:
 
 
 def make_tiles(points: np.ndarray, order: np.ndarray) -> Tiles:
-    x = _in_lanes(points, order)
-    corners = _in_lanes(np.hstack([x.min(axis=2), x.max(axis=2)]), np.arange(len(x)))
-    return Tiles(x, corners.reshape(-1, points.shape[1], WIDTH), as_bits(np.ones(len(order), bool)))
+    x = in_lanes(points, order)
+    low, high = x.min(axis=2), x.max(axis=2)
+    middle = low / 2 + high / 2
+    width = 2 * (1 + MARGIN) * np.maximum(high - middle, middle - low)
+    allowance = MARGIN * np.einsum("ij,ij->i", width, width)[:, None] + _UNDERFLOW
+    boxes = in_lanes(np.hstack([middle, allowance, width, allowance]), np.arange(len(x)))
+    return Tiles(x, boxes.reshape(-1, points.shape[1] + 1, WIDTH), as_bits(np.ones(len(order), bool)))
 
 
 def members_of(labels: np.ndarray) -> np.ndarray:
