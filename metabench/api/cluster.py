@@ -1,149 +1,200 @@
 """`metabench cluster`: a good clustering of one file, for people who want no experiment."""
 
-import math
-import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from rich.console import Console
-from rich.progress import track
 
 from metabench.algorithms import memetic
-from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.space import Cost, Space
-from metabench.clustering.task import check_k
+from metabench.api.cluster_input import Measurements, count_classes, read_measurements
+from metabench.api.cluster_output import Outputs
+from metabench.clustering.choose_k import (
+    MOST_K,
+    MOST_ROWS,
+    WIDE_RATIO,
+    Choice,
+    choose_k,
+    choose_scaled,
+    sample,
+    spread_ratio,
+)
+from metabench.clustering.objectives import OBJECTIVES
+from metabench.clustering.task import ClusteringTask, check_k
 from metabench.core.errors import InputError
-from metabench.core.files import csv_bytes, safe_name, write_atomic
+from metabench.core.files import csv_bytes
 from metabench.core.task import Budget
 from metabench.data.dataset import Dataset
-from metabench.data.load import describe, load, read_source
+from metabench.data.load import builtin_values, counted
+from metabench.data.prepare import prepare, scaled
 from metabench.data.spec import DatasetSpec
-from metabench.data.userfile import from_table
 from metabench.experiment.entries import parse_k
-from metabench.problem import solve
+from metabench.experiment.execute import execute
 from metabench.report.cluster_picture import cluster_picture
-from metabench.tables.reader import Table
-
-MOST_K = 50
-SEARCHED_POINTS = 20_000
-"""On more points than this, k is chosen on a sample."""
-
-_SIGNATURES = {
-    "rows": rb".*,(new_)*cluster\n",
-    "centres": rb"cluster,size,",
-    "picture": rb"\x89PNG",
-    "k": rb"k,calinski_harabasz\n",
-}
+from metabench.tables.writer import with_column
 
 
-def best_centres(space: Space, k: int, seed: int, passes: int) -> np.ndarray:
-    """The lowest SSE that `memetic` finds. On large data it gets fewer passes, but enough to converge."""
-    passes = max(k + 200, min(passes, int(passes * 200_000 / space.points.size)))
-    problem = ClusteringProblem(Cost(space, "sse"), k, Budget(evaluations=passes))
-    return problem.centres(solve(memetic.search, problem, np.random.default_rng([seed, k])))
+class Clustering(NamedTuple):
+    labels: np.ndarray
+    """From 0, largest cluster first."""
+    points: np.ndarray
+    """As they were clustered."""
+    standardised: bool
+    choice: Choice | None
 
 
-def score_each_k(points: np.ndarray, k_max: int | None, seed: int) -> dict[int, float]:
-    """The Calinski-Harabasz index of the best solution for each k."""
-    if len(points) > SEARCHED_POINTS:
-        points = points[np.random.default_rng(seed).choice(len(points), SEARCHED_POINTS, replace=False)]
-    distinct = len(np.unique(points, axis=0))
-    if distinct < 3:
-        raise InputError(f"There are too few distinct points ({distinct}) to choose k. Set `k: {distinct}`.")
-    space = Space(points)
-    index = Cost(space, "calinski_harabasz")
-    ks = range(2, min(k_max or min(MOST_K, max(2, distinct // 5, math.isqrt(len(points)))), distinct) + 1)
-    bar = track(ks, "Trying each k", console=Console(stderr=True), transient=True)
-    scores = {k: -index(best_centres(space, k, seed, 1_000)[None])[0] for k in bar if k < distinct}
-    if ks[-1] == distinct < len(points) / 2:  # a few much-repeated points: no scatter is left
-        scores[distinct] = np.inf
-    return scores
+def lowest_sse(points: np.ndarray, k: int, seed: int, passes: int) -> np.ndarray:
+    """The labels of the best partition that `memetic` finds in so many passes over the points."""
+    if k == 1:
+        return np.zeros(len(points), np.int64)
+    task = ClusteringTask(Dataset("", "", np.ascontiguousarray(points)), OBJECTIVES["sse"], k)
+    return task.labels(execute(task, memetic.search, seed, Budget(evaluations=passes), scored=False).solution)
 
 
-def _outputs(spec: DatasetSpec, out: Path | None) -> dict[str, Path]:
-    """Where each file goes. None may be the input, or a file that an earlier `cluster` did not leave."""
-    out = out or Path(f"{safe_name(spec.title)}-clusters.csv")
-    if out.is_dir() or out.suffix.lower() != ".csv":
-        raise InputError(f"--out takes the name of a .csv file, not {out}.")
-    kinds = {"centres": ".centres.csv", "picture": ".png", "k": ".k.csv"}
-    paths = {"rows": out} | {kind: out.with_suffix(suffix) for kind, suffix in kinds.items()}
-    source = Path(spec.path).expanduser() if spec.path else None
-    for kind, path in paths.items():
-        if not path.exists():
-            continue
-        if source and source.exists() and path.samefile(source):
-            raise InputError(f"{path} is the input, which is never overwritten. Choose another --out.")
-        with path.open("rb") as file:
-            start = file.readline() + file.read(100)
-        if start and not (paths["centres"].exists() and re.match(_SIGNATURES[kind], start)):
-            raise InputError(
-                f"{path} exists, and is not from an earlier `metabench cluster`. Choose another --out."
-            )
-    return paths
+def find_clusters(
+    points: np.ndarray,
+    k: int | None = None,
+    *,
+    may_scale: bool = True,
+    k_max: int | None = None,
+    seed: int = 1,
+) -> Clustering:
+    """k is chosen if it is None."""
+
+    def quick(points: np.ndarray, k: int) -> np.ndarray:
+        return lowest_sse(points, k, seed, 100 + 5 * k)
+
+    standardise, choice = False, None
+    if may_scale and spread_ratio(points) > WIDE_RATIO:
+        standardise, choice = choose_scaled(sample(points, seed), quick, k_max)
+    if k is None:
+        choice = choice or choose_k(sample(points, seed), quick, k_max)
+        k = choice.k
+    else:
+        choice = None
+    if standardise:
+        points = scaled(points.copy(), "zscore")
+    passes = max(200 + 5 * k, min(10_000, 2500 * k, 100_000_000 * k // points.size))
+    _, labels, sizes = np.unique(lowest_sse(points, k, seed, passes), return_inverse=True, return_counts=True)
+    return Clustering(np.argsort(np.argsort(-sizes, kind="stable"))[labels], points, standardise, choice)
 
 
-def _rows(dataset: Dataset, table: Table | None, labels: np.ndarray) -> Iterator[bytes]:
-    """The input with its cluster column, which is empty for rows that `missing: drop` left out."""
-    clusters = np.full(len(table.lines) if table else dataset.rows[-1] + 1, "", object)
-    clusters[dataset.rows] = labels + 1
-    if table is None:
-        yield csv_bytes(pd.DataFrame(dataset.points, columns=dataset.features).assign(cluster=labels + 1))
-        return
+def _means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return np.array([points[labels == c].mean(axis=0) for c in range(labels.max() + 1)])
+
+
+def _every_row(data: Measurements, found: Clustering, centres: np.ndarray) -> np.ndarray:
+    """Each row's cluster from 1, or 0 for none. A row with gaps goes by the cells that it has."""
+    clusters = np.zeros(len(data.points), np.int64)
+    clusters[data.rows] = found.labels + 1
+    others = np.flatnonzero((clusters == 0) & ~np.isnan(data.points).all(axis=1))
+    spreads = np.ptp(data.points[data.rows], axis=0)
+    weights = np.ptp(found.points, axis=0) / np.where(spreads > 0, spreads, 1)
+    distances = [np.nansum(((data.points[others] - centre) * weights) ** 2, axis=1) for centre in centres]
+    clusters[others] = np.argmin(distances, axis=0) + 1
+    return clusters
+
+
+def _rows_file(spec: DatasetSpec, data: Measurements, clusters: np.ndarray) -> bytes:
+    cells = [str(cluster or "") for cluster in clusters.tolist()]
+    if data.table is None:
+        points, _, features = builtin_values(spec)
+        return csv_bytes(pd.DataFrame(points, columns=features).assign(cluster=cells))
     name = "cluster"
-    while name in map(str.casefold, table.columns):
+    while name in map(str.casefold, data.table.columns):
         name = f"new_{name}"
-    yield csv_bytes(table.cells.assign(**{name: clusters}))
+    return b"".join(with_column(data.table, name, cells))
 
 
-def cluster(spec: DatasetSpec, k_text: str, out: Path | None, k_max: int | None, seed: int) -> None:
+def _headline(found: Clustering, sizes: np.ndarray) -> str:
+    kind = found.choice.kind if found.choice else "compact"
+    if kind == "none":
+        return "no compact clusters were found, so k = 1"
+    if kind == "shapes":
+        return "no compact clusters, but shapes such as rings or chains"
+    if len(sizes) == 1:
+        return f"1 cluster of {counted(int(sizes[0]), 'row')}"
+    if sizes.min() == sizes.max():
+        return f"{len(sizes)} clusters of {counted(int(sizes[0]), 'row')} each"
+    return f"{len(sizes)} clusters of {sizes.min():,} to {sizes.max():,} rows"
+
+
+def _about_k(choice: Choice, k_max: int | None, rows: int) -> str:
+    if choice.kind == "none":
+        return "No clear valley in the density parts the rows. To divide them all the same, give --k."
+    if choice.kind == "shapes":
+        return (
+            f"The {choice.k} clusters written cut across those shapes, as any regions around centres would. "
+            "A method that follows density, such as HDBSCAN, suits such data."
+        )
+    pieces = max(choice.scores, key=choice.scores.__getitem__)
+    line = f"k = {choice.k} was chosen from 1 to {max(choice.scores)}"
+    line += f", on a sample of {MOST_ROWS:,} rows." if rows > MOST_ROWS else "."
+    if pieces > choice.k:
+        line += f" A mixture of {pieces} Gaussians fits best, but not each is a cluster of its own."
+    if pieces == (k_max or MOST_K):
+        line += " That is the most tried, so there may be more: raise --k-max."
+    return line
+
+
+def _about_scale(spec: DatasetSpec, found: Clustering, ratio: float) -> str:
+    units = "The SSE is in those units, and the centres are in the file's own."
+    if found.standardised:
+        return f"The features were standardised, since their spreads differ {ratio:,.0f}-fold. {units}"
+    if spec.scale != "none":
+        return f"The features were scaled ({spec.scale}). {units}"
+    if ratio > WIDE_RATIO and "scale" not in spec.model_fields_set:
+        return f"The spreads differ {ratio:,.0f}-fold, but standardising would blur the clusters."
+    return ""
+
+
+def cluster(
+    spec: DatasetSpec, k_text: str, out: Path | None, k_max: int | None, seed: int, *, force: bool = False
+) -> None:
+    """A spec that does not set `scale` leaves it to be chosen."""
     try:
         wanted = parse_k(k_text)
     except ValueError:
         raise InputError(f"--k takes auto or a whole number from 1, not '{k_text}'.") from None
-    paths = _outputs(spec, out)
-    table = read_source(spec) if spec.path else None
-    dataset = from_table(spec, table) if table else load(spec)
-    print(describe(dataset), file=sys.stderr)
-    scores = score_each_k(dataset.points, k_max, seed) if wanted == "auto" else None
-    k = (
-        max(scores, key=scores.__getitem__)
-        if scores
-        else dataset.classes
-        if wanted == "classes"
-        else int(wanted)
-    )
-    if k is None:
-        raise InputError("There are no labels to count classes from. Set `label_column: ...` or `k: auto`.")
-    check_k(dataset.points, k, dataset.name)
+    data = read_measurements(spec)
+    complete = data.points[data.rows]
+    points = prepare(spec, complete.copy(), None, data.features, spec.path or spec.title).points
+    k = None
+    if wanted != "auto":
+        k = count_classes(spec, data) if wanted == "classes" else int(wanted)
+        check_k(points, k, spec.title)
+    outputs = Outputs(spec, data.table, out)
+    outputs.check(force)
 
-    space = Space(dataset.points)
-    centres = best_centres(space, k, seed, 10_000)
-    centres = centres[np.argsort(-np.bincount(space.labels(centres), minlength=k), kind="stable")]
-    labels = space.labels(centres)
-    sizes = pd.DataFrame({"cluster": range(1, k + 1), "size": np.bincount(labels, minlength=k)})
-    title = f"{dataset.name}: {k} cluster{'s' * (k > 1)}"
-    features = pd.DataFrame(
-        centres, columns=[f"{n} (feature)" if n in sizes else n for n in dataset.features]
-    )
-    finite = scores and {count: value for count, value in scores.items() if np.isfinite(value)}
-    picture = cluster_picture(dataset.points, labels, centres, dataset.features, title=title, k_scores=finite)
-    write_atomic(paths["centres"], csv_bytes(sizes.join(features)))
-    write_atomic(paths["rows"], b"".join(_rows(dataset, table, labels)))
-    write_atomic(paths["picture"], picture)
+    with Console(stderr=True).status("Clustering"):
+        may_scale = "scale" not in spec.model_fields_set
+        found = find_clusters(points, k, may_scale=may_scale, k_max=k_max, seed=seed)
+    centres, fitted = _means(complete, found.labels), _means(found.points, found.labels)
+    clusters = _every_row(data, found, centres)
+    sizes = np.bincount(clusters)[1:]
+    title = f"{spec.title}: {_headline(found, sizes)}"
+    scores = found.choice.scores if found.choice else {}
 
-    sse = Cost(space, "sse")(centres[None])[0]
-    print(f"{title} of {sizes['size'].min():,} to {sizes['size'].max():,} rows; SSE {sse:.8g}.")
+    counts = pd.DataFrame({"cluster": range(1, len(sizes) + 1), "size": sizes})
+    names = [f"{name} (feature)" if name in counts else name for name in data.features]
+    shown, crosses = (complete, centres) if len(names) <= 2 else (found.points, fitted)
+    files = {
+        "rows": _rows_file(spec, data, clusters),
+        "centres": csv_bytes(counts.join(pd.DataFrame(centres, columns=names))),
+        "picture": cluster_picture(shown, found.labels, crosses, data.features, title=title, k_scores=scores),
+    }
     if scores:
-        write_atomic(paths["k"], csv_bytes(pd.DataFrame(scores.items(), columns=["k", "calinski_harabasz"])))
-        sample = f", on a sample of {SEARCHED_POINTS:,} rows" * (len(labels) > SEARCHED_POINTS)
-        print(f"k = {k} has the highest Calinski-Harabasz index of k = 2 to {max(scores)}{sample}.")
-        if k == max(scores) > 2 and np.isfinite(scores[k]):
-            print("That is the most tried: the data may have more clusters (see --k-max), or no clear ones.")
-    else:
-        paths.pop("k").unlink(missing_ok=True)
-    if spec.scale != "none":
-        print(f"The centres are in the scaled units ({spec.scale}).")
-    print("Wrote", ", ".join(map(str, paths.values())), file=sys.stderr)
+        files["k"] = csv_bytes(pd.DataFrame(scores.items(), columns=["k", "score"]))
+    written = outputs.write(files, force)
+
+    lines = [
+        f"{title}; SSE {np.sum((found.points - fitted[found.labels]) ** 2):.8g}.",
+        _about_k(found.choice, k_max, len(points)) if found.choice else "",
+        data.describe(),
+        data.gaps,
+        _about_scale(spec, found, spread_ratio(complete)),
+    ]
+    print(*filter(None, lines), sep="\n", flush=True)
+    print("Wrote", ", ".join(map(str, written)), file=sys.stderr)

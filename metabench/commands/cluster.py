@@ -10,9 +10,7 @@ from metabench.commands.data_options import (
     Ignore,
     Keep,
     LabelColumn,
-    Missing,
     Reading,
-    Scale,
     dataset_spec,
 )
 
@@ -24,20 +22,29 @@ def command(
         Path | None, Option(metavar="FILE", help="[default: DATA-clusters.csv, in this folder]")
     ] = None,
     k_max: Annotated[
-        int | None, Option(min=2, help="The most that auto tries. [default: 50, fewer on small data]")
+        int | None, Option(min=2, help="The most that auto tries. [default: 60, or up to 100 if needed]")
     ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="The seed.")] = 1,
     label_column: LabelColumn = None,
     ignore: Ignore = None,
     keep: Keep = None,
-    scale: Scale = None,
-    missing: Missing = None,
+    scale: Annotated[
+        str, Option(help="none, minmax, zscore or uint16; auto is zscore if the spreads differ widely.")
+    ] = "auto",
+    missing: Annotated[
+        str | None,
+        Option(help="For missing cells: drop, median or a number. [default: go by a row's other cells]"),
+    ] = None,
     settings: Reading = None,
+    force: Annotated[
+        bool, Option("--force", help="Replace output that was edited or came from other data.")
+    ] = False,
 ) -> None:
     """Cluster one file: its rows with a cluster column, the centres and a picture."""
     from metabench.api.cluster import cluster
 
+    asked = None if scale.strip().lower() == "auto" else scale
     with dataset_spec(
-        data, settings, label_column=label_column, ignore=ignore, keep=keep, scale=scale, missing=missing
+        data, settings, label_column=label_column, ignore=ignore, keep=keep, scale=asked, missing=missing
     ) as spec:
-        cluster(spec, k, out, k_max, seed)
+        cluster(spec, k, out, k_max, seed, force=force)

@@ -67,6 +67,24 @@ def check_cells(
             )
 
 
+def treat_gaps(
+    points: np.ndarray, missing: str | float | None, source: str, labelled: np.ndarray | None = None
+) -> np.ndarray:
+    """The rows to use. Unless those with gaps are dropped, the gaps are filled in place."""
+    gaps, used = np.isnan(points), np.ones(len(points), bool) if labelled is None else labelled
+    if isinstance(missing, float) and abs(missing) > LARGEST:
+        raise InputError(f"{source}: {missing:g} for missing cells is beyond the limit of {LARGEST:g}.")
+    if missing == "drop":
+        used = used & ~gaps.any(axis=1)
+    else:
+        for j in np.flatnonzero(gaps.any(axis=0)):
+            points[gaps[:, j], j] = np.nanmedian(points[:, j]) if missing == "median" else missing
+    if not used.any():
+        fill = Advice("Fill them with {}.", "missing", "median")
+        raise InputError(f"{source}: every row has a missing cell.", fill)
+    return np.flatnonzero(used).astype(np.int64)
+
+
 def prepare(
     spec: DatasetSpec,
     points: np.ndarray,
@@ -79,25 +97,11 @@ def prepare(
     stand_in: bool = False,
 ) -> Dataset:
     """`points` (NaN where missing) has passed `check_cells`, and is used up. A missing class is empty."""
-    rows = np.arange(len(points), dtype=np.int64)
     if not features:
         raise InputError(f"{source}: no column is left to cluster on.")
-    if isinstance(spec.missing, float) and abs(spec.missing) > LARGEST:
-        raise InputError(f"{source}: {spec.missing:g} for missing cells is beyond the limit of {LARGEST:g}.")
-
-    gaps = np.isnan(points)
-    if spec.missing == "drop":
-        unlabelled = np.zeros(len(points), bool) if classes is None else classes == ""
-        rows = np.flatnonzero(~gaps.any(axis=1) & ~unlabelled).astype(np.int64)
+    rows = treat_gaps(points, spec.missing, source, None if classes is None else classes != "")
+    if len(rows) < len(points):
         points, classes = points[rows], None if classes is None else classes[rows]
-        if not len(rows):
-            raise InputError(
-                f"{source}: every row has a missing cell.", Advice("Fill them with {}.", "missing", "median")
-            )
-    else:
-        for j in np.flatnonzero(gaps.any(axis=0)):
-            points[gaps[:, j], j] = np.nanmedian(points[:, j]) if spec.missing == "median" else spec.missing
-
     points = scaled(points, spec.scale)
     if 0 < np.ptp(points, axis=0).max() < SMALLEST_SPREAD:
         raise InputError(

@@ -14,10 +14,8 @@ from metabench.data.prepare import check_cells, prepare
 from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec
 from metabench.tables.columns import find_column, find_columns
-from metabench.tables.numerals import JOIN, kind
+from metabench.tables.numerals import JOIN, UNITS, kind
 from metabench.tables.reader import Table
-
-UNITS = "$€£¥₹%"
 
 
 class Columns(NamedTuple):
@@ -29,6 +27,7 @@ class Columns(NamedTuple):
     roles: dict[str, str]
     """What each other column looks like, such as "an id". It does not hold the label that was named."""
     label: str | None
+    kept: list[str]
     problems: Problems
     """What is wrong even if the other columns are left out."""
 
@@ -73,12 +72,12 @@ def sort_columns(spec: DatasetSpec, table: Table) -> Columns:
     for name in features:
         if name in unclear:
             problems.include(unclear[name])
-    return Columns(features, points, roles, label, problems)
+    return Columns(features, points, roles, label, keep, problems)
 
 
 def from_table(spec: DatasetSpec, table: Table) -> Dataset:
     """Nothing is left out unasked: one message names every column in doubt and every other problem."""
-    features, points, roles, label, problems = sort_columns(spec, table)
+    features, points, roles, label, _, problems = sort_columns(spec, table)
     _note_roles(spec, table, roles, problems)
     check_cells(problems, points, features, gaps_allowed=spec.missing is not None)
     classes = None

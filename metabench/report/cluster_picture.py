@@ -86,7 +86,7 @@ def cluster_picture(
         if k_scores:
             axes[1].plot(list(k_scores), list(k_scores.values()), "o-", ms=2.5, color=_COLOURS[0])
             axes[1].axvline(len(centres), color=_COLOURS[1], linewidth=0.8, zorder=0)
-            axes[1].set(xlabel=f"k (chosen: {len(centres)})", ylabel="score of k, higher is better")
+            axes[1].set(xlabel=f"k (chosen: {len(centres)})", ylabel="score of a mixture of k Gaussians")
             axes[1].xaxis.set_major_locator(MaxNLocator(8, integer=True))
         content = BytesIO()
         figure.savefig(content, format="png")

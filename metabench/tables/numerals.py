@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 JOIN = "\0"
+UNITS = "$€£¥₹%"
 MISSING = frozenset(
     ["", "?", "-", "--", ".", "\u2013", "\u2014", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
 )

@@ -1,0 +1,95 @@
+"""What `cluster` makes of a file: it leaves out what is no measurement, where an experiment would ask."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from metabench.core.errors import Advice, InputError
+from metabench.data.catalogue import CATALOGUE
+from metabench.data.column_roles import LABEL
+from metabench.data.load import builtin_values, counted, listed, read_source
+from metabench.data.prepare import check_cells, treat_gaps
+from metabench.data.spec import DatasetSpec
+from metabench.data.userfile import read_classes, sort_columns
+from metabench.tables.reader import Table
+
+
+class Measurements(NamedTuple):
+    table: Table | None
+    """None for a built-in set."""
+    features: list[str]
+    points: np.ndarray
+    """Every row, in the file's units, with NaN where a cell is missing and was not filled."""
+    rows: np.ndarray
+    """Those that have every cell."""
+    left_out: dict[str, str]
+    """Column -> what it is."""
+    gaps: str
+    """A sentence on the missing cells, if there are any."""
+
+    def describe(self) -> str:
+        line = f"Used {counted(len(self.features), 'feature')}: {listed(self.features, 20)}."
+        if self.left_out:
+            line += f" Not used: {listed([f'{name} ({role})' for name, role in self.left_out.items()], 20)}."
+        return line
+
+
+def read_measurements(spec: DatasetSpec) -> Measurements:
+    if spec.label_as_feature:
+        raise InputError("label_as_feature is for experiments. Use --keep to cluster on a column of classes.")
+    table = None
+    left_out: dict[str, str] = {}
+    kept: list[str] = []
+    if spec.path is None:
+        points, _, features = builtin_values(spec)
+    else:
+        table = read_source(spec)
+        features, points, left_out, label, kept, problems = sort_columns(spec, table)
+        check_cells(problems, points, features, gaps_allowed=True)
+        problems.refuse()
+        left_out |= {str(name): "ignored" for name in problems.ignored}
+        if label is not None:
+            left_out[label] = LABEL
+    if spec.missing is None:
+        sparse = (np.isnan(points).mean(axis=0) > 0.5) & ~np.isin(features, kept)
+        if sparse.any() and not sparse.all():
+            left_out |= {name: "mostly empty" for name, out in zip(features, sparse, strict=True) if out}
+            features, points = [name for name in features if name not in left_out], points[:, ~sparse]
+    source = spec.path or spec.title
+    if not features:
+        found = listed([f"{name} ({role})" for name, role in left_out.items()], 20)
+        raise InputError(
+            f"{source} has no column of measurements: {found}. Name any that is one with --keep."
+        )
+    rows, gaps = _treated(points, spec.missing, source)
+    return Measurements(table, features, points, rows, left_out, gaps)
+
+
+def _treated(points: np.ndarray, missing: str | float | None, source: str) -> tuple[np.ndarray, str]:
+    """The rows that place the centres, and a sentence on the others. Filling would pull a row astray."""
+    gaps = np.isnan(points)
+    incomplete, blank = int(gaps.any(axis=1).sum()), int(gaps.all(axis=1).sum())
+    if missing is None and 2 * incomplete > len(points):
+        missing = "median"
+    rows = treat_gaps(points, "drop" if missing is None else missing, source)
+    if not incomplete:
+        return rows, ""
+    start = f"Cells are missing in {counted(incomplete, 'row')}."
+    if missing == "drop":
+        points[gaps.any(axis=1)] = np.nan
+        return rows, f"{start} Such a row has no cluster."
+    if missing is not None:
+        filling = "the column's median" if missing == "median" else f"{missing:g}"
+        return rows, f"{start} They were filled with {filling}."
+    end = "; a row with no value has no cluster." if blank else "."
+    return rows, f"{start} Such a row moves no centre, and joins the nearest by its other cells{end}"
+
+
+def count_classes(spec: DatasetSpec, data: Measurements) -> int:
+    if data.table is None:
+        return CATALOGUE[str(spec.name)].classes
+    labels = [name for name, role in data.left_out.items() if role == LABEL]
+    if not labels:
+        name_it = Advice("Name their column, as with {}.", "label_column", "last")
+        raise InputError("There are no labels to count classes from.", name_it)
+    return max(1, len(set(read_classes(data.table, labels[-1], spec.match_case)) - {""}))

@@ -1,0 +1,79 @@
+"""The files that `cluster` writes, and the check that none replaces what would be lost."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from metabench.core.errors import Advice, InputError
+from metabench.core.files import safe_name, write_atomic
+from metabench.data.spec import DatasetSpec
+from metabench.tables.reader import Table
+
+_ENDINGS = {"centres": ".centres.csv", "picture": ".png", "k": ".k.csv"}
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part.replace(b"\r\n", b"\n"))  # git may change line ends
+    return digest.hexdigest()[:16]
+
+
+class Outputs:
+    """A hidden file beside the outputs holds each one's digest, with that of the data that it came from."""
+
+    def __init__(self, spec: DatasetSpec, table: Table | None, out: Path | None) -> None:
+        out = out.expanduser() if out else Path(f"{safe_name(spec.title)}-clusters.csv")
+        if out.is_dir() or out.suffix.lower() not in (".csv", ".tsv", ".txt"):
+            raise InputError(f"--out takes the name of a .csv, .tsv or .txt file, not {out}.")
+        self.paths = {"rows": out} | {kind: out.with_suffix(ending) for kind, ending in _ENDINGS.items()}
+        self.ledger = out.with_name(f".{out.stem}.metabench.json")
+        self.source, self.origin = None, str(spec.name)
+        if table is not None:
+            self.source = table.path
+            self.origin = _digest(t.encode() for name, blocks in table.verbatim for t in (name, *blocks))
+
+    def _origins(self) -> dict[str, str]:
+        try:
+            return dict(json.loads(self.ledger.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def check(self, force: bool) -> None:
+        """Stop if a file cannot be written, or should not be."""
+        origins, folder = self._origins(), self.ledger.parent
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            existing = [path for path in self.paths.values() if path.exists()]
+            for path in existing:
+                if self.source and path.samefile(self.source):
+                    raise InputError(
+                        f"{path} is the input, which is never overwritten. Choose another --out."
+                    )
+                path.open("r+b").close()  # fails for a folder, and on Windows for a file open in Excel
+        except OSError as error:
+            where = error.filename if error.filename in map(os.fspath, self.paths.values()) else folder
+            raise InputError(f"Cannot write to {where}: {error.strerror}. Choose another --out.") from None
+        for path in [] if force else existing:
+            origin = origins.get(_digest([content := path.read_bytes()]))
+            if content and origin != self.origin:
+                why = "came from other data" if origin else "was edited, or was not written by this command"
+                replace_it = Advice("Or replace it with {}.", "force", True)
+                raise InputError(f"{path} exists and {why}. Choose another --out.", replace_it)
+
+    def write(self, files: Mapping[str, bytes], force: bool) -> list[Path]:
+        """A file of an earlier run that has no successor is removed."""
+        self.check(force)  # again, since the search takes a while
+        new = {_digest([content]): self.origin for content in files.values()}
+        write_atomic(self.ledger, json.dumps(self._origins() | new).encode())  # right whatever a kill leaves
+        for kind, path in self.paths.items():
+            if kind in files:
+                write_atomic(path, files[kind])
+            else:
+                path.unlink(missing_ok=True)
+        write_atomic(self.ledger, json.dumps(new).encode())
+        return [path for kind, path in self.paths.items() if kind in files]

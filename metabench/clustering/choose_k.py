@@ -1,0 +1,177 @@
+"""How many clusters there are, and whether the features should be standardised to find them.
+
+Gaussian mixtures, started from the partition for each k, say how many pieces describe the data. Pieces that
+no valley parts are one cluster. If those clusters are not regions around centres, they are not compact.
+"""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from metabench.clustering.mixture import Mixture, fit_mixture
+from metabench.clustering.valleys import Valley, find_valleys, join
+
+MOST_ROWS = 5_000
+MOST_COMPONENTS = 10
+USUAL_K, MOST_K = 60, 100
+"""The search passes the first only while the score still rises."""
+PRICE = 4.0
+"""The log odds that each further piece must earn. Without it, chance gaps in a small file are clusters."""
+WIDE_RATIO = 5.0
+
+Partition = Callable[[np.ndarray, int], np.ndarray]
+"""Labels of a low SSE, given the points and k."""
+
+
+class Choice(NamedTuple):
+    k: int
+    kind: Literal["compact", "shapes", "none"]
+    scores: dict[int, float]
+    """Of each number of pieces tried, less that of one."""
+    labels: np.ndarray
+    """Of the sample."""
+
+
+def sample(points: np.ndarray, seed: int) -> np.ndarray:
+    """The rows to judge, in their varying features, with each value spread over the step it was rounded to.
+
+    Whole numbers would otherwise be a lattice of perfect clusters. Rows that are repeated with nothing
+    one step away are copies rather than rounded neighbours, and count once.
+    """
+    rng = np.random.default_rng(seed)
+    points = points[rng.permutation(len(points))[:MOST_ROWS]]
+    points = points[:, np.ptp(points, axis=0) > 0]
+    if not points.size:
+        return points
+    gaps = [np.diff(np.unique(column)) for column in points.T]
+    steps = np.array([np.quantile(gap, 0.25, method="lower") for gap in gaps])
+    distinct, counts = np.unique(points, axis=0, return_counts=True)
+    if (copies := np.median(counts)) > 1 and len(distinct) > 12:
+        apart = KDTree(distinct / steps).query(distinct / steps, 2, p=np.inf)[0][:, 1]
+        if np.median(apart) > 2:
+            points = np.repeat(distinct, np.ceil(counts / copies).astype(int), axis=0)
+    rounded = np.array([len(gap) + 1 < len(points) for gap in gaps])
+    return points + rounded * steps * rng.uniform(-0.5, 0.5, points.shape)
+
+
+def _components(points: np.ndarray) -> np.ndarray:
+    """The principal components that hold 95% of the variance. The others hardly move a centre."""
+    left, spread, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    needed = np.searchsorted(np.cumsum(spread**2), 0.95 * np.sum(spread**2)) + 1
+    count = min(max(needed, 2), MOST_COMPONENTS, max(1, len(points) // 5), np.sum(spread > 1e-4 * spread[0]))
+    return left[:, :count] * spread[:count] / spread[0] * np.sqrt(len(points))
+
+
+def _agreement(a: np.ndarray, b: np.ndarray) -> float:
+    """The adjusted Rand index."""
+    both, in_a, in_b = (
+        np.sum(sizes * (sizes - 1.0)) for sizes in map(np.bincount, (a * (b.max() + 1) + b, a, b))
+    )
+    chance = in_a * in_b / (len(a) * (len(a) - 1))
+    return float((both - chance + 1e-9) / ((in_a + in_b) / 2 - chance + 1e-9))
+
+
+class _Search:
+    """The partition and the mixture for each number of pieces that was asked for."""
+
+    def __init__(self, points: np.ndarray, partition: Partition) -> None:
+        self.points, self.partition = _components(points), partition
+        self.partitions = {1: np.zeros(len(points), np.int64)}
+        self.mixtures: dict[int, Mixture] = {}
+
+    def labels(self, k: int) -> np.ndarray:
+        if k not in self.partitions:
+            self.partitions[k] = self.partition(self.points, k)
+        return self.partitions[k]
+
+    def score(self, k: int) -> float:
+        if k not in self.mixtures:
+            self.mixtures[k] = fit_mixture(self.points, self.labels(k))
+        return self.mixtures[k].score - k * min(PRICE, len(self.points) / 4)
+
+    def best(self, most: int, usual: int) -> int:
+        """Every k up to 10, then a quarter more each time, then closer and closer around the best."""
+        k = best = 1
+        while k < most and (k < usual or k == best):
+            k = min(most, k + 1 if k < 10 else round(1.25 * k))
+            best = max(best, k, key=self.score)
+        step = max(1, best // 8)
+        while step:
+            near = max(best, max(1, best - step), min(most, best + step), key=self.score)
+            step, best = step // 2 if near == best else step, near
+        return best
+
+
+def choose_k(points: np.ndarray, partition: Partition, k_max: int | None = None) -> Choice:
+    """`points` comes from `sample`."""
+    if len(points) < 3 or not points.size:
+        return Choice(1, "none", {}, np.zeros(len(points), np.int64))
+    search = _Search(points, partition)
+    most = min(k_max or MOST_K, max(2, len(points) // 2))
+    pieces = search.best(most, k_max or USUAL_K)
+    mixture, scores = (
+        search.mixtures[pieces],
+        {k: search.score(k) - search.score(1) for k in sorted(search.mixtures)},
+    )
+
+    def fits(shallow: list[Valley]) -> dict[int, float]:
+        """How well each partition matches the groups that the other valleys part, from one centre each.
+
+        A group of a few outliers does not count.
+        """
+        groups = join(mixture, shallow)
+        large = np.bincount(groups)[groups] >= min(10, len(groups) / pieces / 5)
+        count = len(np.unique(groups[large]))
+        ks = [count, *(k for k in scores if count < k <= pieces)]
+        return {k: _agreement(groups[large], search.labels(k)[large]) for k in ks}
+
+    valleys = find_valleys(search.points, mixture)
+    # Uniform noise can gain a little by being cut at a chance gap, so a small gain needs a surer valley.
+    clear = 2.0 if scores[pieces] > 0.1 * len(points) else 2.7
+    clear = min(clear, 0.75 * np.sqrt(len(points) / pieces))  # few points cannot make even a gap certain
+    if min(fits([v for v in valleys if v.certainty < clear or v.floor > 0.75])) == 1:
+        return Choice(1, "none", scores, search.labels(1))
+    if pieces >= 4:  # a chain has so many joints that some look like valleys by chance
+        fit = fits(
+            [v for v in valleys if v.floor > 0.6 or (v.slender and v.floor > 0.3 and v.certainty < 3.5)]
+        )
+        k = min(fit)
+        if k == 1 or (2 * k <= pieces and fit[k] < 0.5):
+            return Choice(k, "shapes" if k > 1 else "none", scores, search.labels(k))
+    fit = fits([v for v in valleys if v.floor > 0.75 or (v.floor > 0.5 and v.certainty < 1)])
+    k = next(k for k in fit if fit[k] >= max(fit.values()) - 0.15)  # outliers may need centres of their own
+    return Choice(k, "compact" if k > 1 else "none", scores, search.labels(k))
+
+
+def spread_ratio(points: np.ndarray) -> float:
+    """The largest standard deviation over the smallest, among the features that vary."""
+    spreads = points.std(axis=0)[np.ptp(points, axis=0) > 0]
+    return float(spreads.max() / spreads.min()) if spreads.size else 1.0
+
+
+def _separation(points: np.ndarray, labels: np.ndarray) -> float:
+    """The score a point of clusters that share one covariance, which favours no units."""
+    (n, d), (_, labels, sizes) = points.shape, np.unique(labels, return_inverse=True, return_counts=True)
+    means = np.array([points[labels == c].mean(axis=0) for c in range(len(sizes))])
+    within = points - means[labels]
+    log_volume = np.linalg.slogdet(within.T @ within / n + 1e-9 * np.eye(d))[1] / 2
+    return float(sizes @ np.log(sizes / n) / n - log_volume - len(sizes) * (d + 1) * np.log(n) / (2 * n))
+
+
+def choose_scaled(points: np.ndarray, partition: Partition, k_max: int | None = None) -> tuple[bool, Choice]:
+    """Whether to standardise features of widely different spreads, and the choice of k that goes with it.
+
+    The answer is no only if the clusters are plainly better without: then they are why the spreads differ.
+    """
+    if not points.size:
+        return True, choose_k(points, partition)
+    standard = (points - points.mean(axis=0)) / points.std(axis=0)
+    scaled = choose_k(standard, partition, k_max)
+    if 5 * points.shape[1] <= len(points):
+        raw = choose_k(points, partition, k_max)
+        gain = _separation(standard, raw.labels) - _separation(standard, scaled.labels)
+        if raw.kind == "compact" and gain > 0.1:
+            return False, raw
+    return True, scaled

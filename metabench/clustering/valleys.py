@@ -1,0 +1,65 @@
+"""Whether the points thin out between the components of a mixture.
+
+A mixture needs several components for one skewed, square or curved cluster. No valley parts those.
+"""
+
+from collections.abc import Iterable
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from metabench.clustering.mixture import Mixture
+
+_PLACES = np.linspace(-0.25, 1.25, 25)
+_BANDWIDTH = 0.11
+"""Both in units of the distance from one mean to the other."""
+
+
+class Valley(NamedTuple):
+    a: int
+    b: int
+    floor: float
+    """Its density as a share of the lower side's: 0 for a gap, 1 for no valley."""
+    certainty: float
+    """Its depth in standard errors."""
+    slender: bool
+    """Whether both components are thin and point at each other, as the links of a chain do."""
+
+
+def find_valleys(points: np.ndarray, mixture: Mixture) -> list[Valley]:
+    """For each pair of components, the clearest dip of their points' density along Fisher's discriminant."""
+    members = {int(c): points[mixture.labels == c] for c in np.unique(mixture.labels)}
+    spreads = points.std(axis=0)
+    standard = mixture.covariances / np.outer(spreads, spreads)
+    thinnest = np.linalg.eigvalsh(standard)[:, 0]
+    valleys = []
+    for a, b in combinations(members, 2):
+        step = mixture.means[b] - mixture.means[a]
+        direction = np.linalg.solve(mixture.covariances[a] + mixture.covariances[b], step)
+        along = (np.vstack([members[a], members[b]]) - mixture.means[a]) @ direction
+        along /= step @ direction + 1e-12
+        # The factor makes the variance of these smooth counts equal their mean, as that of plain counts does.
+        counts = np.sqrt(2) * np.exp(-0.5 * ((along[:, None] - _PLACES) / _BANDWIDTH) ** 2).sum(axis=0) + 1e-9
+        sides = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+        depths = (sides - counts) / np.sqrt(sides + counts)
+        at = depths.argmax()
+        heading = step / spreads / (np.linalg.norm(step / spreads) + 1e-12)
+        slender = all(heading @ standard[c] @ heading > 3 * thinnest[c] for c in (a, b))
+        valleys.append(Valley(a, b, counts[at] / sides[at], depths[at], slender))
+    return valleys
+
+
+def join(mixture: Mixture, shallow: Iterable[Valley]) -> np.ndarray:
+    """Each point's group, once the components on both sides of these valleys are joined.
+
+    The densest go first, and a component far thinner than both groups joins only one of them. So a wide
+    scatter of noise does not bridge the clusters within it.
+    """
+    peaks, top = mixture.peaks, np.arange(len(mixture.peaks))
+    bridges = [(min(peaks[v.a], peaks[v.b]), v.floor, v.a, v.b) for v in shallow]
+    for height, _, a, b in sorted(bridges, reverse=True):
+        low, high = sorted(top[[a, b]], key=peaks.__getitem__)
+        if height > peaks[low] - np.log(3):
+            top[top == low] = high
+    return top[mixture.labels]
