@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from metabench.problem import Problem
+from metabench import Problem
 
 
 def search(problem: Problem, rng: np.random.Generator, *, step: float = 0.1) -> Iterator[None]:

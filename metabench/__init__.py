@@ -11,14 +11,20 @@ __all__ = [
     "MetaheuristicClustering",
     "Problem",
     "compare",
+    "pack",
     "run",
     "suits",
+    "tune",
+    "verify",
 ]
 
 if TYPE_CHECKING:
     from metabench.algorithms.traits import suits
     from metabench.analysis.compare import Comparison, compare
+    from metabench.api.pack import pack
     from metabench.api.run import Experiment, run
+    from metabench.api.tune import tune
+    from metabench.api.verify import verify
     from metabench.clustering.problem import ClusteringProblem
     from metabench.core.errors import InputError
     from metabench.estimator import MetaheuristicClustering
@@ -32,8 +38,11 @@ else:
         "MetaheuristicClustering": "estimator",
         "Problem": "problem",
         "compare": "analysis.compare",
+        "pack": "api.pack",
         "run": "api.run",
         "suits": "algorithms.traits",
+        "tune": "api.tune",
+        "verify": "api.verify",
     }
 
     def __getattr__(name: str) -> object:

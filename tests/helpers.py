@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from conftest import need
 
+import metabench
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.clustering.problem import ClusteringProblem
 from metabench.clustering.space import Cost, Space
@@ -14,6 +15,7 @@ from metabench.core.errors import Unavailable
 from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
+from metabench.experiment.yamlfile import to_yaml
 from metabench.problem import solve
 
 COMMAND = [sys.executable, "-m", "metabench"]
@@ -46,3 +48,16 @@ def cli(*arguments, cwd, status=0, **options):
     assert done.returncode == status, done.stderr
     assert status != 2 or "Traceback" not in done.stderr or "failed as it was loaded" in done.stderr
     return done
+
+
+def experiment(home, out="out", jobs=1, **config):
+    """Run a small config from a file in `home`, so that its paths are taken from there."""
+    usual = {"runs": 3, "population": 8, "evaluations": 80, "algorithms": ["mfo"], "datasets": ["iris"]}
+    content = {key: value for key, value in (usual | config).items() if value is not None}
+    (home / "study.yaml").write_text(to_yaml(content), encoding="utf-8")
+    return metabench.run(home / "study.yaml", out=home / out, jobs=jobs, report=False)
+
+
+def values(done, algorithm=None):
+    runs = done.runs if algorithm is None else done.runs[done.runs["algorithm"] == algorithm]
+    return runs["value"].tolist()

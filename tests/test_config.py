@@ -158,6 +158,19 @@ def test_a_sweep_expands_into_labelled_variants(plan):
     assert made.variants["de_f=1_cr=0.1"].params == {"f": 1.0, "cr": 0.1}
 
 
+def test_a_sweep_may_hold_the_population_and_a_title_changes_no_run(plan):
+    swept = "- {name: de, title: DE, sweep: {population: [10, 20], f: 0.7}}"
+    made = plan(CLEAN.replace("- gwo", swept))
+    assert [(v.label, v.title, v.params) for v in made.variants.values()][2] == (
+        "de_population=20_f=0.7",
+        "DE (population=20, f=0.7)",
+        {"f": 0.7},
+    )
+    assert [cell.budget.population for cell in made.cells[:3]] == [50, 10, 20]
+    untitled = plan(CLEAN.replace("- gwo", swept.replace("title: DE, ", "")))
+    assert [cell.key for cell in made.cells] == [cell.key for cell in untitled.cells]
+
+
 def test_population_per_feature(plan):
     cells = plan(CLEAN.replace("- gwo", "- {name: gwo, population_per_feature: 10}")).cells
     assert [cell.budget.population for cell in cells] == [50, 40, 50, 130]

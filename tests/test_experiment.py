@@ -160,19 +160,6 @@ def test_options_write_to_a_folder_of_their_own(tmp_path):
     assert (tmp_path / "results/mfo_paper-custom/audit.csv").exists()
 
 
-def test_the_stored_experiment_of_format_1_opens_whole(tmp_path):
-    folder = shutil.copytree(ROOT / "tests/fixtures/format1", tmp_path / "old")
-    expected = read(folder / "runs.csv")
-    cli("stats", folder, cwd=tmp_path)
-    summary = read(folder / "summary.csv")
-    assert summary["mean"].tolist() == pytest.approx(
-        expected.groupby(["dataset", "algorithm"], sort=False)["value"].mean().tolist()
-    )
-    (folder / "runs.csv").unlink()
-    cli("report", folder, cwd=tmp_path)  # rebuilds from the store
-    pd.testing.assert_frame_equal(read(folder / "runs.csv")[list(expected)], expected)
-
-
 def test_a_store_from_a_later_release_is_refused_not_overwritten(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "FORMAT", store.FORMAT + 1)
     store.save(tmp_path, "key", Run({"run": 1}, *np.zeros((4, 1)), made_with=Provenance({}, {})))

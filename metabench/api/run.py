@@ -20,7 +20,7 @@ from metabench.core.files import holds, locked, publish, refuse_foreign, safe_na
 from metabench.data.load import describe
 from metabench.experiment.config import read_config
 from metabench.experiment.dispatch import count_workers, workers
-from metabench.experiment.manifest import make_manifest, remember_originals, resolved_config
+from metabench.experiment.manifest import make_manifest, remember_originals, resolved_config, used_by_runs
 from metabench.experiment.plan import Plan, make_plan
 from metabench.experiment.runner import Outcome, run_missing
 from metabench.experiment.sources.code import digest_of
@@ -122,7 +122,8 @@ def run(
 def _write(
     plan: Plan, folder: Path, outcome: Outcome, console: Console, *, report: bool, show: bool
 ) -> Experiment:
-    manifest = make_manifest(plan, folder, outcome.failures)
+    used = used_by_runs(plan, folder)
+    manifest = make_manifest(plan, used, outcome.failures)
     tables = files_from_store(folder, manifest)
     any_run, missing = "ecdf.csv" in tables, manifest["missing"]
     done = Experiment(folder, missing, pd.DataFrame(), pd.DataFrame(), None)
@@ -131,7 +132,7 @@ def _write(
             f"No new run succeeded, so {folder} keeps the tables of the experiment before this one."
         )
         return done
-    remember_originals(plan)
+    remember_originals(plan, used)
     about = {"manifest.json": (json.dumps(manifest, indent=1, ensure_ascii=False) + "\n").encode()}
     publish(folder, "about", about, outdates_rest=not holds(folder, about | tables))
     publish(folder, "runs", tables)

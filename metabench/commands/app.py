@@ -7,7 +7,20 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
-from metabench.commands import audit, check, cluster, listing, report, reproduce, run, score, stats
+from metabench.commands import (
+    audit,
+    check,
+    cluster,
+    listing,
+    pack,
+    report,
+    reproduce,
+    run,
+    score,
+    stats,
+    tune,
+    verify,
+)
 from metabench.core.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -16,6 +29,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "report": report.command,
     "audit": audit.command,
     "reproduce": reproduce.command,
+    "tune": tune.command,
+    "pack": pack.command,
+    "verify": verify.command,
     "score": score.command,
     "cluster": cluster.command,
     "check": check.command,

@@ -123,6 +123,11 @@ def _ledger(folder: Path) -> dict[str, dict[str, str]]:
         raise InputError(f"{path} is not metabench's list of its own files. Choose another --out.") from None
 
 
+def written(folder: Path, section: str) -> list[str]:
+    """The files of one section that metabench wrote here."""
+    return list(_ledger(folder).get(section, {}))
+
+
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:12]  # git may change line ends
 
@@ -135,8 +140,8 @@ def holds(folder: Path, files: Mapping[str, bytes]) -> bool:
     )
 
 
-def _keep_if_edited(path: Path, written: str) -> None:
-    if written and path.is_file() and (found := _digest(path.read_bytes())) != written:
+def _keep_if_edited(path: Path, digest: str) -> None:
+    if digest and path.is_file() and (found := _digest(path.read_bytes())) != digest:
         kept = path.replace(path.with_name(f"{path.stem}.edited-{found}{path.suffix}"))
         print(f"{path} had been edited, so it is kept as {kept.name}.", file=sys.stderr)
 

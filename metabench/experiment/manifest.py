@@ -16,7 +16,7 @@ from llvmlite.binding import get_host_cpu_name
 from metabench.clustering.task import ClusteringTask
 from metabench.core.files import without_paths
 from metabench.experiment import originals, provenance, store
-from metabench.experiment.cells import Failure, plain
+from metabench.experiment.cells import Failure, Provenance, plain
 from metabench.experiment.entries import DatasetEntry, FunctionEntry, ObjectiveEntry
 from metabench.experiment.params import defaults
 from metabench.experiment.plan import Plan
@@ -139,19 +139,20 @@ def _algorithm(variant: Variant) -> dict[str, Any]:
     }
 
 
-def _versions(plan: Plan, folder: Path) -> dict[str, str]:
-    libraries = {*_LIBRARIES}
-    for cell in {
-        (cell.algorithm, cell.objective, cell.task.facts.group): cell for cell in plan.cells
-    }.values():
+def used_by_runs(plan: Plan, folder: Path) -> Provenance:
+    """All that the first run of each cell used."""
+    used = Provenance(dict.fromkeys(_LIBRARIES, ""), {})
+    for cell in plan.cells:
         run = store.read(folder, cell.key, 1)
         if run and run.made_with:
-            libraries |= set(run.made_with.versions)
-    found = {name: version(name) for name in sorted(libraries) if provenance.version(name)}
-    return {"python": platform.python_version(), **found}
+            used.versions.update(run.made_with.versions)
+            used.files.update(run.made_with.files)
+    return used
 
 
-def remember_originals(plan: Plan) -> None:
+def remember_originals(plan: Plan, used: Provenance) -> None:
+    for path, digest in used.files.items():
+        originals.remember(digest, plan.base / path)
     for name, target in plan.targets.items():
         if isinstance(target.entry, DatasetEntry) and target.entry.path:
             originals.remember(plan.datasets[name].checksum, plan.base / Path(target.entry.path).expanduser())
@@ -161,7 +162,7 @@ def remember_originals(plan: Plan) -> None:
             originals.remember(code.digest, Path(code.path))
 
 
-def make_manifest(plan: Plan, folder: Path, failures: dict[tuple[str, int], Failure]) -> dict[str, Any]:
+def make_manifest(plan: Plan, used: Provenance, failures: dict[tuple[str, int], Failure]) -> dict[str, Any]:
     clustering = [task for task in plan.tasks if isinstance(task, ClusteringTask)]
     objectives = [
         {"name": o.name, "title": o.title, "negated": o.negated, "uses_labels": o.needs_labels, **_code(code)}
@@ -179,6 +180,7 @@ def make_manifest(plan: Plan, folder: Path, failures: dict[tuple[str, int], Fail
     if functions:
         objectives.append({"name": OBJECTIVE, "title": TITLE, "negated": False, "uses_labels": False})
     falling = {task.objective.name for task in clustering if task.automatic and task.objective.power}
+    versions = {name: version(name) for name in sorted(used.versions) if provenance.version(name)}
     config = resolved_config(plan)
     manifest = {
         "format": store.FORMAT,
@@ -198,7 +200,8 @@ def make_manifest(plan: Plan, folder: Path, failures: dict[tuple[str, int], Fail
             }
             for cell in plan.cells
         ],
-        "versions": _versions(plan, folder),
+        "read": {digest: Path(path).name for path, digest in sorted(used.files.items())},
+        "versions": {"python": platform.python_version(), **versions},
         "machine": machine(),
         "missing": _missing(plan, failures),
         "notes": [

@@ -16,6 +16,7 @@ from metabench.core.files import write_atomic
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
 from metabench.experiment.entries import DatasetEntry
+from metabench.experiment.provenance import file_digest
 
 if TYPE_CHECKING:
     from metabench.experiment.sources.code import Code
@@ -63,14 +64,27 @@ def points_of(folder: Path, manifest: dict[str, Any], name: str) -> Dataset | No
     return found[0] if found else None
 
 
+def find_file(folder: Path, name: str, digest: str) -> Path | None:
+    """Any other file that the runs read."""
+    return next(
+        (path.resolve() for path in _places(digest, name, folder) if file_digest(path) == digest), None
+    )
+
+
+def split_name(written: str) -> tuple[str, str]:
+    """my.py:search as its file and the rest, with the colon."""
+    file, colon, function = written.rpartition(":")
+    return (file, colon + function) if file.lower().endswith(".py") else (written, "")
+
+
 def find_code(folder: Path, written: str, digest: str) -> "Code | None":
-    """The code of a user's file as the config wrote it, such as my.py:search. This runs that file."""
+    """The code of a user's file as the config wrote it. This runs that file."""
     from metabench.experiment import sources
 
-    file, colon, function = written.rpartition(":") if ".py:" in written.lower() else (written, "", "")
+    file, function = split_name(written)
     for path in _places(digest, file, folder):
         with suppress(InputError):
-            code = sources.find(f"{path}{colon}{function}")
+            code = sources.find(f"{path}{function}")
             if code.digest == digest:
                 return code
     return None

@@ -1,0 +1,158 @@
+"""`metabench pack` and `metabench verify`."""
+
+import io
+import json
+import shutil
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import experiment
+
+import metabench
+from metabench.core.compiler_cache import cache_folder
+from metabench.experiment import archive
+
+MINE = """
+import pathlib, sys
+sys.path.insert(0, str(pathlib.Path(__file__).parent.parent / "lib"))
+from sizes import COUNT
+def search(problem, rng):
+    while True:
+        yield problem.evaluate(problem.sample(rng, COUNT))
+"""
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("author")
+    for name, text in {"src/mine.py": MINE, "lib/sizes.py": "COUNT = 5\n"}.items():
+        (home / name).parent.mkdir()
+        (home / name).write_text(text)
+    np.savetxt(home / "secret.csv", np.random.default_rng(0).normal(size=(20, 2)), "%.7f", ",")
+    datasets = ["iris", {"path": "secret.csv", "k": 2}]
+    experiment(home, algorithms=["src/mine.py:search", "kmeans"], datasets=datasets, runs=8)
+    metabench.pack(home / "out", out=home / "pack.zip")
+    metabench.pack(home / "out", out=home / "data.zip", with_data=True)
+    return home
+
+
+def members(path):
+    with zipfile.ZipFile(path) as packed:
+        return {name: packed.read(name) for name in packed.namelist()}
+
+
+def forged(home, path, **edits):
+    """A pack whose list of checksums agrees with the edits."""
+    files = members(home / "data.zip")
+    del files[archive.CONTENTS]
+    for ending, edit in edits.items():
+        (name,) = (name for name in files if name.rpartition(".")[0].endswith(f"/{ending}"))
+        files[name] = edit(files[name])
+    archive.write(path, files)
+    return path
+
+
+def test_users_data_goes_in_only_when_asked(home):
+    without, with_data = members(home / "pack.zip"), members(home / "data.zip")
+    assert {
+        "config.yaml",
+        "requirements.txt",
+        "code/1/sizes.py",
+        "results/runs.csv",
+        "results/report.html",
+    } < set(without)
+    assert f"numpy=={np.__version__}".encode() in without["requirements.txt"]
+    assert {name for name in without if "secret" in name} == {"results/convergence/distance_sum/secret.csv"}
+    assert with_data["data/2/secret.csv"] == (home / "secret.csv").read_bytes()
+    figure = "results/figures/distance_sum/clusters.pdf"
+    assert len(without[figure]) < len(with_data[figure])
+    assert not any(str(home).encode() in content for content in with_data.values())
+
+
+def test_a_pack_verifies_from_any_folder(home, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(cache_folder().parent))
+    assert metabench.verify(shutil.copy(home / "pack.zip", tmp_path), jobs=1)
+    said = capsys.readouterr().out
+    assert said.startswith("This runs the code in the pack") and "Not checked: secret" in said
+    assert "search: 5 of 5 runs repeat" in said and "kmeans: 5 of 5" in said
+
+
+def test_the_config_of_a_pack_makes_the_same_runs(home, tmp_path):
+    shutil.unpack_archive(home / "data.zip", tmp_path)
+    runs = metabench.run(tmp_path / "config.yaml", out=tmp_path / "again", jobs=1, report=False).runs
+    assert (
+        runs["value"].tolist()
+        == pd.read_csv(home / "out/runs.csv", float_precision="round_trip")["value"].tolist()
+    )
+
+
+@pytest.mark.parametrize("name", ["code/1/sizes.py", "results/runs.csv", "code/1/numpy.py"])
+def test_an_altered_or_added_file_is_found_before_any_code_runs(home, tmp_path, capsys, name):
+    with zipfile.ZipFile(tmp_path / "altered.zip", "w") as packed:
+        for member, content in (members(home / "pack.zip") | {name: b"raise SystemExit"}).items():
+            packed.writestr(member, content)
+    assert not metabench.verify(tmp_path / "altered.zip") and name in capsys.readouterr().out
+
+
+def test_altered_code_is_found_though_the_checksums_were_made_again(home, tmp_path, capsys):
+    assert not metabench.verify(forged(home, tmp_path / "p.zip", mine=lambda code: code + b"# edited\n"))
+    assert "altered since the runs of search" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("factor", "cpu", "holds", "finding"),
+    [
+        (1.0001, None, False, "differs"),
+        (1.0001, "other", True, "agree in"),
+        (0.1, "other", False, "differ in"),
+    ],
+)
+def test_other_values_pass_only_on_another_platform_and_in_distribution(
+    home, tmp_path, capsys, factor, cpu, holds, finding
+):
+    def runs(content):
+        table = pd.read_csv(io.BytesIO(content), float_precision="round_trip")
+        table.loc[table["algorithm"] == "search", "value"] *= factor
+        return table.to_csv(index=False).encode()
+
+    def manifest(content):
+        about = json.loads(content)
+        about["machine"]["cpu"] = cpu or about["machine"]["cpu"]
+        return json.dumps(about).encode()
+
+    assert metabench.verify(forged(home, tmp_path / "p.zip", runs=runs, manifest=manifest), jobs=1) == holds
+    assert finding in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["../out.txt", "a/../../out.txt", "/out.txt", "..\\out.txt", "C:out.txt"])
+def test_a_path_that_leaves_the_folder_is_refused(tmp_path, name):
+    archive.write(tmp_path / "p.zip", {name: b""})
+    with pytest.raises(metabench.InputError, match="leaves the archive's folder"):
+        archive.unpack(tmp_path / "p.zip", tmp_path / "a/b")
+    assert [path.name for path in tmp_path.iterdir()] == ["p.zip"]
+
+
+def test_what_is_too_large_or_no_pack_is_refused(home, tmp_path, monkeypatch):
+    (tmp_path / "cut.zip").write_bytes((home / "pack.zip").read_bytes()[:5000])
+    for path, message in ((tmp_path / "cut.zip", "damaged"), (tmp_path / "absent.zip", "Cannot read")):
+        with pytest.raises(metabench.InputError, match=message):
+            metabench.verify(path)
+    with pytest.raises(metabench.InputError, match="exists, and is not a pack"):
+        metabench.pack(home / "out", out=tmp_path / "cut.zip")
+    monkeypatch.setattr(archive, "MOST_BYTES", 10_000)
+    with pytest.raises(metabench.InputError, match="limit for a pack is 10,000 bytes"):
+        metabench.verify(home / "pack.zip")
+
+
+def test_code_that_was_edited_after_the_runs_is_not_packed(home, tmp_path):
+    helper = home / "lib/sizes.py"
+    helper.write_text("COUNT = 50\n")
+    try:
+        with pytest.raises(metabench.InputError, match=r"Cannot find src/mine\.py as it was"):
+            metabench.pack(home / "out", out=tmp_path / "p.zip")
+    finally:
+        helper.write_text("COUNT = 5\n")
