@@ -6,7 +6,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 # Compiling every installed module takes longer than the install. Python compiles those that get used.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint reproduce leaderboard bench bench-scale
+.PHONY: demo install test test-oldest lint reproduce leaderboard bounds bench bench-scale
 
 demo: .venv/base
 	$(BIN)/metabench run demo
@@ -16,6 +16,13 @@ install: .venv/base
 
 test: .venv/dev
 	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
+
+# Every command once, with each dependency at the lowest version that pyproject.toml allows.
+test-oldest:
+	$(PYTHON) -m venv .venv-oldest
+	$(PYTHON) scripts/oldest_versions.py > .venv-oldest/pins.txt
+	.venv-oldest/bin/pip install --quiet --no-compile --constraint .venv-oldest/pins.txt --editable .
+	PATH="$(CURDIR)/.venv-oldest/bin:$$PATH" bash scripts/try_commands.sh
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -29,8 +36,13 @@ reproduce: .venv/base
 leaderboard: .venv/base
 	$(BIN)/metabench run leaderboard
 
-bench: .venv/bench .venv-metacluster/ready
+bounds: .venv/base
+	$(ONE_THREAD) $(BIN)/python scripts/make_bounds.py
+
+bench: .venv/bench .venv-metacluster/ready .venv-released/ready
 	$(ONE_THREAD) $(BIN)/python benchmarks/speed.py .venv-metacluster/bin/python
+	$(ONE_THREAD) $(BIN)/python benchmarks/cec.py
+	$(BIN)/python benchmarks/waits.py .venv-released/bin/metabench
 	$(ONE_THREAD) $(BIN)/python benchmarks/cs.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/quality.py
 
@@ -47,6 +59,12 @@ $(BIN)/python:
 .venv/dev .venv/bench: .venv/%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[$*]'
 	@touch $@ .venv/base
+
+# Version 0.1.0, against which whole commands are timed.
+.venv-released/ready:
+	$(PYTHON) -m venv .venv-released
+	.venv-released/bin/pip install --quiet --constraint constraints.txt 'git+file://$(CURDIR)@515ce84'
+	@touch $@
 
 # MetaCluster pins numpy 1.26, which needs Python 3.12 or older.
 .venv-metacluster/ready:

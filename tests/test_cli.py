@@ -1,7 +1,6 @@
 """The command line around the commands: repeated options, suggestions, Ctrl-C, streams and start-up."""
 
 import os
-import signal
 import subprocess
 import sys
 
@@ -70,7 +69,10 @@ def test_ctrl_c_during_start_up_shows_no_traceback(tmp_path, module):
     script = f"""
 import os, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)
-sys.addaudithook(lambda event, args: event == "import" and args[0] == {module!r} and os.kill(os.getpid(), {signal.SIGINT:d}))
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == {module!r}:
+        os.kill(os.getpid(), signal.SIGINT)
+sys.addaudithook(interrupt)
 from metabench.cli import main
 main()
 """
@@ -95,7 +97,8 @@ def test_a_worker_that_ends_with_a_positive_status_is_tried_again(tmp_path):
     """That is how a kill looks on Windows."""
     (tmp_path / "mine.py").write_text(
         "import os\ndef search(problem, rng):\n    if not os.path.exists('once'):\n"
-        "        open('once', 'w')\n        os._exit(15)\n    yield problem.evaluate(problem.sample(rng, 2))\n"
+        "        open('once', 'w')\n        os._exit(15)\n"
+        "    yield problem.evaluate(problem.sample(rng, 2))\n"
     )
     cli(
         "run",

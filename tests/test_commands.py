@@ -1,10 +1,13 @@
 """score, list, the estimator, the tutorial and the wheel."""
 
+import ast
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import numpy as np
@@ -174,3 +177,20 @@ def test_the_python_page_runs_as_written(tmp_path):
         "3",
         "True",
     ]
+
+
+def test_all_that_is_imported_is_declared_and_all_that_is_declared_is_imported():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+    def names(requirements):
+        return {re.match(r"[\w.-]+", line)[0].lower().replace("_", "-") for line in requirements}
+
+    imported = set()
+    for path in (ROOT / "metabench").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                modules = [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+                imported |= {module.split(".")[0] for module in modules}
+    providers = packages_distributions()
+    needed = names(providers[module][0] for module in imported - {*sys.stdlib_module_names, "metabench"})
+    assert needed - {"distributed", "minionpy", "optuna"} == names(project["dependencies"])

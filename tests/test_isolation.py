@@ -117,7 +117,8 @@ CHILD = "[sys.executable, '-c', 'import time; time.sleep(100)']"
     [
         (f"child = subprocess.Popen({CHILD}, start_new_session=True)\nnote(child.pid)\nchild.wait()", True),
         (
-            "child = multiprocessing.Process(target=time.sleep, args=(100,))\nchild.start()\nnote(child.pid)\nchild.join()",
+            "child = multiprocessing.Process(target=time.sleep, args=(100,))\n"
+            "child.start()\nnote(child.pid)\nchild.join()",
             True,
         ),
         (f"note(subprocess.Popen({CHILD}).pid)", False),
@@ -149,9 +150,8 @@ def ends(pid):
 
 def test_a_plugins_child_ends_when_the_command_is_killed(tmp_path):
     start = f"(HERE / 'pid').write_text(str(subprocess.Popen({CHILD}).pid))\nsum(range(10**15))"
-    (tmp_path / "c.yaml").write_text(
-        f"iterations: 1\nruns: 1\ndatasets: iris\nalgorithms: {plugin(tmp_path, BY_PATH + 'import subprocess', start)}"
-    )
+    mine = plugin(tmp_path, BY_PATH + "import subprocess", start)
+    (tmp_path / "c.yaml").write_text(f"iterations: 1\nruns: 1\ndatasets: iris\nalgorithms: {mine}")
     parent, pid = (
         subprocess.Popen([sys.executable, "-m", "metabench", "run", "c.yaml"], cwd=tmp_path),
         tmp_path / "pid",

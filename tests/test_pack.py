@@ -84,10 +84,7 @@ def test_a_pack_verifies_from_any_folder(home, tmp_path, monkeypatch, capsys):
 def test_the_config_of_a_pack_makes_the_same_runs(home, tmp_path):
     shutil.unpack_archive(home / "data.zip", tmp_path)
     runs = metabench.run(tmp_path / "config.yaml", out=tmp_path / "again", jobs=1, report=False).runs
-    assert (
-        runs["value"].tolist()
-        == pd.read_csv(home / "out/runs.csv", float_precision="round_trip")["value"].tolist()
-    )
+    assert runs["value"].tolist() == pd.read_csv(home / "out/runs.csv")["value"].tolist()
 
 
 @pytest.mark.parametrize("name", ["code/1/sizes.py", "results/runs.csv", "code/1/numpy.py"])
@@ -115,7 +112,7 @@ def test_other_values_pass_only_on_another_platform_and_in_distribution(
     home, tmp_path, capsys, factor, cpu, holds, finding
 ):
     def runs(content):
-        table = pd.read_csv(io.BytesIO(content), float_precision="round_trip")
+        table = pd.read_csv(io.BytesIO(content))
         table.loc[table["algorithm"] == "search", "value"] *= factor
         return table.to_csv(index=False).encode()
 
@@ -148,11 +145,10 @@ def test_what_is_too_large_or_no_pack_is_refused(home, tmp_path, monkeypatch):
         metabench.verify(home / "pack.zip")
 
 
-def test_code_that_was_edited_after_the_runs_is_not_packed(home, tmp_path):
-    helper = home / "lib/sizes.py"
-    helper.write_text("COUNT = 50\n")
-    try:
-        with pytest.raises(metabench.InputError, match=r"Cannot find src/mine\.py as it was"):
-            metabench.pack(home / "out", out=tmp_path / "p.zip")
-    finally:
-        helper.write_text("COUNT = 5\n")
+def test_code_that_was_edited_after_the_runs_is_not_packed(tmp_path):
+    source = f"# {tmp_path}\ndef search(problem, rng):\n    yield problem.evaluate(problem.sample(rng, 5))\n"
+    (tmp_path / "mine.py").write_text(source)
+    folder = experiment(tmp_path, algorithms=["mine.py:search"], runs=1).folder
+    (tmp_path / "mine.py").write_text(source.replace("5", "50"))
+    with pytest.raises(metabench.InputError, match=r"Cannot find mine\.py as it was"):
+        metabench.pack(folder, out=tmp_path / "p.zip")

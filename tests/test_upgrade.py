@@ -22,7 +22,7 @@ def run_again(folder):
 
 
 def read(folder):
-    return pd.read_csv(folder / "runs.csv", float_precision="round_trip")
+    return pd.read_csv(folder / "runs.csv")
 
 
 @pytest.mark.parametrize("name", ["format1", "format2"])
@@ -94,7 +94,8 @@ def test_another_version_gets_one_trial_run(tmp_path, capsys):
 
 def test_a_library_that_a_plugin_imports_is_noted_with_its_version(tmp_path):
     (tmp_path / "mine.py").write_text(
-        "def search(problem, rng):\n    import markupsafe\n    yield problem.evaluate(problem.sample(rng, 5))\n"
+        "def search(problem, rng):\n    import markupsafe\n"
+        "    yield problem.evaluate(problem.sample(rng, 5))\n"
     )
     folder = experiment(tmp_path, algorithms=["mine.py:search"], runs=1).folder
     (key,) = store.contents(folder)

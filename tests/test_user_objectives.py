@@ -16,7 +16,10 @@ from metabench.core.task import Budget
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 IRIS = dataset("iris").points
-SSE = "def sse(points, centres, *, weight: float = 1.0):\n    return weight * ((points[:, None] - centres) ** 2).sum(2).min(1).sum()\n"
+SSE = """
+def sse(points, centres, *, weight: float = 1.0):
+    return weight * ((points[:, None] - centres) ** 2).sum(2).min(1).sum()
+"""
 
 
 def best_centres(folder, name):
@@ -78,7 +81,8 @@ def test_a_faulty_objective_is_refused_before_any_run(tmp_path, body, entry, mes
 
 def test_a_nan_in_the_middle_of_a_run_fails_it_and_points_at_the_function(tmp_path, capsys):
     (tmp_path / "my.py").write_text(
-        "calls = []\ndef f(points, centres):\n    calls.append(1)\n    return float('nan') if len(calls) > 9 else 1\n"
+        "calls = []\ndef f(points, centres):\n    calls.append(1)\n"
+        "    return float('nan') if len(calls) > 9 else 1\n"
     )
     (gap,) = experiment(tmp_path, objective="my.py:f").missing
     assert gap["runs"] == 3 and "returned NaN" in gap["reason"]
