@@ -1,4 +1,4 @@
-"""Time per evaluation on a CEC function, beside clypto's. Both call the same compiled function of minionpy."""
+"""Time per evaluation on a CEC function, beside clypto's. Both call the same function of minionpy."""
 
 import clypto
 import minionpy
