@@ -134,7 +134,8 @@ def test_the_tutorial_runs_as_written(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     table = done.stdout[done.stdout.index(r"\toprule") : done.stdout.index(r"\bottomrule")]
-    assert all(word in table for word in ("climb", "mfo", "gwo", "kmeans", "customers", r"\textbf"))
+    assert all(word in table for word in ("climb", "DE", "k-means++", "thyroid", r"\textbf"))
+    assert "seeds" not in table and done.stdout.endswith("Verified.\n")
 
 
 def test_the_example_runs(tmp_path):
