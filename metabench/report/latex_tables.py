@@ -78,7 +78,7 @@ def _limits(table: TextTable) -> list[float]:
     figures = [
         max(_length(_text(e) + e.flag) * (1.16 if e.best else 1) for e in column) for column in columns
     ]
-    return [24.0] * table.keys + [max(figure, 9) for figure in figures]
+    return [28.0] * table.keys + [max(figure, 9) for figure in figures]
 
 
 def _widths(table: TextTable, size: Type) -> list[float]:
@@ -115,7 +115,7 @@ def _spreads_below(table: TextTable) -> TextTable:
     blocks = []
     for row in table.rows:
         name, *entries = row
-        first, *rest = _lines(name.text, 24)
+        first, *rest = _lines(name.text, 28)
         below = [Entry(f"±{entry.spread}" if entry.spread else "") for entry in entries]
         above = [entry._replace(spread="") for entry in entries]
         blocks.append([[Entry(first), *above], [Entry(" ".join(rest)), *below]])

@@ -4,6 +4,8 @@ from typing import Any
 
 from metabench.analysis.compare import ALL, listing
 from metabench.core.files import without_paths
+from metabench.experiment.entries import DatasetEntry
+from metabench.experiment.originals import dataset_entries
 from metabench.report import marks
 from metabench.report.latex import prose
 from metabench.report.latex_tables import latex_table
@@ -14,6 +16,13 @@ from metabench.report.wording import count, plain
 
 Cited = dict[str, str]
 """BibTeX entries by key."""
+
+_PREPARATIONS = {
+    "minmax": "each feature was scaled to lie between 0 and 1",
+    "zscore": "each feature was standardised",
+    "drop": "points with a missing value were left out",
+    "median": "missing values were replaced by the feature's median",
+}
 
 
 def _cite(text: str, sources: Cited, cited: Cited) -> str:
@@ -29,9 +38,7 @@ def _families(view: View) -> dict[str, list[dict[str, Any]]]:
     """An algorithm's title with its entry in the manifest, or a sweep's name with those of its variants."""
     found: dict[str, list[dict[str, Any]]] = {}
     for name, entry in view.entries.items():
-        found.setdefault(plain(entry["family"]) if entry.get("swept") else view.algorithm(name), []).append(
-            entry
-        )
+        found.setdefault(view.family(name), []).append(entry)
     return found
 
 
@@ -79,30 +86,35 @@ def dataset_table(parts: list[View]) -> TextTable | None:
     return TextTable("datasets", "The datasets", header, [rows], notes=notes) if rows else None
 
 
-def _preparation(view: View) -> list[str]:
-    """The options that change a dataset's points, as the config gives them."""
+def _preparation(entries: dict[str, DatasetEntry]) -> list[str]:
     changed: dict[str, list[str]] = {}
-    for entry in view.config.get("datasets") or []:
-        name = entry.get("label") or entry.get("name") or without_paths(str(entry.get("path")))
-        for option in ("scale", "missing"):
-            if (value := entry.get(option) or view.config.get(option)) not in (None, "none"):
-                changed.setdefault(f"{option}: {value}", []).append(plain(name))
-    return [prose(f"The option {option} was applied to {_all(names)}.") for option, names in changed.items()]
+    for name, entry in entries.items():
+        changes = []
+        if entry.missing is not None:
+            changes.append(
+                _PREPARATIONS.get(str(entry.missing), f"missing values were set to {entry.missing}")
+            )
+        if entry.scale != "none":
+            changes.append(_PREPARATIONS.get(entry.scale, f"the features were scaled by {entry.scale}"))
+        for change in changes:
+            changed.setdefault(change, []).append(plain(name))
+    return [prose(f"In {_all(names)}, {change}.") for change, names in changed.items()]
 
 
 def _problems(parts: list[View], cited: Cited) -> list[str]:
     lines = []
     if datasets := _datasets(parts):
-        own = {
-            e.get("label") or e.get("name") for e in parts[0].config.get("datasets") or [] if e.get("path")
+        known = dataset_entries(parts[0].results.manifest)
+        entries = {
+            dataset["name"]: known[dataset["name"]] for dataset in datasets if dataset["name"] in known
         }
-        names = [
-            _cite(plain(e["name"]), {} if e["name"] in own else dataset_source(e["name"]), cited)
-            for e in datasets
-        ]
+        names = []
+        for dataset in datasets:
+            built_in = entries[dataset["name"]].name if dataset["name"] in entries else None
+            names.append(_cite(plain(dataset["name"]), dataset_source(built_in or ""), cited))
         objectives = _all([prose(view.value_title) for view in parts if not view.functions])
         lines.append(rf"The datasets were {_all(names)} (Table~\ref{{tab:datasets}}).")
-        lines += [*_preparation(parts[0]), f"The objective to minimise on them was {objectives}."]
+        lines += [*_preparation(entries), f"The objective on them was the {objectives}."]
     suites: dict[tuple[str | None, int], list[dict[str, Any]]] = {}
     for view in parts:
         for entry in view.functions.values():

@@ -19,9 +19,8 @@ def _losses(view: View) -> pd.DataFrame:
 
 
 def bias(view: View) -> Iterator[str]:
-    unchecked = {name for name, entry in view.functions.items() if entry.get("at_origin")}
-    unchecked -= {entry.get("unshifted") for entry in view.functions.values()}
-    if unchecked:
+    unchecked = [name for name, entry in view.functions.items() if entry.get("at_origin")]
+    if unchecked and not any(entry.get("unshifted") in view.functions for entry in view.functions.values()):
         yield (
             f"The optimum lies at or near the origin in {len(unchecked)} of the {len(view.functions)} "
             "functions, so this comparison is open to bias: it flatters algorithms that lean there. "

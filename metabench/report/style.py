@@ -14,7 +14,6 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from metabench.report.drawing import Look
@@ -143,8 +142,6 @@ def save(figure: Figure) -> tuple[bytes, bytes]:
     """As PNG and PDF, laid out once for both. The same figure gives the same bytes."""
     if figure.axes[0].get_subplotspec() is not None:
         ConstrainedLayoutEngine().execute(figure)  # `savefig` would do it for each, and draw twice as often
-    for text in figure.findobj(Text) if hasattr(Text, "set_fontfeatures") else []:
-        text.set_fontfeatures(["-liga"])  # one ligature would have the PDF embed its font a second time
     png, pdf = BytesIO(), BytesIO()
     figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
     figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})

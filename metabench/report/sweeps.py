@@ -34,19 +34,19 @@ def _families(view: View) -> dict[str, dict[str, dict[str, str]]]:
     return {family: variants for family, variants in found.items() if len(variants) > 1}
 
 
-def _sweep(view: View, family: str, variants: dict[str, dict[str, str]]) -> Sweep | None:
+def _sweep(view: View, variants: dict[str, dict[str, str]]) -> Sweep | None:
     settings = pd.DataFrame.from_dict(variants, orient="index").fillna("default")
     settings = settings.loc[:, settings.nunique() > 1]
     costs = view.grid("mean")[list(variants)].dropna() * (-1 if view.maximise else 1)
     if costs.empty or settings.empty:
         return None
     tied = pd.DataFrame([view.tied(row) for row in costs.to_numpy()], costs.index, costs.columns)
-    return Sweep(plain(family), settings, tied.T.rank())
+    return Sweep(view.family(next(iter(variants))), settings, tied.T.rank())
 
 
 def sentences(view: View) -> Iterator[str]:
-    for family, variants in _families(view).items():
-        if (sweep := _sweep(view, family, variants)) is None:
+    for variants in _families(view).values():
+        if (sweep := _sweep(view, variants)) is None:
             continue
         best = sweep.settings.loc[sweep.ranks.mean(axis="columns").idxmin()]
         setting = ", ".join(f"{name} = {value}" for name, value in best.items())
@@ -62,7 +62,7 @@ def sentences(view: View) -> Iterator[str]:
 
 def drawings(view: View) -> Drawings:
     for family, variants in _families(view).items():
-        if (sweep := _sweep(view, family, variants)) is None:
+        if (sweep := _sweep(view, variants)) is None:
             yield NoDrawing(
                 f"The sweep of {plain(family)} is not drawn: no {view.noun} has all its settings."
             )

@@ -18,12 +18,22 @@ from metabench.report.table import Entry, TextTable, fixed
 from metabench.report.view import View, experiment_notes, sizes, views
 from metabench.report.wording import count, plain
 
-LONGEST_NAME = 24
+LONGEST_NAME = 28
 """Longer names wrap."""
 NARROWEST = 60
 ONE_SCREEN = 38
 """Lines."""
-_BRIEF_SIZES = [(20, 8, 9), (12, 8, 9), (12, 4, 9), (12, 4, 4), (8, 4, 3), (6, 4, 2), (3, 3, 1), (0, 3, 1)]
+_BRIEF_SIZES = [
+    (20, 8, 9),
+    (12, 8, 9),
+    (12, 4, 9),
+    (12, 4, 4),
+    (8, 4, 3),
+    (6, 4, 2),
+    (5, 3, 1),
+    (3, 3, 1),
+    (0, 3, 1),
+]
 
 
 def console(*, stderr: bool = False) -> Console:

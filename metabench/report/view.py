@@ -158,8 +158,9 @@ class View:
 
     def under(self, what: str) -> str:
         """Names the objective only where there are several."""
-        several = len(self.comparison.notes) > 1
-        return plain(f"{what} under {self.objective}" if several else what)
+        if len(self.comparison.notes) == 1:
+            return plain(what)
+        return plain(f"{what} on the functions" if self.functions else f"{what} under {self.objective}")
 
     @property
     def direction(self) -> str:
@@ -169,6 +170,14 @@ class View:
 
     def algorithm(self, name: str) -> str:
         return self._titles.get(name, name)
+
+    def family(self, name: str) -> str:
+        """The title that a variant shares with the others of its sweep; else the algorithm's own."""
+        entry = self.entries[name]
+        if not entry.get("swept"):
+            return self.algorithm(name)
+        titled = entry.get("title") not in (None, name)
+        return plain(entry["title"].rsplit(" (", 1)[0] if titled else entry["family"])
 
     @cached_property
     def by_rank(self) -> list[str]:
