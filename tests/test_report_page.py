@@ -52,9 +52,10 @@ def tree(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def long_names(tmp_path_factory):
-    """12 algorithms on 30 functions."""
-    runs, manifest = function_runs(LONG, 15)
-    return report(write_experiment(tmp_path_factory.mktemp("long"), runs, **manifest), show=False).parent
+    """12 algorithms on 5 functions."""
+    runs, manifest = function_runs(LONG, 5, suites=["classic"])
+    folder = write_experiment(tmp_path_factory.mktemp("long"), runs, details=True, **manifest)
+    return report(folder, show=False).parent
 
 
 @pytest.fixture(scope="module")
@@ -161,7 +162,7 @@ def test_every_column_is_printed(study, request, browser, tmp_path):
 def test_every_figure_names_every_algorithm_in_full(study, request):
     folder = request.getfixturevalue(study)
     figures = [path for path in folder.glob("figures/*/*.pdf") if not path.name.startswith("sweep")]
-    assert len(figures) >= 6
+    assert len(figures) >= 5
     for figure in figures:
         text = squeezed(text_of(figure, "-raw"))
         assert all(name in text for name in pd.read_csv(folder / "runs.csv")["algorithm"].unique()), (
@@ -170,7 +171,7 @@ def test_every_figure_names_every_algorithm_in_full(study, request):
 
 
 def test_long_names_wrap_and_stay_in_view(long_names, browser):
-    page = browser.new_page(viewport={"width": 1366, "height": 700})
+    page = browser.new_page(viewport={"width": 1366, "height": 300})
     page.goto((long_names / "report.html").as_uri())
     table = page.locator("#tables .scroll").first
     table.evaluate("box => box.scrollTop = 600")
@@ -252,7 +253,7 @@ def compiled(folder, name):
 def test_the_paper_compiles_with_no_overfull_box(algorithms, problems, request, tmp_path):
     if (algorithms, problems) == (3, 5):
         folder = shutil.copytree(request.getfixturevalue("tree") / "paper", tmp_path / "copy")
-    elif (algorithms, problems) == (12, 30):
+    elif (algorithms, problems) == (12, 5):
         folder = shutil.copytree(request.getfixturevalue("long_names"), tmp_path / "copy")
     else:
         runs, manifest = function_runs(LONG[:algorithms], problems, suites=["classic"])

@@ -105,16 +105,14 @@ def _problems(parts: list[View], cited: Cited) -> list[str]:
     lines = []
     if datasets := _datasets(parts):
         known = dataset_entries(parts[0].results.manifest)
-        entries = {
-            dataset["name"]: known[dataset["name"]] for dataset in datasets if dataset["name"] in known
-        }
+        used = {dataset["name"]: known[dataset["name"]] for dataset in datasets if dataset["name"] in known}
         names = []
         for dataset in datasets:
-            built_in = entries[dataset["name"]].name if dataset["name"] in entries else None
+            built_in = used[dataset["name"]].name if dataset["name"] in used else None
             names.append(_cite(plain(dataset["name"]), dataset_source(built_in or ""), cited))
         objectives = _all([prose(view.value_title) for view in parts if not view.functions])
         lines.append(rf"The datasets were {_all(names)} (Table~\ref{{tab:datasets}}).")
-        lines += [*_preparation(entries), f"The objective on them was the {objectives}."]
+        lines += [*_preparation(used), f"The objective on them was the {objectives}."]
     suites: dict[tuple[str | None, int], list[dict[str, Any]]] = {}
     for view in parts:
         for entry in view.functions.values():
