@@ -48,6 +48,7 @@ def test_every_way_of_saving_gives_the_same_runs(tmp_path, clean, save):
     [
         WIDE.replace("dataset", ""),
         WIDE.replace("dataset", "Benchmark"),
+        "dataset,a,b,Remarks\niris,1.5,2.5,easy\nwine,3.25,0.5,\n",
         LONG.replace("run,", "").replace(",1,", ","),
         LONG.replace("iris,b", "IRIS,b").replace("wine,a", "wine,A"),
         LONG.replace(",1,", ",1.0,"),

@@ -27,6 +27,7 @@ _NOT_RESULTS = re.compile(
     f"{SUMMARY}|.+[ _](std|sd)|p[ _-]?value|(?-i:k|n)|dim|dimensions?|size|instances|features|classes|seed",
     re.IGNORECASE,
 )
+_REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
 _STEP = re.compile(r"(iter|iteration|gen|generation|epoch)[ _]?(\d+)", re.IGNORECASE)
 _RUN = re.compile(r"(run|trial|rep|fold)[ _]?(\d+)", re.IGNORECASE)
 _FUNCTION = re.compile(r"f[ _]?\d+", re.IGNORECASE)
@@ -71,7 +72,7 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
     said = {
         role: word.casefold() for role, word in named.items() if role not in roles and is_place(role, word)
     }
-    rest = [word for word in table.columns if word not in roles.values()]
+    rest = [word for word in table.columns if word not in roles.values() and not _REMARKS.fullmatch(word)]
     if "dataset" not in roles and any(kind(word) == "number" for word in table.columns[1:]):
         raise InputError(f"{table.path} has no header, or no column called 'dataset'. {_LAYOUTS}")
     if rest[:1] == table.columns[:1] == [_UNNAMED] and len(rest) > 1 and "dataset" in roles:
