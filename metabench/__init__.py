@@ -4,12 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "Certificate",
+    "CertificateRefused",
     "ClusteringProblem",
     "Comparison",
     "Experiment",
     "InputError",
     "MetaheuristicClustering",
     "Problem",
+    "bound",
+    "check_bound",
     "compare",
     "pack",
     "run",
@@ -21,22 +25,28 @@ __all__ = [
 if TYPE_CHECKING:
     from metabench.algorithms.traits import suits
     from metabench.analysis.compare import Comparison, compare
+    from metabench.api.bound import bound, check_bound
     from metabench.api.pack import pack
     from metabench.api.run import Experiment, run
     from metabench.api.tune import tune
     from metabench.api.verify import verify
+    from metabench.clustering.bounds.certificate import Certificate, CertificateRefused
     from metabench.clustering.problem import ClusteringProblem
     from metabench.core.errors import InputError
     from metabench.estimator import MetaheuristicClustering
     from metabench.problem import Problem
 else:
     _HOMES = {
+        "Certificate": "clustering.bounds.certificate",
+        "CertificateRefused": "clustering.bounds.certificate",
         "ClusteringProblem": "clustering.problem",
         "Comparison": "analysis.compare",
         "Experiment": "api.run",
         "InputError": "core.errors",
         "MetaheuristicClustering": "estimator",
         "Problem": "problem",
+        "bound": "api.bound",
+        "check_bound": "api.bound",
         "compare": "analysis.compare",
         "pack": "api.pack",
         "run": "api.run",

@@ -9,6 +9,7 @@ from typer.core import TyperCommand
 
 from metabench.commands import (
     audit,
+    bound,
     check,
     cluster,
     listing,
@@ -33,6 +34,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "pack": pack.command,
     "verify": verify.command,
     "score": score.command,
+    "bound": bound.command,
     "cluster": cluster.command,
     "check": check.command,
     "list": listing.command,

@@ -1,0 +1,1 @@
+"""Proven lower bounds on the two sums. Only `proof`, `boxes` and `neighbours` need to be trusted."""

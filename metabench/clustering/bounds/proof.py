@@ -1,0 +1,110 @@
+"""Trusted: from multipliers to a lower bound. For any multipliers and any k centres,
+
+    objective >= sum(multipliers) - k * (the largest gain of one centre)
+
+since a point's cost is at least its multiplier less what it adds to the gain of its own centre.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from metabench.clustering.bounds import boxes
+from metabench.clustering.kernels.lanes import WIDTH
+from metabench.clustering.kernels.tiles import make_tiles, spatial_order
+
+EPSILON = 2.0**-52
+MOST_FEATURES = 128
+LARGEST_MULTIPLIER = 1e120
+DEEPEST = 64
+"""Halvings of each axis. By then a box is as narrow as doubles allow."""
+
+
+class Turned(NamedTuple):
+    """The points, moved and turned so that no distance grows, up to `pad`."""
+
+    points: np.ndarray
+    order: np.ndarray
+    x: np.ndarray
+    """points[order], as [tile, axis, lane]."""
+    pad: float
+
+    def in_lanes(self, numbers: np.ndarray, spare: float = 0.0) -> np.ndarray:
+        """One number a point, as [tile, 0, lane]."""
+        filled = np.full(len(self.x) * WIDTH, spare)
+        filled[: len(numbers)] = numbers[self.order]
+        return filled.reshape(-1, 1, WIDTH)
+
+
+class Outcome(NamedTuple):
+    proven: bool
+    boxes: int
+    witness: np.ndarray | None = None
+    """A centre at which the proof fails."""
+
+
+def turn(points: np.ndarray, axes: np.ndarray) -> Turned:
+    """Any square matrix with entries from -1 to 1 will do for `axes`; the principal axes do best."""
+    d = points.shape[1]
+    if d > MOST_FEATURES or axes.shape != (d, d) or not (np.abs(axes) <= 1).all():
+        raise ValueError("the axes do not fit the points")
+    stretch = math.sqrt(max(1, np.abs(axes @ axes.T).sum(axis=1).max()))  # at least its norm, by Gershgorin
+    centred = points - points.mean(axis=0)
+    turned = centred @ (axes.T / (stretch * boxes.WIDER))
+    pad = (d + 4) ** 2 * EPSILON * max(np.linalg.norm(centred, axis=1).max(), 1e-60)
+    order = spatial_order(turned)
+    return Turned(turned, order, make_tiles(turned, order).x, float(pad))
+
+
+def gain_limit(turned: Turned, power: int, k: int, multipliers: np.ndarray, bound: float) -> float:
+    """The gain that no centre may exceed if `bound` is to hold, less all that rounding could hide."""
+    n, d = turned.points.shape
+    needed = (bound ** (1 / power) + n ** (1 / power) * turned.pad) ** power * boxes.WIDER
+    total = math.fsum(multipliers)
+    return (total - needed) / k - 64 * (n + d + 8) * EPSILON * total
+
+
+def _spreads(turned: Turned, reach: float) -> np.ndarray:
+    """Each axis's spread as a share of the largest. No point counts as farther out than `reach`."""
+    offsets = np.minimum(np.abs(turned.points - np.median(turned.points, axis=0)), reach)
+    spreads = np.linalg.norm(offsets, axis=0) + turned.pad
+    return spreads / spreads.max()
+
+
+def prove(
+    turned: Turned,
+    power: int,
+    k: int,
+    multipliers: np.ndarray,
+    bound: float,
+    taper: float,
+    most_boxes: int,
+    stop: Callable[[], bool],
+) -> Outcome:
+    """Try to prove that no k centres score under `bound`. `taper` only steers which axes get split."""
+    n, d = turned.points.shape
+    if multipliers.shape != (n,) or not ((multipliers >= 0) & (multipliers <= LARGEST_MULTIPLIER)).all():
+        raise ValueError("the multipliers do not fit the points")
+    limit = gain_limit(turned, power, k, multipliers, max(bound, 0))
+    if not limit >= 0:
+        return Outcome(False, 0)
+    claim = boxes.Gain(turned.x, turned.in_lanes(multipliers), power, limit, turned.pad)
+
+    # A centre outside the points' box comes nearer to all of them when it is moved onto the box.
+    low, high, depth = turned.points.min(axis=0), turned.points.max(axis=0), DEEPEST * d
+    tiles = np.arange(len(turned.x))
+    stack = boxes.Stack(np.empty((depth, 3, d)), np.empty(depth), tiles, np.full(depth, len(tiles)))
+    stack.corners[0] = low, high, (low + high) / 2
+    stack.radii[0] = np.linalg.norm(high - low) + turned.pad
+
+    priority, pull = _spreads(turned, multipliers.max() ** (1 / power)) ** taper, np.empty((1, d, WIDTH))
+    state, top, used = boxes.OPEN, 0, 0
+    while state == boxes.OPEN and used < most_boxes and not stop():
+        batch = min(most_boxes - used, 1 + 100_000_000 // turned.x.size)
+        state, top, count = boxes.explore(claim, stack, top, priority, pull, batch)
+        used += count
+    if state == boxes.REFUTED:
+        return Outcome(False, used, stack.corners[top, boxes.CENTRE].copy())
+    return Outcome(state == boxes.PROVEN, used)
