@@ -45,6 +45,8 @@ bench: .venv/bench .venv-metacluster/ready .venv-released/ready
 	$(BIN)/python benchmarks/waits.py .venv-released/bin/metabench
 	$(ONE_THREAD) $(BIN)/python benchmarks/cs.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/quality.py
+	$(ONE_THREAD) $(BIN)/python benchmarks/choose_k.py
+	$(ONE_THREAD) $(BIN)/python benchmarks/false_findings.py
 
 bench-scale: .venv/base
 	$(BIN)/python benchmarks/scale.py

@@ -1,5 +1,7 @@
 """The process around a command: its streams, Ctrl-C, and errors as messages. It imports nothing slow."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -9,6 +11,8 @@ INTERRUPTED = 130
 
 
 def _prepare() -> None:
+    gc.set_threshold(20_000)  # at Python's 700, collecting takes a tenth of the start-up
+    atexit.register(gc.freeze)  # and another tenth of a second at the end
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # our matrices are small; threads only cost time
         os.environ.setdefault(name, "1")
     for stream in (sys.stdout, sys.stderr):  # Windows would redirect them in a code page without Greek

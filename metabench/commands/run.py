@@ -1,5 +1,6 @@
 """`metabench run`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -27,18 +28,21 @@ def command(
     report: Annotated[bool, Option(help="Write report.html, figures and LaTeX tables.")] = True,
 ) -> None:
     """Run an experiment, or what is left of it, and write its tables."""
-    from metabench.api.run import run
+    from metabench.experiment.worker_pool import head_start
 
-    done = run(
-        config,
-        out=out,
-        jobs=jobs,
-        runs=runs,
-        seed=seed,
-        algorithms=words(algorithms),
-        datasets=words(datasets),
-        scheduler=scheduler,
-        report=report,
-        show=True,
-    )
+    with nullcontext() if scheduler else head_start():
+        from metabench.api.run import run
+
+        done = run(
+            config,
+            out=out,
+            jobs=jobs,
+            runs=runs,
+            seed=seed,
+            algorithms=words(algorithms),
+            datasets=words(datasets),
+            scheduler=scheduler,
+            report=report,
+            show=True,
+        )
     raise typer.Exit(bool(done.missing))

@@ -43,6 +43,12 @@ class Cell:
         chosen = [names, self.base_seed, self.budget, self.params, self.task.digest, self.code.digest]
         return hashlib.sha256(json.dumps(chosen, sort_keys=True, default=plain).encode()).hexdigest()[:24]
 
+    @cached_property
+    def effort(self) -> float:
+        """A guess at a run's time, for the order of work and the time remaining."""
+        population, iterations, evaluations = self.budget
+        return self.task.size.effort * (evaluations or population * (iterations or 0))
+
     def seed(self, run: int) -> int:
         """Independent of every other run's, and short enough for a spreadsheet to keep whole."""
         text = json.dumps([self.base_seed, self.dataset, self.algorithm, run])

@@ -23,6 +23,7 @@ Dispatch = Callable[[Plan, Todo], Answers]
 
 _CLUSTER_TRIES = 3  # in a row with no run finished
 _WORKER_BYTES = 300e6
+_SMALL_JOB = 5e8  # of effort: over long before a second worker could start
 
 
 def count_workers(plan: Plan, jobs: int | None) -> int:
@@ -37,6 +38,9 @@ def count_workers(plan: Plan, jobs: int | None) -> int:
             f"A run needs about {need / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB are free. "
             "Use a smaller population, k or dataset."
         )
+    small = plan.config.runs * sum(cell.effort for cell in plan.cells) < _SMALL_JOB
+    if small and not jobs and not any(cell.company for cell in plan.cells):
+        return 1
     return min(jobs or joblib.cpu_count(), int(free // need))
 
 

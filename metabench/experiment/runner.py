@@ -24,17 +24,11 @@ class Outcome:
     """By key and run number."""
 
 
-def effort(cell: Cell) -> float:
-    """A guess at a run's time, for the order of work and the time remaining."""
-    population, iterations, evaluations = cell.budget
-    return cell.task.size.effort * (evaluations or population * (iterations or 0))
-
-
 def _in_order(cells: Sequence[Cell]) -> list[Cell]:
     """A company at a time, so that workers seldom restart, and a dataset at a time, so that it is laid out
     once. Within that the longest go first, so that no core idles at the end."""
-    heaviest = {cell.dataset: effort(cell) for cell in sorted(cells, key=effort)}
-    return sorted(cells, key=lambda c: (c.company, -heaviest[c.dataset], c.dataset, c.objective, -effort(c)))
+    heaviest = {cell.dataset: cell.effort for cell in sorted(cells, key=lambda cell: cell.effort)}
+    return sorted(cells, key=lambda c: (c.company, -heaviest[c.dataset], c.dataset, c.objective, -c.effort))
 
 
 def made(
@@ -43,7 +37,7 @@ def made(
     """Each run as it arrives, under a progress bar. A fault is told the first time that it comes."""
     if not todo:
         return
-    efforts, told = {cell.key: effort(cell) for cell in todo.values()}, set()
+    efforts, told = {cell.key: cell.effort for cell in todo.values()}, set()
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),

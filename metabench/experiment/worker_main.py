@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import gc
 import os
 import pickle
 import queue
@@ -15,6 +16,7 @@ from typing import IO, Any
 
 import psutil
 from numba.core import event
+from numba.core.registry import cpu_target
 
 from metabench.core.task import Task
 from metabench.experiment import provenance, sources
@@ -128,6 +130,7 @@ def _guard(lifeline: int, pipes: list[IO[bytes]]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at Python's 700, collecting takes a tenth of the start-up
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a plug-in prints is a message
@@ -138,6 +141,7 @@ def main() -> None:
     event.register("numba:compiler_lock", clock)
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    cpu_target.target_context.refresh()  # or the first run would, while the parent waits
     held: dict[str, Any] = {}
     while True:
         try:

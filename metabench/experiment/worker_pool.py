@@ -13,7 +13,8 @@ import subprocess
 import sys
 import threading
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -117,12 +118,18 @@ _lock = threading.Lock()
 _idle: dict[str, list[_Worker]] = defaultdict(list)
 _busy: dict[str, set[_Worker]] = defaultdict(set)
 _stopped: set[str] = set()
+_SPARE = ""  # in place of an experiment's token
 
 
-def start_workers(experiment: str, count: int) -> None:
-    """Ahead of need, so that they import while the parent does."""
-    with _lock:
-        _idle[experiment] += [_Worker() for _ in range(count)]
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Start one worker ahead of need, so that it imports while the parent does."""
+    _idle[_SPARE].append(_Worker())
+    try:
+        yield
+    finally:
+        for worker in _idle.pop(_SPARE):
+            worker.close()
 
 
 def _take(experiment: str, company: str) -> _Worker | None:
@@ -130,7 +137,8 @@ def _take(experiment: str, company: str) -> _Worker | None:
     with _lock:
         if experiment in _stopped:
             return None
-        worker = _idle[experiment].pop() if _idle[experiment] else None
+        idle = _idle[experiment] or _idle[_SPARE]
+        worker = idle.pop() if idle else None
         if worker and (worker.company not in ("", company) or worker.process.poll() is not None):
             worker.close()
             worker = None
