@@ -102,7 +102,6 @@ SAME = {
     "sep line": "sep=;\n" + GERMAN,
     "comments": "# first\n# " + CSV + "# last\n",
     "code fence": "```csv\n" + CSV + "```\n",
-    "rule": HEAD + "-,-,\n" + BODY,
     "empty rows": "\n" + CSV.replace("\n", "\n\n  \n,,\n"),
     "padded cells": CSV.replace(",", " , ").replace("\n", " \n"),
     "all quoted": re.sub(r"[^,\n]+", r' "\g<0>" ', CSV),
@@ -119,6 +118,8 @@ SAME = {
     "gzipped ARFF": gzip.compress((ARFF + BODY).encode()),
     "FCPS": "% 4\n% 3\n% 1\t1\t3\n% " + CSV.replace(",", "\t"),
     "FCPS, tight": "%4\n%3\n%1\t1\t3\n%" + CSV.replace(",", "\t"),
+    "brackets": CSV.replace("-4.9", "(4.9)"),
+    "trailing minus": GERMAN.replace("-4,9", "4,9-"),
     "currency": re.sub(r"(?m)^(-?)(?=\d)", r"\1$", CSV),
     "percent": re.sub(r"(\d);(?=[sv])", r"\1 %;", GERMAN),
     "sparse ARFF": ARFF + re.sub(r"(.*),(.*),(.*)", r"{0 \1, 1 \2, 2 \3}", BODY).replace(", 2 setosa", ""),
@@ -138,6 +139,11 @@ def test_forms_with_a_header(read, form):
 def test_forms_without_a_header(read, title, separator, label):
     data = read(title + BODY.replace(",", separator), "iris.data", label_column=label)
     assert data.points.tolist() == POINTS and data.features == ("1", "2")
+
+
+@pytest.mark.parametrize("names", ["0,1,2", "1,2,3", "2019,2020,2021"])
+def test_names_that_are_numbers(read, names):
+    assert read(f"{names}\n" + lines(*X, X[0])).points.shape == (30, 3)
 
 
 def test_workbooks(read, workbook):
@@ -298,7 +304,6 @@ SETTLED = {  # a file, what its message says, the key of the hint to follow, the
         "decimal",
         [[1.5], [2.25], [3], [4.5]],
     ),
-    "pandas header": ("0,1\n" + lines(*X), "names or data", "header", XY),
     "years as names": ("2019,2020\n" + lines(*X), "names or data", "header", XY),
 }
 

@@ -5,6 +5,7 @@ quantity, since an income has as many digits as a zip code.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -83,6 +84,8 @@ def find_roles(
     for name in unsure:
         if _words(name) not in axes and (role := _by_values(table.text(name), numeric[name], distinct[name])):
             found[name] = role
+    if Counter(found.values())[ROW_NUMBER] > 2:  # rankings, of which only the first column may count rows
+        found = {name: role for name, role in found.items() if role != ROW_NUMBER or name == table.columns[0]}
     if names and names[0] in unsure and _is_anonymous(names[0]) and _dwarfs(points, distinct[names[0]]):
         found[names[0]] = ID
     if len(found) < len(rest):  # if all columns look like that, it is what the data is like
@@ -95,8 +98,8 @@ def find_roles(
         rest = [name for name in rest if name not in roles]
         if len(rest) > 1 and not any(role == LABEL and name not in ours for name, role in roles.items()):
             ends = [name for name in (rest[-1], rest[0]) if name in unsure and _words(name) not in axes]
-            others = [distinct[name] for name in rest]
-            labels = [name for name in ends if _holds_classes(name, numeric[name], distinct[name], others)]
+            others = {name: distinct[name] for name in rest}
+            labels = [name for name in ends if _holds_classes(name, numeric[name], others)]
             roles |= dict.fromkeys(labels[:1], LABEL)
     return {name: roles[name] for name in names if name in roles and name not in keep}
 
@@ -191,14 +194,14 @@ def _are_codes(whole: np.ndarray, rows: int) -> bool:
     return 2 <= len(whole) <= rows / 3 and -1 <= whole[0] <= 2 and whole[-1] <= 2 * len(whole)
 
 
-def _holds_classes(name: str, column: np.ndarray, whole: np.ndarray, features: list[np.ndarray]) -> bool:
+def _holds_classes(name: str, column: np.ndarray, distinct: dict[str, np.ndarray]) -> bool:
     """Codes that come in blocks, or that have no real name and are unlike the other columns."""
-    rows = len(column)
+    rows, whole, features = len(column), distinct[name], distinct.values()
     if not _are_codes(whole, rows):
         return False
     if rows >= 10 and np.count_nonzero(np.diff(column)) < len(whole):
         return True
-    if not _is_anonymous(name) or len(whole) > 100:
+    if len(whole) > 100 or not (_words(name) == "y" or all(map(_is_anonymous, distinct))):
         return False
     like_the_rest = all(len(other) > 0 and other[0] <= 2 for other in features)
     fewer_values = 2 * len(whole) <= np.median([len(other) for other in features])

@@ -17,6 +17,8 @@ from metabench.tables.columns import find_column, find_columns
 from metabench.tables.numerals import JOIN, UNITS, kind
 from metabench.tables.reader import Table
 
+_LEDGER = re.compile(rf"(?<![^\0])(?:\(([\d., {UNITS}]+)\)|(\d[\d., ]*)-)(?![^\0])")
+
 
 class Columns(NamedTuple):
     """What a file's columns are, apart from the ignored ones."""
@@ -37,7 +39,7 @@ def sort_columns(spec: DatasetSpec, table: Table) -> Columns:
     problems = Problems(str(table.path), table.place, ignore)
     left_out = {label, *ignore}
     names = [name for name in table.columns if name not in left_out]
-    table = replace(table, packed={name: _as_numbers(blocks) for name, blocks in table.packed.items()})
+    table = replace(table, packed=table.packed | {name: _as_numbers(table.packed[name]) for name in names})
     has_total = _note_total(table, problems)
 
     points = np.empty((len(table.lines), len(names)))
@@ -114,7 +116,10 @@ def _named(spec: DatasetSpec, table: Table) -> tuple[str | None, list[str], list
 
 
 def _as_numbers(blocks: list[str]) -> list[str]:
-    """A column with 1 and 0 for TRUE and FALSE, or without the one currency or percent sign of its cells."""
+    """With 1 and 0 for TRUE and FALSE, -5 for a ledger's (5) and 5-, and no currency or percent sign."""
+    blocks = [
+        _LEDGER.sub(r"-\1\2", block) if ")" in block or "-\0" in block + JOIN else block for block in blocks
+    ]
     first = next((cell for block in blocks for cell in block.split(JOIN) if kind(cell) != "missing"), "")
     if first.lower() in ("true", "false"):
         return [block.lower().replace("true", "1").replace("false", "0") for block in blocks]

@@ -16,11 +16,7 @@ def find_column(names: Sequence[str], wanted: int | str, where: str, kind: str =
     if word in names:
         return word
     alike = [name for name in names if name.casefold() == word.casefold()]
-    if len(alike) > 1:
-        raise InputError(
-            f"{where}: '{word}' could be {' or '.join(map(repr, alike))}. Match the letter case."
-        )
-    if alike:
+    if len(alike) == 1:
         return alike[0]
     word = {"first": "1", "last": "-1"}.get(word.lower(), word)
     if not re.fullmatch(r"[+-]?[0-9]{1,18}", word):

@@ -80,12 +80,10 @@ def _unpacked(path: Path) -> bytes:
 
 def sample(items: Iterator[Any], size: Any, budget: int = 200_000) -> list[Any]:
     """The first items, from which a file's layout is judged: 1,000 of them, or fewer if they are large."""
-    head = []
-    for item in items:
+    head: list[Any] = []
+    while len(head) < 1000 and (budget >= 0 or len(head) < 12) and (item := next(items, None)) is not None:
         head.append(item)
         budget -= size(item)
-        if len(head) >= 1000 or (budget < 0 and len(head) >= 12):
-            break
     return head
 
 
@@ -119,10 +117,8 @@ def _delimited(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row
             start += len(record)
             record.clear()
     except csv.Error:
-        raise InputError(
-            f"{path}, line {start}: a quotation mark is not closed, "
-            f"or a cell is past the limit of {csv.field_size_limit():,} characters."
-        ) from None
+        fault = f"a quotation mark is not closed, or a cell has over {csv.field_size_limit():,} characters"
+        raise InputError(f"{path}, line {start}: {fault}.") from None
 
 
 def _separator(path: Path, head: list[str], decimal: Mark | None) -> str:
@@ -219,45 +215,31 @@ def _workbook(path: Path, content: bytes, sheet: int | str | None, decimal: Mark
 
     def rows(page: Any) -> Iterator[Row]:
         page.reset_dimensions()  # some programs write a wrong size, at which the reader would stop
-        found = enumerate(page.iter_rows(values_only=True), 1)
-        while True:
-            with warnings.catch_warnings(action="ignore"):  # about styles and extensions, not values
-                batch = list(islice(found, 200))
-            if not batch:
-                return
-            if batch[-1][0] > 2**20:
+        for line, values in enumerate(page.iter_rows(values_only=True), 1):
+            if line > 2**20:
                 raise ValueError("more rows than a sheet can have")
-            for line, values in batch:
-                if values.count(None) < len(values):
-                    yield line, trimmed([text(value) for value in values])
+            if values.count(None) < len(values):
+                yield line, trimmed([text(value) for value in values])
 
     def has_table(page: Any) -> bool:
         return sum(any(kind(cell) == "number" for cell in cells) for _, cells in islice(rows(page), 50)) > 1
 
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, not values
     try:
-        with BytesIO(content) as file:
-            if (size := sum(part.file_size for part in zipfile.ZipFile(file).infolist())) > MAX_UNPACKED:
-                raise InputError(f"{path} unpacks to {size:,} bytes; the limit is {MAX_UNPACKED:,}. Use CSV.")
-            with warnings.catch_warnings(action="ignore"):
-                book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            if sheet is not None:
-                page = book[find_column([page.title for page in book.worksheets], sheet, str(path), "sheet")]
-            else:
-                shown = [page for page in book.worksheets if page.sheet_state == "visible"]
-                page, *others = [page for page in shown if has_table(page)] or shown[:1]
-                if others:
-                    titles = ", ".join(repr(one.title) for one in [page, *others])
-                    raise InputError(
-                        f"{path} has tables on the sheets {titles}. Save one as a file of its own.",
-                        Advice("Or choose one, as with {}.", "sheet", page.title),
-                    )
-            yield from rows(page)
+        size = sum(part.file_size for part in zipfile.ZipFile(BytesIO(content)).infolist())
+        if size > MAX_UNPACKED:
+            raise InputError(f"{path} unpacks to {size:,} bytes; the limit is {MAX_UNPACKED:,}. Use CSV.")
+        book = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True, keep_links=False)
+        shown = [page.title for page in book.worksheets if page.sheet_state == "visible"]
+        if sheet is None and len(tables := [n for n in shown if has_table(book[n])] or shown[:1]) > 1:
+            several = f"{path} has tables on the sheets {', '.join(map(repr, tables))}. Save one by itself."
+            raise InputError(several, Advice("Or choose one, as with {}.", "sheet", tables[0]))
+        name = tables[0] if sheet is None else find_column(book.sheetnames, sheet, str(path), "sheet")
+        yield from rows(book[name])
     except InputError:
         raise
     except Exception as error:  # a damaged archive fails in zipfile, zlib, the XML parser or openpyxl
-        raise InputError(
-            f"{path} is not a readable xlsx workbook ({error}). Save it as xlsx or CSV."
-        ) from None
+        raise InputError(f"{path} is not a readable xlsx workbook ({error}). Save it as CSV.") from None
 
 
 def trimmed(cells: list[str]) -> list[str]:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from metabench.core.errors import Advice, InputError
 from metabench.tables.formats import Row, trimmed
@@ -13,8 +13,7 @@ from metabench.tables.numerals import kind, number
 _CORNERS = {"name", "id", "label", "class", "species", "dataset", "country", "sample", "problem", "function"}
 
 
-@dataclass
-class Layout:
+class Layout(NamedTuple):
     names: list[str] | None
     start: int
     """The first data row's place among the rows given."""
@@ -35,7 +34,6 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
     used = max(len(trimmed(row)) for row in typical)
     tallies = [Counter(kind(row[j]) for row in typical[-25:]) for j in range(min(width, 300))]
     numeric = [j for j, tally in enumerate(tallies) if tally["number"] >= max(tally["text"], 1)]
-    commented = len(rows) > 1 and all(row[0].startswith("%") for row in rows[:2])
 
     def fits(row: list[str]) -> bool:
         return len(row) >= used and len(trimmed(row)) <= width
@@ -46,7 +44,7 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
     def as_names(row: list[str]) -> list[str] | None:
         if row[0][:1] in ("#", "%") and separator == " ":  # as numpy.savetxt writes it
             row = row[1:] if len(row[0]) == 1 and len(row) != width else [row[0][1:] or row[0], *row[1:]]
-        elif separator and re.match(r"# (?!of )|%" if commented else r"# (?!of )", row[0]):
+        elif re.match(r"# (?!of )", row[0]) or (data > 1 and rows[0][0][:1] == row[0][:1] == "%"):
             row = [row[0][1:].strip(), *row[1:]]
         named = sum(j < len(row) and bool(row[j]) and kind(row[j]) != "number" for j in numeric)
         whole = all(kind(cell) != "number" or cell.isdigit() for j, cell in enumerate(row) if j in numeric)
@@ -80,8 +78,6 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
             found, key=lambda i: (len(set(found[i]) - {""}), not _set_apart(i, lines, rows, separator), -i)
         )
         names, start = found[at], at + 1
-        if width > 1 and not "".join(rows[start]).strip("-=_\u2013\u2014"):  # a rule under the header
-            start += 1
         if start in found and start < data and not count(rows[start], "number"):
             raise InputError(
                 f"{path}, line {lines[start]}: this looks like a second header or a row of units, "
@@ -92,21 +88,16 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
     start = next((i for i, row in enumerate(rows) if not is_title(row)), 0)
     row, least = rows[start], used if separator else 0
     above = trimmed(rows[start - 1]) if start else []
-    if (
-        header is not False
-        and sum(map(bool, above)) > 1
-        and separator != " "
-        and above[0][:1] != "#"
-        and numeric
-    ):
+    could_be_names = sum(map(bool, above)) > 1 and separator != " " and above[0][:1] != "#"
+    if header is not False and could_be_names and numeric:
         raise InputError(
             f"{path}, line {lines[start - 1]}: {len(above)} column names, but line {lines[start]} has "
             f"{len(row)} cells. Give each column a name, and quote numbers that hold the separator.",
             Advice("If that line is a title, say {}.", "header", False),
         )
     if header is None and fits(row):
-        header = not numeric or (0 not in numeric and row[0].lower() in _CORNERS)
-        if not header and _numbered(row, rows[start + 1 : start + 25], numeric):
+        named = not numeric or (0 not in numeric and row[0].lower() in _CORNERS)
+        if (header := named or _numbered(row, rows[start + 1 : start + 25], numeric)) is None:
             raise InputError(
                 f"{path}, line {lines[start]}: the row that starts with '{', '.join(row[:4])}' could be "
                 "column names or data.",
@@ -126,8 +117,8 @@ def _set_apart(i: int, lines: list[int], rows: list[list[str]], separator: str |
     return phrase or lines[i + 1] > lines[i] + 1 or rows[i][0].startswith(("#", "sep="))
 
 
-def _numbered(row: list[str], below: list[list[str]], numeric: list[int]) -> bool:
-    """Whether a first row of numbers looks like names: pandas' 0, 1, 2, or years, or wavelengths."""
+def _numbered(row: list[str], below: list[list[str]], numeric: list[int]) -> bool | None:
+    """Whether a first row of numbers is names, such as pandas' 0, 1, 2, or years. None if it may be."""
 
     def ladder(cells: list[str]) -> list[float]:
         values = [number(cells[j]) for j in numeric if j < len(cells) and cells[j]]
@@ -137,15 +128,9 @@ def _numbered(row: list[str], below: list[list[str]], numeric: list[int]) -> boo
 
     if not (values := ladder(row)) or not below or all(ladder(cells) for cells in below):
         return False
-    if (
-        (not row[0] and values[1] - values[0] == 1)
-        or len(values) >= 4
-        or 1900 <= values[0] <= values[-1] <= 2100
-    ):
+    years, counts = values[0] >= 1900 and values[-1] <= 2100, values[:2] in ([0, 1], [1, 2])
+    fractions = not any(cell.lstrip("-").isdigit() for cells in below for cell in cells[1:300])
+    counts_columns = counts and fractions and row[numeric[0]].isdigit()
+    if (len(values) >= 3 and (years or not row[0])) or (counts_columns and len(below) >= 5):
         return True
-    fractions = not any(
-        re.fullmatch(r"-?\d+", cells[j]) for cells in below for j in numeric if j < len(cells)
-    )
-    return values[:3] == [0, 1, 2] or (
-        fractions and all(row[j].isdigit() for j in numeric) and values[0] <= 1
-    )
+    return None if years or counts_columns or not row[0] or len(values) >= 4 or values == [0, 1, 2] else False

@@ -35,10 +35,7 @@ def _proof(mark: str, other: str) -> re.Pattern[str]:
 
 _SIGN: dict[Mark, str] = {"point": ".", "comma": ","}
 _PROOF: dict[Mark, re.Pattern[str]] = {"point": _proof(r"\.", ","), "comma": _proof(",", r"\.")}
-_EITHER: dict[Mark, re.Pattern[str]] = {
-    "point": _cell(r"[1-9]\d{0,2}\.\d{3}"),
-    "comma": _cell(r"[1-9]\d{0,2},\d{3}"),
-}
+_EITHER = {mark: _cell(rf"[1-9]\d{{0,2}}[{sign}]\d{{3}}") for mark, sign in _SIGN.items()}
 _ROUND_THOUSAND, _UNDER_A_THOUSAND = _cell(r"[1-9]\d{0,2}\.\d\d0"), _cell(r"[1-9]\d{0,2}")
 
 

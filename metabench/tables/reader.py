@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,13 +9,14 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 import numpy as np
 
 from metabench.core.errors import Advice, InputError
 from metabench.tables import numerals
 from metabench.tables.arrays import MAX_CELLS
-from metabench.tables.formats import MAX_COLUMNS, Contents, Row, read_contents, sample, trimmed
+from metabench.tables.formats import MAX_COLUMNS, Row, read_contents, sample, trimmed
 from metabench.tables.layout import Layout, find_layout
 from metabench.tables.numerals import JOIN, Mark
 
@@ -68,8 +68,7 @@ class Table:
     def not_a_number(self, column: str, row: int) -> str:
         cell = self.text(column)[row]
         why = " with the decimal mark of the rest" if numerals.kind(cell) == "number" else ""
-        shown = cell if len(cell) <= 40 else cell[:37] + "..."
-        return f"{self.place(row)}: {shown!r} in column '{column}' is not a number{why}."
+        return f"{self.place(row)}: {cell[:40]!r} in column '{column}' is not a number{why}."
 
     def parse(self, column: str) -> tuple[np.ndarray, np.ndarray]:
         """A column's values, and which of its cells are text."""
@@ -81,8 +80,7 @@ class Table:
         blocks = self.packed[column]
         if not any("." in block or "," in block for block in blocks):
             return "point"
-        own = numerals.proven_marks(blocks)
-        proven = own or self._proven
+        proven = numerals.proven_marks(blocks) or self._proven
         if cell := numerals.doubtful(blocks, proven):
             raise InputError(
                 f"{self.place(self.text(column).index(cell))}: '{cell}' in column '{column}' could be "
@@ -107,13 +105,9 @@ def read_table(
     """Read text, ARFF, xlsx, MAT or npy, gzipped or not. What is None is judged, or refused if unclear."""
     path = Path(path)
     try:
-        contents = read_contents(path, sheet, decimal)
+        source = read_contents(path, sheet, decimal)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    return _table(path, contents, header, "point" if contents.names else decimal)
-
-
-def _table(path: Path, source: Contents, header: bool | None, decimal: Mark | None) -> Table:
     rows = (row for row in source.rows if any(map(str.strip, row[1])))
     head: list[Row] = sample(rows, lambda row: len(row[1]))
     if not head:
@@ -121,7 +115,7 @@ def _table(path: Path, source: Contents, header: bool | None, decimal: Mark | No
     if max(len(cells) for _, cells in head) > MAX_COLUMNS:
         raise InputError(f"{path} has more than {MAX_COLUMNS:,} columns, which is the limit.")
     if source.names:
-        layout = Layout(list(source.names), 0, len(source.names), len(source.names))
+        layout, decimal = Layout(list(source.names), 0, len(source.names), len(source.names)), "point"
     else:
         layout = find_layout(path, head, source.separator, header)
 
@@ -135,14 +129,14 @@ def _table(path: Path, source: Contents, header: bool | None, decimal: Mark | No
             raise InputError(f"{path} has more than {MAX_CELLS:,} cells, which is the limit. Take a sample.")
         lines.append(np.array([line for line, _ in block], dtype=np.int64))
         for j, cells in enumerate(zip(*(cells for _, cells in block), strict=True)):
-            raw, tidy = JOIN.join(cells), _composed(JOIN.join(map(str.strip, cells)))
+            raw, tidy = JOIN.join(cells), normalize("NFC", JOIN.join(map(str.strip, cells)))
             verbatim[j].append(raw)
             columns[j].append(raw if raw == tidy else tidy)  # one string in memory where they are equal
     if not lines:
         raise InputError(f"{path} has no rows of data.")
 
     written = (layout.names or []) + [""] * layout.width
-    given = [_composed(" ".join(name.split())) for name in written[: layout.width]]
+    given = [normalize("NFC", " ".join(name.split())) for name in written[: layout.width]]
     filled = [j for j, column in enumerate(columns) if given[j] or any(part.strip(JOIN) for part in column)]
     span = slice(filled[0], filled[-1] + 1)  # without empty margins
     names = [name or str(j) for j, name in enumerate(given[span], 1)]
@@ -151,15 +145,8 @@ def _table(path: Path, source: Contents, header: bool | None, decimal: Mark | No
     if (twice := Counter(names).most_common(1)[0])[1] > 1:
         raise InputError(f"{path}: {twice[1]} columns are named '{twice[0]}'. Give each a name of its own.")
     packed = dict(zip(names, columns[span], strict=True))
-    as_written = tuple(zip(written[span], verbatim[span], strict=True))
-    nominal = tuple(source.nominal)
-    return Table(
-        path, any(given), np.concatenate(lines), packed, decimal, nominal, source.separator, as_written
-    )
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    kept, nominal = tuple(zip(written[span], verbatim[span], strict=True)), tuple(source.nominal)
+    return Table(path, any(given), np.concatenate(lines), packed, decimal, nominal, source.separator, kept)
 
 
 def _even(path: Path, rows: Iterable[Row], layout: Layout) -> Iterator[Row]:
