@@ -26,6 +26,12 @@ def drawn(view):
     return {found.name: found for found in drawings(view) if isinstance(found, Drawing)}
 
 
+def medians(runs):
+    """Where the box plot draws them."""
+    figure = plots.boxes(**drawn(view_of(runs))["boxes"].data)
+    return [line.get_xdata()[0] for line in figure.axes[0].lines if line.get_linewidth() == 1.8]
+
+
 def detailed(folder, runs, manifest=None):
     write_experiment(folder, runs, details=True)
     return view_of(runs, {"format": 1, **(manifest or {})}, folder)
@@ -67,8 +73,12 @@ def test_the_diagram_joins_the_control_to_just_those_that_the_headline_leaves_op
 
 def test_good_algorithms_stay_apart_on_the_axis_of_gaps():
     runs = wide([[1000, 1000.001, 1000.1, 5000]], objective="sse", best_known=1000)
-    floor, values = drawn(view_of(runs))["boxes"].data["panels"]["d0"]
-    assert np.concatenate(values) == pytest.approx([floor, -3, -1, np.log10(4000)]) and floor == -4
+    assert medians(runs) == pytest.approx([-4, -3, -1, np.log10(4000)])  # the floor stands for 0
+
+
+def test_a_box_shows_the_median_of_the_values_not_of_their_logarithms():
+    runs = pd.DataFrame({"dataset": "d", "algorithm": "a", "value": [5.0, 5.001, 15.0, 25.0]})
+    assert medians(runs) == pytest.approx([np.log10(runs["value"].median() - 5)])
 
 
 @pytest.mark.filterwarnings("error")
@@ -76,7 +86,7 @@ def test_values_from_1e_minus_300_to_1e10_with_zeros_and_negatives_are_drawn(tmp
     runs, manifest = function_runs(["a", "b", "c"], 5, suites=["classic"])
     found = drawn(detailed(tmp_path, runs, manifest))
     floor, values = found["boxes"].data["panels"]["classic_f5_d30"]
-    assert floor == -301 and -300 < values[0][0] < -299.8 and 9 < values[2][0] < 10
+    assert floor == -301 and 0 < values[0][0] < 2e-300 and values[2][0] > 1e9
     for name in ("boxes", "convergence-evaluations"):
         assert painting.paint(found[name]).pdf.startswith(b"%PDF")
 

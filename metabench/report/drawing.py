@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 
 # Okabe and Ito's palette, then colours of Paul Tol's and ColorBrewer's colour-blind-safe schemes.
@@ -62,7 +64,7 @@ class Look(NamedTuple):
 
 
 def looks(labels: dict[str, str]) -> dict[str, Look]:
-    """A built-in algorithm always has its own look; others take the free ones in order.
+    """An algorithm in `COLOURS` always has its own look; others take the free ones in order.
 
     Marker and dashes change along with the colour, so that colour is never the only clue.
     """
@@ -76,6 +78,12 @@ def looks(labels: dict[str, str]) -> dict[str, Look]:
             label, colours[i % len(colours)], _MARKERS[i % len(_MARKERS)], _DASHES[i % len(_DASHES)]
         )
     return found
+
+
+def exponents(gaps: np.ndarray, floor: float) -> np.ndarray:
+    """For a logarithmic axis on which all gaps under 10 ** floor, and those of 0, lie at the bottom."""
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.log10(np.maximum(gaps, 0)), floor)
 
 
 def pages(name: str, items: Sequence[T], most: int, step: int = 1) -> Iterator[tuple[str, list[T]]]:

@@ -12,7 +12,7 @@ from metabench.analysis.results import side_table
 from metabench.analysis.summary import samples
 from metabench.core.files import safe_name
 from metabench.report import decision, scatter, sweeps
-from metabench.report.drawing import Drawing, Drawings, Look, NoDrawing, looks, pages
+from metabench.report.drawing import Drawing, Drawings, Look, NoDrawing, exponents, looks, pages
 from metabench.report.view import View
 from metabench.report.wording import wrap
 
@@ -62,7 +62,8 @@ def _references(view: View) -> pd.Series:
 
 def _floor(view: View, finals: np.ndarray, reference: float) -> float:
     """The exponent at the bottom of an axis of gaps: somewhat under the least that is more than a tie."""
-    gaps, noise = finals - reference, view.tolerance * abs(reference)
+    with np.errstate(over="ignore"):
+        gaps, noise = finals - reference, view.tolerance * abs(reference)
     gaps = gaps[np.isfinite(gaps) & (gaps > noise)]
     least = gaps.min() if gaps.size else noise or 1e-8
     return math.floor(math.log10(least) - 0.5)
@@ -74,11 +75,6 @@ def _gap_label(view: View) -> str:
     return "gap to the optimum" if view.grid("best_known").notna().any(axis=1).all() else "gap to the best"
 
 
-def _exponents(values: np.ndarray, reference: float, floor: float) -> np.ndarray:
-    with np.errstate(divide="ignore"):
-        return np.maximum(np.log10(np.maximum(values - reference, 0)), floor)
-
-
 def _boxes(view: View, styles: Looks) -> Drawings:
     cells, references = samples(view.runs, view.measure), _references(view)
     as_gaps = view.measure == "value" and not view.maximise
@@ -86,7 +82,7 @@ def _boxes(view: View, styles: Looks) -> Drawings:
     rows = max(1, int(8.5 / (0.5 + 0.125 * lines * len(styles))))
     words = [f"The {view.title} of each run, {view.direction}."]
     if view.summary["runs"].max() > 1:
-        words.append("A box spans the quartiles, and a whisker reaches the last run within 1.5 boxes of it.")
+        words.append("A box spans the quartiles, and whiskers the runs within 1.5 interquartile ranges.")
     if as_gaps:
         words.append(_GAP)
     for name, datasets in pages("boxes", view.datasets, 3 * rows, 3):
@@ -96,7 +92,8 @@ def _boxes(view: View, styles: Looks) -> Drawings:
             floor, best = None, references[dataset]
             if as_gaps and np.isfinite(best):
                 floor = _floor(view, np.concatenate(runs), best)
-                runs = [_exponents(values, best, floor) for values in runs]
+                with np.errstate(over="ignore"):
+                    runs = [values - best for values in runs]
             panels[view.dataset(dataset)] = (floor, runs)
         xlabel = _gap_label(view) if as_gaps else view.title
         data = {"panels": panels, "key": list(styles.values()), "xlabel": xlabel}
@@ -119,7 +116,7 @@ def _curves(
     finals = np.array([line[-1, 1] for line in lines.values()])
     floor = _floor(view, finals, best) if lines else 0
     for line in lines.values():
-        line[:, 1:] = _exponents(line[:, 1:], best, floor)
+        line[:, 1:] = exponents(line[:, 1:] - best, floor)
     return floor, lines
 
 

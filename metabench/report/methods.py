@@ -65,7 +65,8 @@ def _settings(view: View) -> TextTable:
         parts = [
             f"{name} = {' / '.join(dict.fromkeys(map(str, them)))}" for name, them in values.items() if them
         ]
-        rows.append([Entry(title), Entry(plain(without_paths(", ".join(parts))) or "none")])
+        nothing = "none" if variants[0] else "not known"
+        rows.append([Entry(title), Entry(plain(without_paths(", ".join(parts))) or nothing)])
     return TextTable("parameters", "The algorithms' parameters", ["Algorithm", "Parameters"], [rows], keys=2)
 
 
@@ -142,11 +143,12 @@ def _protocol(view: View) -> list[str]:
     terms = [f"a budget of {config[key]:,} {unit}" for key, unit in budgets.items() if config.get(key)]
     if config.get("population"):
         terms.append(f"a population of {config['population']}, unless its parameters give another")
-    lines = []
+    lines, each = [], "Each algorithm"
+    if config and (foreign := [view.algorithm(name) for name, entry in view.entries.items() if not entry]):
+        lines.append(f"The results of {_all(foreign)} come from elsewhere, under a protocol of their own.")
+        each = "Each of the others"
     if config.get("runs") and terms:
-        lines.append(
-            f"Each algorithm made {count(config['runs'], 'run')} on each problem, with {_all(terms)}."
-        )
+        lines.append(f"{each} made {count(config['runs'], 'run')} on each problem, with {_all(terms)}.")
     if "seed" in config:
         lines.append(f"The seeds of the runs derive from the seed {config['seed']}.")
     if "metabench" in versions:

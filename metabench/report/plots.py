@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cbook import boxplot_stats
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
-from metabench.report.drawing import COLOURS, Look
+from metabench.report.drawing import COLOURS, Look, exponents
 from metabench.report.style import DPI, FAINT, INK, LINE, WIDTH, folded, plain_ticks, power_ticks, sheet
 
 _CLUSTER_COLOURS = [colour for colour in COLOURS.values() if colour != "#000000"]
+_BOX = ("whislo", "q1", "med", "q3", "whishi", "fliers")
 
 
 def _columns(panels: int) -> int:
@@ -72,15 +74,20 @@ def ecdf(lines: dict[Look, np.ndarray]) -> Figure:
 
 
 def boxes(panels: dict[str, tuple[float | None, list[np.ndarray]]], key: list[Look], xlabel: str) -> Figure:
-    """A panel has each algorithm's values, which are exponents if it also has a floor."""
+    """A panel has each algorithm's values, which go on a logarithmic axis if it also has a floor."""
     names = [folded(look.label, 34) for look in key]
     height = 0.1 + LINE * len(names) * max(name.count("\n") + 1 for name in names)
     columns = _columns(len(panels))
     figure, axes = sheet(list(panels), columns, height, xlabel=xlabel)
     for place, (ax, (floor, samples)) in enumerate(zip(axes, panels.values(), strict=True)):
         finite = [sample[np.isfinite(sample)] for sample in samples]
-        parts = ax.boxplot(
-            finite,
+        summaries = boxplot_stats(finite)
+        if floor is not None:  # the quartiles are those of the values, not of their logarithms
+            for summary in summaries:
+                summary.update({key: exponents(summary[key], floor) for key in _BOX})
+            finite = [exponents(values, floor) for values in finite]
+        parts = ax.bxp(
+            summaries,
             orientation="horizontal",
             widths=0.64,
             patch_artist=True,
@@ -124,7 +131,8 @@ def dots(panels: dict[str, np.ndarray], names: list[str], key: list[Look], xlabe
     offsets = np.linspace(-0.35, 0.35, len(key) + 2)[1:-1]
     for place, (ax, (title, values)) in enumerate(zip(axes, panels.items(), strict=True)):
         finite = values[np.isfinite(values)]
-        if finite.size and finite.min() > 0 and finite.max() > 50 * finite.min():
+        usual = np.min if len(panels) == 1 else np.median  # one score near 0 is no reason for logarithms
+        if finite.size and finite.min() > 0 and finite.max() > 50 * usual(finite):
             values = np.log10(values)
             power_ticks(ax.yaxis, np.log10(finite.min()), math.ceil(np.log10(finite.max())), 5)
         else:
