@@ -86,6 +86,12 @@ def test_three_groups(form):
     assert labels.max() == 2 and adjusted_rand_score(GROUPS[: len(labels)], labels) > 0.95
 
 
+def test_a_yes_or_no_feature_does_not_outweigh_real_groups():
+    rng = np.random.default_rng(0)
+    points = np.column_stack([rng.random(300) < 0.5, rng.normal(GROUPS * 50, 5), rng.random(300) < 0.1])
+    assert adjusted_rand_score(GROUPS, find_clusters(points, k_max=12).labels) == 1
+
+
 def test_a_wild_value_gets_a_centre_of_its_own():
     points = CENTRES + np.random.default_rng(0).normal(size=(300, 2))
     points[0] = 5000, -4000

@@ -20,6 +20,7 @@ from metabench.clustering.choose_k import (
     choose_scaled,
     sample,
     spread_ratio,
+    standard_units,
 )
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask, check_k
@@ -28,7 +29,7 @@ from metabench.core.files import csv_bytes
 from metabench.core.task import Budget
 from metabench.data.dataset import Dataset
 from metabench.data.load import builtin_values, counted
-from metabench.data.prepare import prepare, scaled
+from metabench.data.prepare import prepare
 from metabench.data.spec import DatasetSpec
 from metabench.experiment.entries import parse_k
 from metabench.experiment.execute import execute
@@ -68,14 +69,14 @@ def find_clusters(
 
     standardise, choice = False, None
     if may_scale and spread_ratio(points) > WIDE_RATIO:
-        standardise, choice = choose_scaled(sample(points, seed), quick, k_max)
+        standardise, choice = choose_scaled(sample(points, seed), standard_units(points), quick, k_max)
     if k is None:
         choice = choice or choose_k(sample(points, seed), quick, k_max)
         k = choice.k
     else:
         choice = None
     if standardise:
-        points = scaled(points.copy(), "zscore")
+        points = (points - points.mean(axis=0)) / standard_units(points)
     passes = max(200 + 5 * k, min(10_000, 2500 * k, 100_000_000 * k // points.size))
     _, labels, sizes = np.unique(lowest_sse(points, k, seed, passes), return_inverse=True, return_counts=True)
     return Clustering(np.argsort(np.argsort(-sizes, kind="stable"))[labels], points, standardise, choice)

@@ -58,9 +58,7 @@ def read_measurements(spec: DatasetSpec) -> Measurements:
     source = spec.path or spec.title
     if not features:
         found = listed([f"{name} ({role})" for name, role in left_out.items()], 20)
-        raise InputError(
-            f"{source} has no column of measurements: {found}. Name any that is one with --keep."
-        )
+        raise InputError(f"{source} has no column of measurements: {found}. Use --keep for any with numbers.")
     rows, gaps = _treated(points, spec.missing, source)
     return Measurements(table, features, points, rows, left_out, gaps)
 

@@ -35,29 +35,27 @@ class Choice(NamedTuple):
 
 
 def sample(points: np.ndarray, seed: int) -> np.ndarray:
-    """The rows to judge, in their varying features, with each value spread over the step it was rounded to.
+    """The rows to judge, with each value spread over the step it was rounded to.
 
     Whole numbers would otherwise be a lattice of perfect clusters. Rows that are repeated with nothing
     one step away are copies rather than rounded neighbours, and count once.
     """
     rng = np.random.default_rng(seed)
     points = points[rng.permutation(len(points))[:MOST_ROWS]]
-    points = points[:, np.ptp(points, axis=0) > 0]
-    if not points.size:
-        return points
     gaps = [np.diff(np.unique(column)) for column in points.T]
-    steps = np.array([np.quantile(gap, 0.25, method="lower") for gap in gaps])
+    steps = np.array([np.quantile(gap, 0.25, method="lower") if gap.size else 1.0 for gap in gaps])
     distinct, counts = np.unique(points, axis=0, return_counts=True)
     if (copies := np.median(counts)) > 1 and len(distinct) > 12:
         apart = KDTree(distinct / steps).query(distinct / steps, 2, p=np.inf)[0][:, 1]
         if np.median(apart) > 2:
             points = np.repeat(distinct, np.ceil(counts / copies).astype(int), axis=0)
-    rounded = np.array([len(gap) + 1 < len(points) for gap in gaps])
+    rounded = np.array([0 < len(gap) < len(points) - 1 for gap in gaps])
     return points + rounded * steps * rng.uniform(-0.5, 0.5, points.shape)
 
 
 def _components(points: np.ndarray) -> np.ndarray:
     """The principal components that hold 95% of the variance. The others hardly move a centre."""
+    points = points - points[0]  # exact for a constant feature, however large
     left, spread, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     needed = np.searchsorted(np.cumsum(spread**2), 0.95 * np.sum(spread**2)) + 1
     count = min(max(needed, 2), MOST_COMPONENTS, max(1, len(points) // 5), np.sum(spread > 1e-4 * spread[0]))
@@ -106,7 +104,7 @@ class _Search:
 
 def choose_k(points: np.ndarray, partition: Partition, k_max: int | None = None) -> Choice:
     """`points` comes from `sample`."""
-    if len(points) < 3 or not points.size:
+    if len(points) < 3 or not np.ptp(points, axis=0).any():
         return Choice(1, "none", {}, np.zeros(len(points), np.int64))
     search = _Search(points, partition)
     most = min(k_max or MOST_K, max(2, len(points) // 2))
@@ -160,14 +158,25 @@ def _separation(points: np.ndarray, labels: np.ndarray) -> float:
     return float(sizes @ np.log(sizes / n) / n - log_volume - len(sizes) * (d + 1) * np.log(n) / (2 * n))
 
 
-def choose_scaled(points: np.ndarray, partition: Partition, k_max: int | None = None) -> tuple[bool, Choice]:
+def standard_units(points: np.ndarray) -> np.ndarray:
+    """Each feature's standard deviation, or its range if it has only two values.
+
+    In standard deviations, any yes-or-no feature would be the sharpest division in the data.
+    """
+    low, high = points.min(axis=0), points.max(axis=0)
+    two_valued = ((points == low) | (points == high)).all(axis=0)
+    units = np.where(two_valued, high - low, points.std(axis=0, ddof=1))
+    return np.where(units > 0, units, 1.0)
+
+
+def choose_scaled(
+    points: np.ndarray, units: np.ndarray, partition: Partition, k_max: int | None = None
+) -> tuple[bool, Choice]:
     """Whether to standardise features of widely different spreads, and the choice of k that goes with it.
 
     The answer is no only if the clusters are plainly better without: then they are why the spreads differ.
     """
-    if not points.size:
-        return True, choose_k(points, partition)
-    standard = (points - points.mean(axis=0)) / points.std(axis=0)
+    standard = (points - points[0]) / units
     scaled = choose_k(standard, partition, k_max)
     if 5 * points.shape[1] <= len(points):
         raw = choose_k(points, partition, k_max)

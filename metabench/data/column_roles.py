@@ -30,8 +30,8 @@ _CODE = re.compile(
     r"(.+ )?(zip|zip ?code|post ?code|postal|plz|postleitzahl|pincode|fips)( ?\d)?"
     r"|(?!.* of )(.+ )?code( postal)?|region|channel"
 )
-_PHONE = re.compile(r"\b(\w*phone\w*|tel|telefon\w*|mobile|cell|fax|contact)\b")
-_DATE = re.compile(r"\b(\w*date|datum|datetime|time ?stamp|dob|birthday|born|created|updated)\b")
+_PHONE = re.compile(rf"(.+ )?(\w*phone|tel|telefon\w*|mobile|cell|fax|contact) ?({_NUMBER}|\d)?")
+_DATE = re.compile(r"(?!.*to date)(.*(date|datum|time ?stamp|\bdob|birthday)|created|updated)(time| .+)?")
 _LABEL = re.compile(
     r"(.+ )?(labels?|class(es)?|classlabel|target|clusters?|species|category|group|type|segment|kind|variety"
     r"|cultivar|diagnosis|outcome|truth)( (id|code|no|number|\d+))?|grp|cls|gt|gnd"
@@ -116,7 +116,7 @@ def _is_anonymous(name: str) -> bool:
 
 def _by_name(words: str, column: np.ndarray, whole: np.ndarray) -> str | None:
     rows, quantity = len(column), _QUANTITY.search(words)
-    if _DATE.search(words) and not quantity and "to date" not in words and np.fmin.reduce(column) >= 1900:
+    if _DATE.fullmatch(words) and not quantity and np.fmin.reduce(column) >= 1900:
         return DATE
     if not len(whole):
         return None
@@ -130,7 +130,7 @@ def _by_name(words: str, column: np.ndarray, whole: np.ndarray) -> str | None:
         return ID
     if _CODE.fullmatch(words):
         return CODE
-    if _PHONE.search(words) and not quantity and np.median(whole) >= 1e6:
+    if _PHONE.fullmatch(words) and not quantity and np.median(whole) >= 1e6:
         return PHONE
     if re.search(rf" {_NUMBER}$", words) and unique and whole[0] >= 1e4 and _same_length(whole):
         return ID
@@ -138,8 +138,9 @@ def _by_name(words: str, column: np.ndarray, whole: np.ndarray) -> str | None:
 
 
 def _by_values(cells: list[str], column: np.ndarray, whole: np.ndarray) -> str | None:
-    if whole[0] >= 1900_01_01 and whole[-1] <= 2100_12_31:
-        months, days = whole // 100 % 100, whole % 100
+    dates = whole * 100 + 1 if whole[-1] < 1e6 else whole  # a month, such as 202401, by its first day
+    if dates[0] >= 1900_01_01 and dates[-1] <= 2100_12_31:
+        months, days = dates // 100 % 100, dates % 100
         if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
             return DATE
     written = [cell for cell in cells[:1000] if kind(cell) == "number"]

@@ -1,4 +1,7 @@
-"""Stand-ins for the ten synthetic sets of the AutoTLBO paper, which gives neither data nor parameters."""
+"""Stand-ins for the ten synthetic sets of the AutoTLBO paper, which gives neither data nor parameters.
+
+Every size, mean, covariance and curve here is our choice.
+"""
 
 import zlib
 

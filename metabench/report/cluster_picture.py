@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 MOST_POINTS = 12_000
+MOST_NUMBERED = 100
 # Okabe and Ito's colour-blind-safe palette, then colours of Paul Tol's schemes.
 _COLOURS = [
     "#0072B2",
@@ -59,6 +60,8 @@ def _scatter(
     for shade, colour in enumerate(_COLOURS):
         ax.plot(*points[labels % len(_COLOURS) == shade].T, "o", color=colour, ms=size, markeredgewidth=0)
     ax.plot(*centres.T, "X", color="black", ms=7, markeredgecolor="white", markeredgewidth=0.5)
+    for number, centre in enumerate(centres[:MOST_NUMBERED], 1):
+        ax.annotate(str(number), centre, (4, 4), textcoords="offset points", weight="bold")
     ax.set(xlabel=_short(names[0], 50), ylabel=_short(names[1], 50))
 
 

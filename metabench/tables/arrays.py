@@ -52,7 +52,7 @@ def read_mat(path: Path, content: bytes, wanted: int | str | None) -> tuple[list
         name = find_column(list(arrays), wanted, str(path), "variable")
     matrix = arrays.pop(name)
     vectors = {name: array.ravel() for name, array in arrays.items() if min(array.shape) == 1}
-    rows, width, lengths = *matrix.shape, {len(vector) for vector in vectors.values()}
+    (rows, width), lengths = matrix.shape, {len(vector) for vector in vectors.values()}
     if rows == 1 or (rows < width and rows not in lengths and width in lengths):
         matrix = matrix.T  # one point a column
     vectors = {name: vector for name, vector in vectors.items() if len(vector) == len(matrix)}
