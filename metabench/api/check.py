@@ -130,7 +130,10 @@ def findings(code: Code, traits: Traits) -> Iterator[Finding]:
     other = trial(code, task, 2, budget)
     yield from _randomness(first, trial(code, task, 1, budget), other)
     yield from _pace(first, budget)
-    yield screen.waste(first)
+    status, text = screen.waste(first)
+    if first.problem.outside and code.source == "python_file":
+        text += " problem.clip(rows) brings rows inside."
+    yield Finding(status, text)
     yield _against_random_search(code, task, budget)
     yield origin_bias(code, traits, budget)
 

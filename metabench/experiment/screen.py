@@ -142,6 +142,5 @@ def findings(code: Code) -> Iterator[Finding]:
     """The cheapest first."""
     first = trial(code, BOWLS[0], 0, BUDGET)
     yield waste(first)
-    yield waste(trial(code, BOWLS[1], 0, BUDGET))
     yield repeatability(first, trial(code, BOWLS[0], 0, BUDGET))
     yield against_random_search(code, BOWLS, BUDGET)
