@@ -72,6 +72,11 @@ def test_cannot_be_told_from_minionpy(algorithm, peer):
     assert mannwhitneyu(ours, theirs, method="asymptotic").pvalue > 0.001
 
 
+def test_fa_yarpiz_gives_the_value_that_fa_gave_in_the_first_release():
+    run = solved("fa_yarpiz", objective("iris"), 3, 245691185665466, population=10, iterations=20)
+    assert (run.best_value, run.evaluations) == (pytest.approx(99.0014810396695, rel=1e-9), 910)
+
+
 def firefly_best(algorithms, name, index, preparation, printed, tolerance):
     """The best of up to 20 runs of each algorithm; it stops at the first that is near the printed value."""
     best, cost = None, objective(name, f"{index}_yarpiz", **preparation)

@@ -23,19 +23,17 @@ from metabench.problem import Problem, Search
 LIBRARIES = ("clypto", "mealpy")
 """The prefixes in LIBRARY:NAME, which are also the names of the distributions and of our extras."""
 
-_ACCEPTED_EPOCHS = range(1_000, 100_001)  # by every constructor
+_USUAL_EPOCHS, _MOST_EPOCHS = 1_000, 100_000  # constructors refuse more, and some refuse a few
 _PROBED_EPOCHS = 10
 
+_NEVER_MOVES = "its whales never move, and it loses to random search. Use the built-in `woa`."
 _NEVER_SHRINKS = "its population never shrinks, which is what the L stands for. The built-in `lshade` does."
 _MISNAMED = {
-    (
-        "clypto",
-        "OriginalWOA",
-    ): "its whales never move, and it loses to random search. Use the built-in `woa`.",
+    ("clypto", "OriginalWOA"): _NEVER_MOVES,
     ("clypto", "L_SHADE"): _NEVER_SHRINKS,
     ("mealpy", "L_SHADE"): _NEVER_SHRINKS,
 }
-"""Read in the source of clypto 2026b0 and mealpy 3.0.2. tests/test_libraries.py notices if one is mended."""
+"""Seen in clypto 2026b0 and mealpy 3.0.2. tests/test_libraries.py notices if one is mended."""
 
 
 def _find(library: str, name: str) -> tuple[ModuleType, type]:
@@ -90,7 +88,7 @@ def adapt(library: str, name: str) -> Search:
     module, kind = _find(library, name)
 
     def build(population: int, epochs: int, params: dict[str, Any]) -> Any:
-        optimiser = kind(pop_size=population, epoch=min(epochs, _ACCEPTED_EPOCHS[-1]), **params)
+        optimiser = kind(pop_size=population, epoch=min(epochs, _MOST_EPOCHS), **params)
         optimiser.epoch = epochs
         return optimiser
 
@@ -101,7 +99,7 @@ def adapt(library: str, name: str) -> Search:
             next(calls)
             return float(np.square(x - (problem.lower + 2 * problem.upper) / 3).sum())
 
-        probe = build(problem.population, _ACCEPTED_EPOCHS[0], params)
+        probe = build(problem.population, _USUAL_EPOCHS, params)
         probe.epoch = _PROBED_EPOCHS
         _solve(module, probe, problem, toy, np.random.default_rng(0))
         return max(1, math.ceil((evaluations - problem.population) / max(next(calls) / _PROBED_EPOCHS, 1)))
@@ -120,7 +118,7 @@ def adapt(library: str, name: str) -> Search:
         yield from stepwise(lambda pause: _solve(module, optimiser, problem, cost, rng, pause))
 
     def validate(population: int, params: dict[str, Any]) -> None:
-        kind(pop_size=population, **{**params, "epoch": params.get("epoch") or _ACCEPTED_EPOCHS[0]})
+        kind(pop_size=population, **{**params, "epoch": params.get("epoch") or _USUAL_EPOCHS})
 
     ours = list(inspect.signature(search).parameters.values())[:3]
     theirs = [

@@ -148,7 +148,7 @@ def adapt(code: MatlabCode) -> Search:
             budget = max(2, math.ceil(margin * (problem.max_evaluations - first) / each))
         yield from _run(call, budget, first, each, problem, rng)
 
-    ours = list(inspect.signature(search).parameters.values())[:2]
+    ours = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in ("_problem", "_rng")]
     default = None if re.search(r"\b(nargin|exist)\b", code.text()) else inspect.Parameter.empty
     theirs = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
