@@ -9,6 +9,8 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from metabench.papers.audit import audit_paper
+from metabench.papers.cells import printed_cells
 from sklearn.metrics import adjusted_rand_score, rand_score
 
 from metabench.analysis.compare import compare
@@ -17,9 +19,7 @@ from metabench.api.audit import audit, scorecard
 from metabench.audit.feasibility import Span
 from metabench.core.errors import InputError
 from metabench.papers import claims, mfo, rank_tables
-from metabench.papers.audit import audit_paper
 from metabench.papers.autotlbo import ari_range
-from metabench.papers.cells import printed_cells
 
 CELL = ["objective", "dataset", "algorithm"]
 

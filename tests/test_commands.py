@@ -28,7 +28,7 @@ from metabench.clustering.space import score_centres
 from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.config import bundled_configs
-from metabench.papers.mfo import printed_centres
+from metabench.papers.mfo.checks import printed_centres
 
 ROOT = Path(__file__).parent.parent
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()

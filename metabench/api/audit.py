@@ -1,141 +1,168 @@
-"""`metabench audit`: write audit.csv and claims.csv, and sum them up in the terminal."""
+"""`metabench audit`: judge a table or a paper's experiment, write the verdicts, and sum them up."""
 
 import sys
-import textwrap
 from pathlib import Path
 
 import pandas as pd
 
+from metabench import papers
 from metabench.analysis import results
-from metabench.audit.verdicts import IMPOSSIBLE, VERDICTS
-from metabench.core.errors import InputError
-from metabench.core.files import csv_bytes, publish, safe_name
-from metabench.papers.any_table import audit_table
-from metabench.papers.audit import PAPERS, Audit, audit_paper
+from metabench.audit.draft import DRAFT, draft_config
+from metabench.audit.figure import AUDIT, CLAIMS, FINDINGS, NOTES
+from metabench.audit.judge import audit_paper, frames
+from metabench.audit.paper import Paper
+from metabench.audit.printed import Stated, read_printed
+from metabench.audit.reading.sources import MAX_BYTES
+from metabench.audit.tidy import PRINTED, tidy_frame
+from metabench.core.errors import InputError, unknown
+from metabench.core.files import LEDGER, csv_bytes, publish, safe_name
+from metabench.report.audit_terminal import show_brief, show_full
 
-AUDIT, CLAIMS = "audit.csv", "claims.csv"
-WIDTH = 80
-LISTED = 10
-"""How many findings of a kind the terminal shows."""
+STANDARD_INPUT = "-"
+Tables = dict[str, pd.DataFrame]
 
 
-def audit(path: Path | str, *, out: Path | str | None = None, show: bool = True) -> None:
-    """Audit one experiment, each paper's experiment in a tree, or a printed table."""
-    path = Path(path)
+def audit(
+    path: Path | str,
+    *,
+    against: Path | str | None = None,
+    runs: int | None = None,
+    objective: str | None = None,
+    k: int | None = None,
+    scale: str | None = None,
+    decimal: str | None = None,
+    out: Path | str | None = None,
+    show: bool = True,
+) -> None:
+    """Audit a printed table (`-` is standard input), one experiment, or each paper's experiment in a tree.
+
+    `runs`, `objective`, `k`, `scale` and `decimal` say what a table does not. `against` names results by
+    which to judge it.
+    """
+    path, stated = Path(path), Stated(runs, objective, k, scale, decimal)
     if path.name == results.RUNS and path.with_name(results.MANIFEST).is_file():
         path = path.parent
-    places = results.find(path)
     if not path.is_dir():
-        cells = audit_table(path)
-        folder = Path(out) if out else Path("results") / f"{safe_name(path.stem)}-audit"
-        publish(folder, "audit", {AUDIT: csv_bytes(cells)})
-        if show:
-            _show_table(path, cells)
-            print(f"Wrote {folder / AUDIT}", file=sys.stderr)
+        _audit_table(path, stated, against, out, show=show)
         return
-
-    experiments = {place: results.load(place) for place in places if (place / results.MANIFEST).is_file()}
-    experiments = {place: found for place, found in experiments.items() if found.manifest.get("paper")}
+    if against:
+        raise InputError(f"{path} is a folder, but it is a table's file that is set against results.")
+    experiments = [
+        results.load(place) for place in results.find(path) if (place / results.MANIFEST).is_file()
+    ]
+    experiments = [experiment for experiment in experiments if experiment.manifest.get("paper")]
     if not experiments:
-        configs = ", ".join(f"{paper}_paper" for paper in PAPERS)
         raise InputError(
-            f"{path} holds no experiment of a paper. Run one of {configs} first, or name a CSV file of a "
-            "printed table (dataset, algorithm, runs, best, worst, mean, std)."
+            f"{path} holds no experiment of a paper. To judge a printed table by these runs, use "
+            f"`metabench audit TABLE --against {path}`."
         )
-    for place, experiment in experiments.items():
-        found = audit_paper(experiment)
-        folder = Path(out) / place.relative_to(path) if out else place
-        publish(folder, "audit", {AUDIT: csv_bytes(found.cells), CLAIMS: csv_bytes(found.claims)})
+    for experiment in experiments:
+        assert experiment.folder is not None
+        paper = _paper_of(experiment, stated)
+        folder = Path(out) / experiment.folder.relative_to(path) if out else experiment.folder
+        tables = _write(folder, paper, frames(audit_paper(paper, experiment)))
         if show:
-            _show_paper(experiment, found, in_full=True)
-            print(f"Wrote {folder / AUDIT} and {CLAIMS}", file=sys.stderr)
+            show_full(paper.about.short or paper.name, tables)
+            print(f"Wrote {folder / AUDIT}, {FINDINGS} and {CLAIMS}", file=sys.stderr)
+
+
+def find_paper(name: str, base: Path) -> Paper:
+    """A built-in paper, or a file of printed figures whose path is relative to `base`."""
+    if name.strip().lower() in papers.built_in():
+        return papers.load_paper(name.strip().lower())
+    path = base / Path(name).expanduser()
+    if not path.is_file():
+        raise InputError(f"there is no file {path}, and it is an {unknown('paper', name, papers.built_in())}")
+    return _read(path, Stated())
+
+
+def audit_experiment(folder: Path, paper: Paper, *, show: bool) -> None:
+    """Judge a paper by the experiment in `folder`, whose tables are written."""
+    tables = _write(folder, paper, frames(audit_paper(paper, results.load(folder))))
+    if show:
+        show_brief(paper.about.short or paper.name, tables, f"For more: metabench audit {folder}")
 
 
 def scorecard(folders: list[Path]) -> None:
-    """Verdict counts and claims for each folder that holds a paper's experiment."""
+    """A few lines on each folder's audit, as it was written."""
     for folder in map(Path, folders):
-        if not (folder / results.RUNS).is_file():
-            _say(f"{folder}: no results.")
-            continue
         experiment = results.load(folder)
-        if not experiment.manifest.get("paper"):
-            continue
-        if all((folder / name).is_file() for name in (AUDIT, CLAIMS)):
-            tables = (
-                pd.read_csv(folder / name, dtype=str, keep_default_na=False) for name in (AUDIT, CLAIMS)
-            )
-            _show_paper(experiment, Audit(*tables), in_full=False)
-        else:
-            _show_paper(experiment, audit_paper(experiment), in_full=False)
+        tables = {
+            name: results.side_table(experiment, Path(name), [], text=True) for name in (AUDIT, CLAIMS, NOTES)
+        }
+        show_brief(papers.about(experiment.manifest["paper"]).short, tables)
 
 
-def _say(text: str, indent: int = 0, hang: int = 2) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    plain = "".join(c if c.isprintable() else " " for c in text).encode(encoding, "replace").decode(encoding)
-    print(textwrap.fill(plain, WIDTH, initial_indent=" " * indent, subsequent_indent=" " * (indent + hang)))
-
-
-def _counts(verdicts: pd.Series) -> str:
-    return "".join(f"{(verdicts == verdict).sum():>{len(verdict) + 2}}" for verdict in VERDICTS)
-
-
-def _show_paper(experiment: results.Results, found: Audit, *, in_full: bool) -> None:
-    cells = found.cells
-    _say(f"{PAPERS[experiment.manifest['paper']].TITLE}: {len(cells)} printed cells")
-    print(" " * 14 + "".join(f"  {verdict.replace('_', ' ')}" for verdict in VERDICTS))
-    if in_full:
-        centres = cells["statistic"] == "centres"
-        for name, part in cells.groupby(("Table " + cells["table"]).mask(centres, "Centres"), sort=False):
-            print(f"  {name:<12}{_counts(part['verdict'])}")
-    print(f"  {'All':<12}{_counts(cells['verdict'])}")
-    if in_full and "curve_verdict" in cells:
-        print(f"  {'As curves':<12}{_counts(cells['curve_verdict'])}")
-        groups = cells[cells["statistic"] == "mean"]
-        _say(
-            "'As curves' reads Tables 3-4 as figures of one run's convergence curve. Impossible groups: "
-            f"{(groups['verdict'] == IMPOSSIBLE).sum()} as final values, "
-            f"{groups['curve_possible'].eq(False).sum()} as curves.",
-            2,
-        )
-    if in_full and "record" in cells:
-        for cell in cells[cells["record"].notna()].itertuples():
-            _say(
-                f"Below the record of {cell.record:.7g}: {cell.algorithm} on {cell.dataset}, {cell.printed}.",
-                2,
-            )
-    if marked := _marks(experiment.runs):
-        _say(marked, 2)
-    for claim in found.claims.itertuples():
-        _say(f"{claim.claim}: {claim.finding.replace('_', ' ').upper()}", 2)
-        _say(claim.in_short, 4, 0)
-    if found.claims.empty:
-        _say("No claim was tested: that needs five runs or more under the paper's protocol.", 2)
-    print()
-
-
-def _marks(runs: pd.DataFrame) -> str:
-    words = {"uses_labels": "Runs saw the true labels", "stand_in": "Our data is a stand-in"}
-    counts = {name: runs["dataset"][runs[name]].nunique() for name in words if name in runs}
-    total = runs["dataset"].nunique()
-    return " ".join(f"{words[name]} on {n} of {total} datasets." for name, n in counts.items() if n)
-
-
-def _show_table(path: Path, cells: pd.DataFrame) -> None:
-    faulty = cells[cells["verdict"] == IMPOSSIBLE].drop_duplicates("line")
-    rows = cells["line"].nunique()
-    if faulty.empty:
-        _say(f"{path.name}: {rows} row{'s' * (rows != 1)}, none impossible. That does not prove them right.")
+def _read(path: Path, stated: Stated) -> Paper:
+    piped = str(path) == STANDARD_INPUT
+    if not piped and not path.exists():
+        raise InputError(f"{path} does not exist. Give a table's file, or an experiment's folder.")
+    name = "table" if piped else path.name
+    if piped:
+        content = sys.stdin.buffer.read(MAX_BYTES + 1)
     else:
-        _say(f"{path.name}: {len(faulty)} of {rows} row{'s' * (rows != 1)} cannot come from any set of runs.")
-    _list(faulty)
-    if "record" in cells:
-        below = cells[cells["record"].notna()]
-        _say(f"Best below a record: {len(below)}.")
-        _list(below.assign(reason=below["reason"].str.extract(r"(If this is .*)", expand=False)))
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    try:
+        return Paper(name, *read_printed(content, Path(name).stem, stated))
+    except InputError as error:
+        raise error.at("Standard input" if piped else str(path)) from None
 
 
-def _list(cells: pd.DataFrame) -> None:
-    for cell in cells[:LISTED].itertuples():
-        _say(f"Line {cell.line}, {cell.algorithm} on {cell.dataset}: {cell.reason}", 2)
-    if len(cells) > LISTED:
-        _say(f"... and {len(cells) - LISTED} more in {AUDIT}.", 2)
+def _paper_of(experiment: results.Results, stated: Stated) -> Paper:
+    name = str(experiment.manifest["paper"])
+    assert experiment.folder is not None
+    if name in papers.built_in():
+        if any(stated):
+            raise InputError(
+                f"The paper {name} is built in, and its config gives its runs, objective, k and scale."
+            )
+        return papers.load_paper(name)
+    if not (experiment.folder / PRINTED).is_file():
+        raise InputError(
+            f"{experiment.folder} has lost its {PRINTED}. Run the experiment again, or use "
+            f"`metabench audit TABLE --against {experiment.folder}`."
+        )
+    kept = _read(experiment.folder / PRINTED, stated)
+    return Paper(name, kept.figures, kept.notes)
+
+
+def _audit_table(
+    path: Path, stated: Stated, against: Path | str | None, out: Path | str | None, *, show: bool
+) -> None:
+    paper, experiment = _read(path, stated), None
+    if against:
+        place, *others = results.find(against)
+        if others:
+            raise InputError(f"{against} holds {len(others) + 1} experiments. Name one, such as {place}.")
+        experiment = results.load(place)
+    folder = Path("results", f"{safe_name(Path(paper.name).stem)}-audit")
+    if out:
+        folder = Path(out)
+    elif (
+        path.name == PRINTED
+        and path.with_name(LEDGER).is_file()
+        and not path.with_name(results.RUNS).exists()
+    ):
+        folder = path.parent
+    found = audit_paper(paper, experiment)
+    draft = None if experiment else draft_config(found)
+    tables = _write(folder, paper, frames(found))
+    if draft:
+        publish(folder, "draft", {DRAFT: draft.encode()})
+    if show:
+        show_full(paper.name, tables)
+        print(
+            f"Wrote {folder / AUDIT} and {FINDINGS}. Compare {PRINTED} there with the paper.", file=sys.stderr
+        )
+        if draft:
+            print(f"To judge the table by runs, edit and run {folder / DRAFT}", file=sys.stderr)
+
+
+def _write(folder: Path, paper: Paper, tables: Tables) -> Tables:
+    files = dict(tables)
+    if not paper.protocol:
+        files[PRINTED] = tidy_frame(paper.figures)
+        del files[CLAIMS]
+    publish(folder, "audit", {name: csv_bytes(frame) for name, frame in files.items()})
+    return tables

@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 STATISTICS = ("best", "worst", "mean", "std")
+_ORDERS = {"lower": ("best", "worst"), "higher": ("worst", "best")}
 
 NOISE = 5e-7
 """Relative slack for the authors' own arithmetic, which may have been in single precision."""
@@ -24,6 +25,12 @@ class Span(NamedTuple):
 
     def widened(self, by: float) -> "Span":
         return Span(self.low - by, self.high + by)
+
+    def times(self, factor: float) -> "Span":
+        return Span(*sorted((self.low * factor, self.high * factor)))
+
+    def within(self, limits: "Span") -> "Span":
+        return Span(limits.nearest(self.low), limits.nearest(self.high))
 
     def nearest(self, value: float) -> float:
         return min(max(value, self.low), self.high)
@@ -43,6 +50,11 @@ class Conflict(NamedTuple):
     rule: str
     statistics: tuple[str, ...]
     reason: str
+    """A clause."""
+
+
+def hull(*spans: Span) -> Span:
+    return Span(min(part.low for part in spans), max(part.high for part in spans))
 
 
 def last_place(figure: Decimal) -> float:
@@ -83,16 +95,16 @@ def read_row(texts: Mapping[str, str]) -> dict[str, Span]:
     return spans
 
 
-def check(spans: Mapping[str, Span], runs: int | None, *, minimised: bool = False) -> Conflict | None:
+def check(spans: Mapping[str, Span], runs: int | None, better: str = "") -> Conflict | None:
     """Why no `runs` numbers have this best, worst, mean and std, or None if some may.
 
-    Any statistic may be absent. Unless `minimised`, the best may be the highest or the lowest value.
+    Any statistic may be absent. `better` is `lower` or `higher`; without it, the best may be either end.
     """
     if "std" in spans and spans["std"].high <= 0:
-        return Conflict("negative_std", ("std",), "A standard deviation cannot be negative.")
+        return Conflict("negative_std", ("std",), "a spread cannot be negative")
     scale = max((part.size for part in spans.values()), default=0.0) or 1.0
     scaled = {name: Span(low / scale, high / scale).widened(NOISE) for name, (low, high) in spans.items()}
-    orders = [("best", "worst"), ("worst", "best")][: 1 if minimised else 2]
+    orders = [order for way, order in _ORDERS.items() if better in ("", way)]
     found = [_check(scaled, runs, low, high, scale) for low, high in orders]
     if not all(found):
         return None
@@ -114,12 +126,12 @@ def _check(spans: Mapping[str, Span], n: int | None, low: str, high: str, scale:
         return f"{value * scale:.7g}"
 
     if a.low > b.high:
-        return Conflict("order", ("best", "worst"), "The lowest value is above the highest.")
+        return Conflict("order", ("best", "worst"), "the lowest value is above the highest")
     if n == 1:
         if max(a.low, b.low, m.low) > min(a.high, b.high, m.high):
-            return Conflict("one_run", levels, "One run has the same best, worst and mean.")
+            return Conflict("one_run", levels, "one run has the same best, worst and mean")
         if "std" in spans and spans["std"].low > 0:
-            return Conflict("one_run", ("std",), "One run has no spread.")
+            return Conflict("one_run", ("std",), "one run has no spread")
         return None
 
     # One run lies at each end, so the mean is at least range / n inside both.
@@ -127,10 +139,10 @@ def _check(spans: Mapping[str, Span], n: int | None, low: str, high: str, scale:
     most = b.high - (max(b.high - a.high, 0) / n if n else 0)
     if not m.meets(Span(least, most)):
         limit = f"at least {shown(least)}" if m.high < least else f"at most {shown(most)}"
-        reason = f"With this {given}, the mean of {count} is {limit}."
+        reason = f"with this {given}, the mean of {count} is {limit}"
         also = _check({name: spans[name] for name in spans if name != "mean"}, n, low, high, scale)
         if also:  # no mean would suit the std either
-            return Conflict("mean_range", (*levels, "std"), f"{reason} {also.reason}")
+            return Conflict("mean_range", (*levels, "std"), f"{reason}, and {also.reason}")
         return Conflict("mean_range", levels, reason)
     if "std" not in spans or len(levels) < 2:
         return None
@@ -140,7 +152,7 @@ def _check(spans: Mapping[str, Span], n: int | None, low: str, high: str, scale:
     if n:
         smallest = math.sqrt(_least_squares(a.high, b.low, m, n) / n)
         if std.high < smallest:
-            reason = f"With this {given}, the std of {count} is at least {shown(smallest)}."
+            reason = f"with this {given}, the std of {count} is at least {shown(smallest)}"
             return Conflict("std_too_small", everything, reason)
         largest = math.sqrt(_most_squares(a.low, b.high, m, n) / (n - 1))
     elif low in spans and high in spans:
@@ -149,7 +161,7 @@ def _check(spans: Mapping[str, Span], n: int | None, low: str, high: str, scale:
     else:
         return None
     if std.low > largest:
-        reason = f"With this {given}, the std of {count} is at most {shown(largest)}."
+        reason = f"with this {given}, the std of {count} is at most {shown(largest)}"
         return Conflict("std_too_large", everything, reason)
     return None
 

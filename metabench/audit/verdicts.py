@@ -5,29 +5,19 @@ figure is reproduced when its span meets that interval. Random draws are seeded,
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from metabench.analysis.ties import snap
-from metabench.audit.feasibility import Span
+from metabench.audit.feasibility import Span, hull
+from metabench.audit.figure import BETTER, REPRODUCED, WORSE, Judgement
 
-REPRODUCED, BETTER, WORSE = "reproduced", "ours_better", "ours_worse"
-IMPOSSIBLE, NOT_COMPARABLE = "impossible", "not_comparable"
-VERDICTS = (REPRODUCED, BETTER, WORSE, IMPOSSIBLE, NOT_COMPARABLE)
-
+EVERYTHING = Span(-np.inf, np.inf)
 TAIL = 0.005
 DRAWS = 4000
 FEWEST_RUNS = 5
 """With fewer, the intervals are so wide that nearly anything would count as reproduced."""
-
-
-class Judgement(NamedTuple):
-    ours: float
-    expected: Span
-    verdict: str
-    reason: str
 
 
 def resample(values: np.ndarray, runs: int, rng: np.random.Generator, draws: int = DRAWS) -> np.ndarray:
@@ -47,10 +37,6 @@ def interval(draws: np.ndarray) -> Span:
     return Span(float(low), float(high))
 
 
-def _hull(*spans: Span) -> Span:
-    return Span(min(part.low for part in spans), max(part.high for part in spans))
-
-
 def place(printed: Span, ours: float, expected: Span, *, maximise: bool = False) -> Judgement:
     digits = 10 if expected.high - expected.low < 1e-4 * expected.size else 6
     within = f"the 99% interval from our runs, {expected.low:.{digits}g} to {expected.high:.{digits}g}"
@@ -67,6 +53,7 @@ def _statistics(rows: np.ndarray, maximise: bool) -> dict[str, np.ndarray]:
         "best": high if maximise else low,
         "worst": low if maximise else high,
         "mean": rows.mean(axis=-1),
+        "median": np.median(rows, axis=-1),
         "std": rows.std(axis=-1, ddof=min(1, rows.shape[-1] - 1)),
     }
 
@@ -84,26 +71,30 @@ def judge_summary(
     maximise: bool = False,
     consistent: bool = True,
     step: float = 0.0,
+    limits: Span = EVERYTHING,
 ) -> dict[str, Judgement]:
-    """Judge any of the best, worst, mean and std that were printed for `runs` runs against our `values`.
+    """Judge any of the best, worst, mean, median and std that were printed for `runs` runs against our `values`.
 
     Figures that are `consistent` may speak for each other, as the printed std does for the mean's spread.
     For a count, `step` is 1: however constant our runs, two of theirs may then lie a step away.
+    No run can lie outside the `limits`.
     """
     rng, n = np.random.default_rng(0), len(values)
     ours = describe(values, maximise=maximise)
     models = [resample(values, runs, rng), _normal(ours["mean"], ours["std"], n, runs, rng)]
     futures = [_statistics(rows, maximise) for rows in models]
-    expected = {name: _hull(*(interval(future[name]) for future in futures)) for name in ours}
-    expected["mean"] = _hull(expected["mean"], Span(ours["mean"], ours["mean"]).widened(2 * step / runs))
+    expected = {name: hull(*(interval(future[name]) for future in futures)) for name in ours}
+    expected["mean"] = hull(expected["mean"], Span(ours["mean"], ours["mean"]).widened(2 * step / runs))
     if consistent and "std" in printed and runs > 1:
         welch = _welch(ours["mean"], ours["std"], n, printed["std"].high, runs)
-        expected["mean"] = _hull(expected["mean"], welch)
+        expected["mean"] = hull(expected["mean"], welch)
 
     noise = 1e-12 * float(np.abs(values).max())
     expected = {name: part.widened(noise) for name, part in expected.items()}
     low, high = expected["std"]
     expected["std"] = Span(max(low * float(np.sqrt(1 - 1 / runs)), 0.0), high)  # theirs may divide by n
+    widest = Span(0.0, (limits.high - limits.low) / np.sqrt(2))
+    expected = {name: part.within(widest if name == "std" else limits) for name, part in expected.items()}
     found = {
         name: place(figure, ours[name], expected[name], maximise=maximise and name != "std")
         for name, figure in printed.items()
@@ -144,4 +135,4 @@ def judge_rank_sum(
     first, second = (resample(part, runs, rng, DRAWS // 4) for part in np.split(pooled, [len(control)]))
     with np.errstate(invalid="ignore", divide="ignore"):
         p = stats.mannwhitneyu(first, second, method="asymptotic", axis=1).pvalue
-    return place(printed, ours, _hull(interval(np.nan_to_num(p, nan=1.0)), Span(ours, ours)))
+    return place(printed, ours, hull(interval(np.nan_to_num(p, nan=1.0)), Span(ours, ours)))

@@ -1,0 +1,94 @@
+"""What papers call our datasets and algorithms."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import cache
+
+from metabench.data.catalogue import CATALOGUE
+
+_DATASETS = {
+    "iris iris_fisher": "iris irisplant irisplants irisflower fisheriris fishersiris irisfisher",
+    "breast wdbc": "cancer breast breastcancer wbc wbcd bcw wisconsin breastw breastcancerwisconsin "
+    "wisconsinbreastcancer cancerwisconsin breastwisconsin",
+    "breast": "breastcancerwisconsinoriginal breastcanceroriginal cancerint",
+    "wdbc": "breastcancerwisconsindiagnostic breastcancerdiagnostic wisconsindiagnosticbreastcancer",
+    "cmc": "contraceptive contraceptivemethodchoice",
+    "glass": "glassidentification ripleysglass",
+    "thyroid": "newthyroid thyroidgland thyroiddisease",
+    "heart": "statlogheart heartstatlog",
+    "seeds": "seed wheatseeds",
+    "wine": "winerecognition",
+    "segmentation": "imagesegmentation segment",
+    "leaves_shape leaves_margin leaves_texture": "leaves",
+}
+"""The built-in sets that a name may stand for, the likeliest first, and those names."""
+
+HAS_OTHER_COPIES = ("segmentation", "ecoli", "heart")
+"""Papers also use these names for sets with other rows, of which we hold no copy."""
+
+_ALGORITHMS = {
+    "kmeans": "km kmean",
+    "kmeans_pp": "kmeans++ km++",
+    "bha": "bh blackhole",
+    "random_search": "random",
+}
+
+
+def key(name: str) -> str:
+    """A name without its letter case, spacing, punctuation, citation or footnote mark."""
+    return re.sub(r"\[[\d, -]*\]|\^\S*|[^\w+]|_", "", name.casefold())
+
+
+@cache
+def _datasets() -> dict[str, tuple[str, ...]]:
+    found: dict[str, tuple[str, ...]] = {key(name): (name,) for name in CATALOGUE}
+    for names, spellings in _DATASETS.items():
+        found |= dict.fromkeys(spellings.split(), tuple(names.split()))
+    return found
+
+
+def copies(name: str) -> tuple[str, ...]:
+    """The built-in real datasets that a paper may mean by this name."""
+    sizes = r"\((?:[\d\s,;=x\u00d7]|\b[a-z]\b|uci)*\)"
+    bare = re.sub(rf"{sizes}|\b(the|uci|data ?sets?|data(base)?)\b", "", name, flags=re.IGNORECASE)
+    found = _datasets().get(key(bare), ())
+    return tuple(dataset for dataset in found if not CATALOGUE[dataset].stand_in)
+
+
+def find_dataset(name: str, among: Mapping[str, str | None]) -> str | None:
+    """The label that a printed name means. `among` gives each label's built-in set, if it is one."""
+    same = [label for label in among if label == name] or [
+        label for label in among if key(label) == key(name)
+    ]
+    for copy in copies(name):
+        same = same or [label for label, built_in in among.items() if (built_in or label) == copy]
+    return same[0] if len(same) == 1 else None
+
+
+def find_algorithm(name: str, among: Mapping[str, Collection[str]]) -> str | None:
+    """The label that a printed name means. `among` gives each label's other names."""
+    same = [label for label in among if label == name]
+    for spelling in filter(None, (name, built_in_algorithm(name))):
+        same = same or [label for label in among if key(label) == key(spelling)]
+        same = same or [label for label, names in among.items() if key(spelling) in map(key, names)]
+    return same[0] if len(same) == 1 else None
+
+
+def versus(name: str) -> list[str]:
+    """Both algorithms of a label such as 'A vs. B', or the one of any other."""
+    return re.split(r" +(?:vs\.?|versus) +", name, maxsplit=1, flags=re.IGNORECASE)
+
+
+@cache
+def _algorithms() -> dict[str, str]:
+    from metabench.algorithms.registry import ALGORITHMS  # slow to import
+
+    found = {key(name): name for name in ALGORITHMS}
+    for name, spellings in _ALGORITHMS.items():
+        found |= dict.fromkeys(spellings.split(), name)
+    return found
+
+
+def built_in_algorithm(name: str) -> str | None:
+    bare = re.sub(r"\((ours|proposed|[^()]*\d{4})\)|\balgorithm\b", "", name, flags=re.IGNORECASE)
+    return _algorithms().get(key(bare))

@@ -1,0 +1,5 @@
+"""From a table as a reviewer has it to tidy figures.
+
+`sources` turns any file into lines of cells, `grids` cuts those into tables and lines their cells up, `axes`
+finds what each row and column of labels names, and `figures` gives every number the labels that apply to it.
+"""

@@ -1,0 +1,74 @@
+"""What a caption says about the figures under it."""
+
+import re
+from typing import NamedTuple
+
+from metabench.audit.names import built_in_algorithm, copies
+from metabench.audit.reading.grids import TITLE
+from metabench.audit.reading.labels import UNCHECKED, parse
+
+_RUNS = re.compile(
+    r"\b(\d{1,6})[ -](?:(?:independent|different|separate|random|repeated|monte.carlo) )*"
+    r"(?:runs|trials|executions|repetitions|simulations)\b|\bruns ?[=:] ?(\d{1,6})\b",
+    re.IGNORECASE,
+)
+_SEVERAL_K = re.compile(r"\bk ?= ?\d+( ?(,|to|and|-) ?\d+(?! ?\w* runs)| for |.*\bk ?=)", re.IGNORECASE)
+_OTHER_SPREAD = re.compile(
+    r"standard errors?|std\.? err|\bs\.?e\.?m?\b|confidence|\bCI\b|IQR|interquartile", re.IGNORECASE
+)
+
+
+class Caption(NamedTuple):
+    """Each field is empty unless the caption names exactly one."""
+
+    table: str
+    runs: int | None
+    k: int | None
+    dataset: str
+    algorithm: str
+    measure: str
+    statistic: str
+    test: str
+    spread: str
+    """What a figure after ± or in brackets is: `std`, `variance`, `rank` or UNCHECKED."""
+    percent: bool
+    paired: bool = False
+    """Whether some cells under it hold two numbers."""
+
+
+def _only(found: set[str]) -> str:
+    return found.pop() if len(found) == 1 else ""
+
+
+def read_caption(text: str) -> Caption:
+    title = TITLE.match(text)
+    short = text.splitlines()[-1] if text else ""
+    text = text[title.end() if title else 0 :][:400]
+    label = parse(text)
+    words = re.findall(r"[\w+-]+", text)
+    runs = _only({first or second for first, second in _RUNS.findall(text)})
+    statistics = set(label.statistics)
+    spread = UNCHECKED if _OTHER_SPREAD.search(text) else _only(statistics & {"std", "variance"})
+    if re.search(r"\bp.?values?\b", text, re.IGNORECASE) and "mean" not in statistics:
+        statistic = "p"
+    elif "rank" in statistics:
+        statistic = "rank"
+    else:
+        statistic = _only(statistics & {"best", "worst", "mean", "median"})
+        statistic = statistic or ("" if "mean" in statistics else _only(statistics & {"std", "variance"}))
+    tests = set(label.tests)
+    for general, particular in (("rank_sum", "signed_rank"), ("friedman", "holm")):
+        if particular in tests:
+            tests.discard(general)
+    return Caption(
+        table=title[1] if title else "",
+        runs=int(runs) if runs and int(runs) else None,
+        k=None if _SEVERAL_K.search(text) else label.k,
+        dataset=short if copies(short) else _only({word for word in words if copies(word)}),
+        algorithm=_only({word for word in words if built_in_algorithm(word) and word.lower() != "random"}),
+        measure=_only(set(label.measures) - {"cs", "k", "error value"}) if len(label.measures) == 1 else "",
+        statistic=statistic,
+        test=UNCHECKED if UNCHECKED in tests else _only(tests),
+        spread=spread,
+        percent=label.percent,
+    )

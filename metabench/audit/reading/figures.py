@@ -1,0 +1,236 @@
+"""Every number of a grid, with the dataset, algorithm, measure and statistic that its labels give it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from metabench.audit.figure import LEVELS, OMNIBUS, PrintedFigure, grouped, listed
+from metabench.audit.reading.axes import NAMES, Layout, find_layout
+from metabench.audit.reading.captions import Caption
+from metabench.audit.reading.entries import NOT_REJECTED, REJECTED, Part, is_void, parts
+from metabench.audit.reading.grids import Grid
+from metabench.audit.reading.labels import UNCHECKED, parse
+from metabench.audit.reading.meanings import OF_RUNS, Meaning, meanings
+from metabench.core.errors import InputError
+from metabench.tables.numerals import Mark
+
+_BRACKETS = "A figure in brackets after a mean is its std."
+
+
+@dataclass
+class Reading:
+    figures: list[PrintedFigure] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+
+
+def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
+    """No figures, unless some label or the caption shows that this is a table of results."""
+    layout = find_layout(grid, dataset_in_caption=bool(caption.dataset))
+    rows, columns = meanings(layout, across=False), meanings(layout, across=True)
+    cells = [
+        (i, j, row + column)
+        for i, row in zip(layout.rows, rows, strict=True)
+        for j, column in zip(layout.columns, columns, strict=True)
+        if not is_void(grid.body[i].cells[j])
+    ]
+    numbers = [parts(grid.body[i].cells[j]) for i, j, _ in cells]
+    caption = _borne_out(caption, numbers, max(len(rows), len(columns)), mark)
+    labelled = any(
+        OF_RUNS & set(one.statistics) and "rank" not in one.statistics for one in (*rows, *columns)
+    )
+    reading = Reading([], [*grid.left_out, *layout.ignored], [*layout.assumed, *filter(None, [grid.doubt])])
+    if not _gives_results(layout, [*rows, *columns], caption):
+        return Reading()
+
+    found: list[tuple[int, PrintedFigure]] = []
+    for (i, j, meaning), cell in zip(cells, numbers, strict=True):
+        line, texts = grid.body[i].number, [part.text(mark) or "" for part in cell]
+        if meaning.unread or not texts or not all(texts):
+            reading.ignored.append(meaning.unread or f"'{grid.body[i].cells[j][:40]}' in line {line}")
+            continue
+        if not (meaning.statistics or meaning.tests or texts[0] in (REJECTED, NOT_REJECTED) or cell[1:]):
+            if labelled and not meaning.measures:
+                reading.ignored.append(f"a figure without a statistic in line {line}")
+                continue
+            if not caption.statistic:
+                reading.assumed.append("A figure whose statistic is not named is a mean.")
+        base = replace(_named(meaning, layout, caption, line, cell[0].percent), assumed=grid.doubt)
+        statistics = _statistics(meaning, caption, cell, texts[0])
+        for place, part in enumerate(cell):
+            statistic = statistics[place] if place < len(statistics) else UNCHECKED
+            if statistic == UNCHECKED or (part.sign == "<" and statistic in (*LEVELS, "min", "max")):
+                reading.ignored.append(_describe(layout, i, j, place))
+                continue
+            figure = replace(base, statistic=statistic, printed=texts[place], notes=[], extra={})
+            if place and statistic == "std" and "std" not in meaning.statistics and not caption.spread:
+                figure.assumed = _BRACKETS if part.joiner == "(" else figure.assumed
+                reading.assumed.append(
+                    _BRACKETS if part.joiner == "(" else f"A figure after {part.joiner} is a std."
+                )
+            found.append((meaning.repeat, figure))
+    for same in grouped(found, lambda pair: (pair[1].table, pair[1].summary_key)).values():
+        reading.figures += _told_apart(same, reading)
+    _settle_tests(reading)
+    return reading
+
+
+def _borne_out(caption: Caption, numbers: list[tuple[Part, ...]], most: int, mark: Mark) -> Caption:
+    """A caption may mention ranks or p-values in passing, and brackets may hold ranks without its saying so."""
+    texts = [cell[0].text(mark) or "" for cell in numbers if cell]
+    values = [float(text.lstrip("<")) for text in texts if text not in ("", REJECTED, NOT_REJECTED)]
+    low, high = {"p": (0, 1), "rank": (1, most)}.get(caption.statistic, (-float("inf"), float("inf")))
+    if sum(low <= value <= high for value in values) < 0.75 * len(values):
+        caption = caption._replace(statistic="")
+    seconds = [cell[1] for cell in numbers if cell[1:]]
+    if seconds and all(
+        part.joiner == "(" and re.fullmatch(r"[1-9]\d?([.,]5)?", part.digits) for part in seconds
+    ):
+        caption = caption._replace(spread=caption.spread or "rank")
+    return caption._replace(paired=bool(seconds))
+
+
+def _gives_results(layout: Layout, sides: list[Meaning], caption: Caption) -> bool:
+    roles = {axis.role for axis in layout.axes}
+    if any(one.statistics or one.tests for one in sides):
+        return True
+    if not any(axis.across for axis in layout.axes):
+        return bool(roles) and caption.paired
+    named = roles.issuperset(NAMES) and not layout.assumed
+    measured = "algorithm" in roles and any(one.measures for one in sides)
+    return bool(roles & set(NAMES)) and bool(caption.paired or caption.statistic or named or measured)
+
+
+def _named(meaning: Meaning, layout: Layout, caption: Caption, line: int, percent: bool) -> PrintedFigure:
+    """A figure with all but its statistic and its digits. The corner may name the whole table's measure."""
+    corner = parse(
+        next((axis.heading for axis in layout.axes if not axis.across and parse(axis.heading).measures), "")
+    )
+    measures = meaning.measures or corner.measures
+    roles = {axis.role for axis in layout.axes}
+    percent = percent or meaning.percent or corner.percent or (caption.percent and not measures)
+    return PrintedFigure(
+        table=meaning.names.get("table", caption.table),
+        objective=", ".join(measures[:-1] or measures),
+        dataset=meaning.names.get("dataset", "" if "dataset" in roles else caption.dataset),
+        algorithm=meaning.names.get("algorithm", "" if "algorithm" in roles else caption.algorithm),
+        statistic="",
+        printed="",
+        measure=measures[-1] if measures[1:] else "",
+        runs=_setting(meaning, "runs", line),
+        k=_setting(meaning, "k", line),
+        scale=meaning.names.get("scale", ""),
+        unit="%" if percent else "",
+        line=line,
+    )
+
+
+def _setting(meaning: Meaning, name: str, line: int) -> int | None:
+    text = meaning.names.get(name)
+    if text is None:
+        return None
+    if not re.fullmatch(r"[1-9]\d{0,8}([.,]0+)?", text):
+        raise InputError(f"line {line}: {name} must be a whole number from 1, not '{text}'.")
+    return int(re.split("[.,]", text)[0])
+
+
+def _statistics(meaning: Meaning, caption: Caption, cell: tuple[Part, ...], text: str) -> list[str]:
+    """Those of a cell's first numbers, in order."""
+    named = list(meaning.statistics)
+    if len(named) >= len(cell) > 1 and named[0] in OF_RUNS:
+        return [name if name in (*OF_RUNS, "rank") else UNCHECKED for name in named]
+    if len(named) > 1 and named[0] in OF_RUNS and named[-1] != "rank" and not meaning.tests:
+        alone = caption.paired and named[0] in ("mean", "median")  # under 'Mean ± SD', but without a spread
+        return named[:1] if alone or named[1] == "best" else []
+    if meaning.tests or not OF_RUNS.issuperset(named) or text in (REJECTED, NOT_REJECTED):
+        return [_test_statistic(meaning, caption, text)]
+    if not named and not cell[1:] and caption.statistic in ("p", "rank"):
+        return [_test_statistic(replace(meaning, statistics=(caption.statistic,)), caption, text)]
+    if not cell[1:]:
+        return named or [caption.statistic or "mean"]
+    statistic = named[0] if named else "mean"
+    return (
+        [statistic, caption.spread or "std"]
+        if statistic == "mean" or caption.spread == "rank"
+        else [statistic]
+    )
+
+
+def _test_statistic(meaning: Meaning, caption: Caption, text: str) -> str:
+    """Our name for a rank or a test's figure, from the test that is named and the quantity."""
+    words = set(meaning.statistics) - {"mean", "total"}
+    test = UNCHECKED if UNCHECKED in meaning.tests else next(iter(meaning.tests), caption.test)
+    word = "reject" if text in (REJECTED, NOT_REJECTED) else next(iter(words), "")
+    names = meaning.names
+    if len(words) > 1 or (test == UNCHECKED and (meaning.tests or word != "rank")):
+        return UNCHECKED
+    if word in ("r_plus", "r_minus"):
+        return word
+    if word == "rank" or (test == "friedman" and not word and "algorithm" in names):
+        if "total" in meaning.statistics:
+            return "rank_total"
+        return "rank" if word and "mean" not in meaning.statistics else "mean_rank"
+    if word == "chi2" or (
+        test in ("friedman", "iman_davenport") and (meaning.tests or "algorithm" not in names)
+    ):
+        ending = {"": "", "statistic": "", "chi2": "", "p": "_p", "reject": "_reject"}.get(word)
+        return UNCHECKED if ending is None else (test if test == "iman_davenport" else "friedman") + ending
+    if test in ("rank_sum", "signed_rank"):
+        if not word and float(text.lstrip("<")) > 1 and "dataset" not in names:
+            return "rank_total"
+        return f"{test}_p" if word in ("p", "") else UNCHECKED
+    if test == "holm" or word in ("z", "threshold"):
+        return "holm_" + {"statistic": "z", "": "adjusted"}.get(word, word)
+    return "p" if word in ("p", "adjusted") else UNCHECKED
+
+
+def _describe(layout: Layout, i: int, j: int, place: int) -> str:
+    labels = [
+        axis.labels[layout.columns.index(j) if axis.across else layout.rows.index(i)] for axis in layout.axes
+    ]
+    under = " ".join(label for label in labels if parse(label).has_terms)
+    under = f"'{under}'" if under else "cells whose statistic is unclear"
+    return f"the further number in {under}" if place else under
+
+
+def _told_apart(same: list[tuple[int, PrintedFigure]], reading: Reading) -> list[PrintedFigure]:
+    """Rows or columns with the very same labels are other sets of runs, and are numbered."""
+    counts = Counter(figure.statistic for _, figure in same)
+    if max(counts.values()) == 1 and len({repeat for repeat, _ in same}) == 1:
+        return [figure for _, figure in same]
+    places = Counter((repeat, figure.statistic) for repeat, figure in same)
+    lines = {repeat: {figure.line for other, figure in same if other == repeat} for repeat, _ in same}
+    a_line_each = all(len(own) == 1 for own in lines.values()) and len(set().union(*lines.values())) == len(
+        lines
+    )
+    if max(places.values()) > 1 or (len(set(counts.values())) > 1 and not a_line_each):
+        twice = listed(statistic for statistic, count in counts.items() if count > 1)
+        reading.ignored.append(
+            f"{same[0][1].names}, where it is unclear which {twice} goes with which figures"
+        )
+        return []
+    reading.assumed.append("Figures with the same labels are separate sets of runs, and are numbered.")
+    for repeat, figure in same:
+        if repeat:
+            figure.algorithm = f"{figure.algorithm} ({repeat + 1})".strip()
+    return [figure for _, figure in same]
+
+
+def _settle_tests(reading: Reading) -> None:
+    """What only the whole table can tell: a lone 'Friedman' figure is the statistic, and no mean rank."""
+    groups = grouped(reading.figures, lambda figure: (figure.statistic, figure.quantity, figure.dataset))
+    has_ranks = any(key[0] in ("mean_rank", "rank") and not key[2] for key in groups)
+    for (statistic, _, dataset), figures in groups.items():
+        if statistic == "rank" and not dataset:
+            if all(figure.printed.isdigit() for figure in figures):
+                reading.ignored.append("the final places")
+                reading.figures = [figure for figure in reading.figures if figure not in figures]
+            for figure in figures:
+                figure.statistic = "mean_rank"
+        elif len(figures) == 1 and statistic == "mean_rank":
+            figures[0].statistic = "friedman"
+        elif len(figures) == 1 and statistic == "p" and has_ranks and not dataset:
+            figures[0].statistic = "friedman_p"
+        for figure in figures:
+            if figure.statistic in OMNIBUS:
+                figure.algorithm = ""
