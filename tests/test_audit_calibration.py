@@ -7,7 +7,8 @@ import pytest
 import metabench
 from metabench.analysis.summary import samples
 from metabench.audit.feasibility import check, span
-from metabench.audit.verdicts import REPRODUCED, describe, judge_summary
+from metabench.audit.figure import REPRODUCED
+from metabench.audit.verdicts import describe, judge_summary
 
 RUNS, DECIMALS = 20, 4
 CONFIG = {
@@ -42,10 +43,10 @@ def test_another_seed_is_reproduced(pairs):
     verdicts = Counter()
     for ours, theirs in pairs:
         figures = printed(describe(theirs))
-        assert check(figures, RUNS, minimised=True) is None
+        assert check(figures, RUNS, "lower") is None
         verdicts.update(found.verdict for found in judge_summary(figures, ours, RUNS).values())
-    assert verdicts.total() == 96
-    assert verdicts[REPRODUCED] >= 0.95 * 96, verdicts
+    assert verdicts.total() == 120
+    assert verdicts[REPRODUCED] >= 0.95 * 120, verdicts
 
 
 @pytest.mark.parametrize(("sign", "verdict"), [(1, "ours_better"), (-1, "ours_worse")])

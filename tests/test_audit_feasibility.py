@@ -114,7 +114,7 @@ def test_a_std_is_blamed_with_the_mean_only_if_no_mean_would_suit_it():
 def test_direction_counts_only_when_it_is_known():
     figures = row("2.00 1.00 1.50 0.30")
     assert check(figures, 20) is None
-    assert check(figures, 20, minimised=True).rule == "order"
+    assert check(figures, 20, better="lower").rule == "order"
 
 
 def test_a_table_s_precision_restores_dropped_zeros():

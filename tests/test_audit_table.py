@@ -1,137 +1,259 @@
-"""`metabench audit TABLE.csv`."""
+"""`metabench audit TABLE`: the files that it writes, real tables, and judging a table by runs."""
 
 import io
+import re
+import shlex
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
+import metabench
 from metabench.api.audit import audit
+from metabench.commands.app import app
 from metabench.core.errors import InputError
+from metabench.experiment.config import read_config
 
-HEADER = "dataset,algorithm,runs,best,worst,mean,std\n"
-TABLE = HEADER + "a,x,20,0.3340,0.9849,0.7447,0.7379\nb,x,30,1292.18,1310.50,1295.25,3.91\n"
+TABLE = "dataset,algorithm,runs,best,worst,mean,std\na,x,20,0.3340,0.9849,0.7447,0.7379\nb,x,30,92.18,99.50,95.25,1.91\n"
+FAULTY = ["impossible", "in_conflict", "suspect"]
+
+
+def table(folder, name):
+    return pd.read_csv(Path(folder, name), dtype=str, keep_default_na=False)
 
 
 @pytest.fixture
 def audited(tmp_path):
-    def run(text, show=False):
-        (tmp_path / "t.csv").write_text(text, encoding="utf-8")
-        audit(tmp_path / "t.csv", out=tmp_path / "out", show=show)
-        return pd.read_csv(tmp_path / "out" / "audit.csv", dtype=str, keep_default_na=False)
+    """The verdicts and the faults of a file or a text."""
+
+    def run(source, show=False, **stated):
+        if isinstance(source, str):
+            (tmp_path / "t.csv").write_text(source, encoding="utf-8")
+            source = tmp_path / "t.csv"
+        audit(source, out=tmp_path / "out", show=show, **stated)
+        return table(tmp_path / "out", "audit.csv"), table(tmp_path / "out", "findings.csv")
 
     return run
 
 
-def test_each_figure_gets_a_verdict_and_a_reason(audited):
-    cells = audited(TABLE)
-    design = "table objective dataset algorithm statistic printed ours verdict reason"
-    assert list(cells.columns[:9]) == design.split()
-    assert list(cells["verdict"]) == ["impossible"] * 4 + ["not_comparable"] * 4
-    assert "at most 0.314" in cells["reason"][3]
-    assert cells["reason"][4:].str.contains("consistent").all()
-    assert list(cells["printed"][[0, 5]]) == ["0.3340", "1310.50"]
+def test_each_figure_gets_a_verdict_and_each_fault_one_row(audited):
+    figures, faults = audited(TABLE)
+    assert (
+        " ".join(figures.columns[:9])
+        == "table objective dataset algorithm statistic printed ours verdict reason"
+    )
+    assert list(figures["verdict"]) == ["in_conflict"] * 4 + ["consistent"] * 4
+    assert list(figures["printed"][[0, 5]]) == ["0.3340", "99.50"]
+    assert " ".join(faults.columns[:5]) == "table dataset algorithm rule reason"
+    assert faults[["dataset", "rule", "likeliest"]].values.tolist() == [["a", "std_too_large", "std"]]
+    assert "at most 0.314" in faults["reason"][0]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        TABLE.replace(",", ";").replace(".", ","),
-        TABLE.replace(",", "\t"),
-        TABLE + "Total,,50,1292.51,1311.48,1295.99,0.01\n",
-        "\ufeffTable 3\n\n" + TABLE.replace("\n", "\r\n"),
-        TABLE.replace(HEADER, "Data set,Method,RUNS,Min,Max,Average,Std. Dev.\n"),
-        TABLE.replace("1292.18", '"1,292.18"').replace(",20,", ", 20.0 ,"),
-    ],
-)
-def test_other_ways_of_saving_give_the_same_audit(audited, text):
-    pd.testing.assert_frame_equal(audited(text).drop(columns="line"), audited(TABLE).drop(columns="line"))
+def test_the_tidy_table_gives_the_same_audit_and_can_be_corrected_in_place(audited, tmp_path):
+    before, _ = audited(TABLE, objective="db")
+    tidy = tmp_path / "out" / "printed.csv"
+    pd.testing.assert_frame_equal(audited(tidy)[0], before)
+    tidy.write_text(tidy.read_text().replace("0.7379", "0.1379").replace(",", ";").replace(".", ","))
+    audit(tidy, show=False)
+    assert table(tmp_path / "out", "findings.csv").empty
 
 
-def test_written_digits_survive(audited):
-    figures = ["1.20E+03", "-0.0500", "0.000", "0.00E-02", ".5", "1200", "0.99999999999999999999", "0"]
-    cells = audited("dataset,algorithm,runs,mean\n" + "".join(f"a,x,5,{text}\n" for text in figures))
-    expected = ["1.20e+3", "-0.0500", "0.000", "0e-4", "0.5", "1200", "0.99999999999999999999", "0"]
-    assert list(cells["printed"]) == expected
-
-
-def test_honest_rows_in_mixed_formats_pass(audited):
-    rng, rows = np.random.default_rng(0), []
-    formats = ["{:.0f}", "{:.2f}", "{:.3g}", "{:.2E}", "{:.6f}", "{!r}"]
-    for i in range(300):
-        values = rng.lognormal(rng.uniform(-3, 12), rng.choice([1e-6, 0.01, 1]), rng.integers(2, 40))
-        figures = [
-            *[values.min(), values.max()][:: rng.choice([1, -1])],
-            values.mean(),
-            values.std(ddof=i % 2),
-        ]
-        rows.append(f"d{i},x,{len(values)}," + ",".join(formats[i % 6].format(float(v)) for v in figures))
-    cells = audited(HEADER + "\n".join(rows))
-    assert len(cells) == 1200
-    assert set(cells["verdict"]) == {"not_comparable"}
-
-
-def test_absent_and_infinite_figures(audited):
-    cells = audited(HEADER + "a,x,1,2.5,2.5,2.5,NaN\nb,x,,1.00,2.00,3.00,\nc,x,9,1.5,inf,inf,-\n")
-    verdicts = cells.groupby("dataset")["verdict"].agg(set).to_dict()
-    assert verdicts == {"a": {"not_comparable"}, "b": {"impossible"}, "c": {"not_comparable"}}
-    assert len(cells) == 9
-
-
-@pytest.mark.parametrize(
-    ("objective", "best", "noted"),
-    [
-        ("", "91.07", True),
-        ("", "96.65", False),
-        ("", "78.95", False),
-        ("sse", "91.07", False),
-        ("DB", "0.5", False),
-    ],
-)
-def test_a_best_below_the_record_is_noted_and_not_accused(audited, objective, best, noted):
-    cell = audited(f"objective,dataset,algorithm,runs,best\n{objective},Iris,gwo,20,{best}\n").iloc[0]
-    assert cell["verdict"] == "not_comparable"
-    assert ("distance_sum with k = 3, it is below the record, 96.655" in cell["reason"]) == noted
-    assert ("record" in cell["reason"]) == noted
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("dataset,algorithm,run,value\na,x,1,2.5\n", "no best, worst, mean or std"),
-        ("dataset,runs,best\na,20,2.5\n", "no column 'algorithm'"),
-        ("dataset,algorithm,n,best\na,x,150,2.5\n", "call it 'runs'"),
-        ("dataset,algorithm,runs,best,max\na,x,5,2.5,2.5\n", "Name both ends"),
-        (TABLE.replace(",30,", ",2.5,"), "line 3: runs must be a whole number"),
-        (TABLE.replace("3.91", "low"), "line 3: 'low'"),
-        (HEADER + "a,x,20,,,,\n", "no figures"),
-    ],
-)
-def test_bad_tables_are_refused(audited, tmp_path, text, message):
-    with pytest.raises(InputError, match=message):
-        audited(text)
+def test_a_bad_table_or_option_writes_nothing(audited, tmp_path):
+    for text, stated in (("x,y\n1.5,2.5\n", {}), (TABLE, {"objective": "ssee"}), (TABLE, {"scale": "unit"})):
+        with pytest.raises(InputError, match=r"t\.csv: "):
+            audited(text, **stated)
     assert not (tmp_path / "out").exists()
 
 
-def test_default_folder_and_terminal(tmp_path, monkeypatch, capsys):
+def test_the_terminal_says_what_was_done_and_names_stay_text(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "theirs.csv").write_text(TABLE.replace("a,x", "=[b]R&D[/b],x"))
+    Path("theirs.csv").write_text(
+        TABLE.replace("a,x", "=[b]R&D[/b],x").replace("std", "std,skew", 1).replace("1.91", "1.91,0.5")
+    )
     audit("theirs.csv")
     shown = capsys.readouterr().out
-    assert "1 of 2 rows" in shown
-    assert "=[b]R&D[/b]" in shown
+    assert all(
+        words in shown
+        for words in ("Read:", "Ignored: 'skew'", "Checked:", "1 of 2 summaries", "=[b]R&D[/b]")
+    )
     assert max(map(len, shown.splitlines())) <= 80
-    assert "'=[b]R&D[/b]" in (tmp_path / "results" / "theirs-audit" / "audit.csv").read_text()
+    for name in ("audit.csv", "findings.csv", "printed.csv"):
+        assert "'=[b]R&D[/b]" in Path("results/theirs-audit", name).read_text()
 
 
 def test_a_terminal_that_cannot_show_a_name(audited, monkeypatch):
     screen = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
     monkeypatch.setattr("sys.stdout", screen)
-    assert audited(TABLE.replace("a,x", "Zoë,x"), show=True)["dataset"][0] == "Zoë"
-    assert b"x on Zo?:" in screen.buffer.getvalue()
+    assert audited(TABLE.replace("a,x", "Zoë,x"), show=True)[0]["dataset"][0] == "Zoë"
+    assert b"x on Zo?" in screen.buffer.getvalue()
 
 
-def test_the_mfo_paper_s_table(shared, audited):
-    cells = audited((shared / "papers" / "mfo-tables-3-4.csv").read_text())
-    faulty = cells[cells["verdict"] == "impossible"].drop_duplicates("line")
-    assert faulty["algorithm"].value_counts().to_dict() == dict.fromkeys(["mfo", "bha", "hho", "gwo"], 12)
+@pytest.fixture
+def case(shared, audited):
+    return lambda name, **stated: audited(shared / "cases" / "printed" / name, **stated)
+
+
+def places(frame, *columns):
+    return sorted(frame[list(columns)].itertuples(index=False, name=None))
+
+
+@pytest.mark.parametrize("name", ["kuo2010_long.csv", "kuo2010_t3.html", "kuo2010_t3.xlsx"])
+def test_kuo_and_lin_s_table_3(case, shared, tmp_path, name):
+    figures, faults = case(name, runs=30)
+    long = table(shared / "cases" / "printed", "kuo2010_long.csv").drop(columns="runs")
+    long = long.melt(["dataset", "algorithm"], var_name="statistic", value_name="printed").query(
+        "printed != ''"
+    )
+    assert places(figures, *long.columns) == places(long, *long.columns)
+    assert places(faults, "dataset", "algorithm", "rule") == [("Iris", "PSKO", "std_too_small")]
+    assert (
+        table(tmp_path / "out", "audit_notes.csv")["text"].str.contains("distance_sum on min-max").sum() == 1
+    )
+    assert not figures["reason"].str.contains("record").any()
+    draft, _ = read_config(tmp_path / "out" / "draft.yaml")
+    assert {(entry.name.partition("_")[0], entry.scale) for entry in draft.datasets} == {
+        (name, "minmax") for name in ("iris", "glass", "wine")
+    }
+    assert ({entry.name for entry in draft.algorithms} - {"ga"}, draft.runs) == ({"pso"}, 30)
+    assert "PSKO" in (tmp_path / "out" / "draft.yaml").read_text()
+
+
+def test_kuo_and_lin_s_table_8(case):
+    figures, faults = case("kuo2010_t8.tsv", runs=30)
+    assert (len(figures), figures["dataset"].nunique(), figures["algorithm"].nunique()) == (21, 1, 7)
+    assert faults.empty
+
+
+@pytest.mark.parametrize("paper", ["mfo", "firefly"])
+def test_a_pasted_table_has_the_faults_of_the_built_in_audit(case, paper):
+    _, faults = case(f"{paper}_t3_pasted.tsv", runs=20)
+    built_in = table(Path(__file__).parent.parent / "results" / f"{paper}_paper", "findings.csv")
+    built_in = built_in.query("table == '3'")
+
+    def named(found):
+        datasets = found["dataset"].str.lower().str.removesuffix("_with_id")
+        return sorted(
+            zip(datasets, found["rule"], found["reason"].str.partition(":")[2].str[:60], strict=True)
+        )
+
+    assert named(faults) == named(built_in)
+    assert len(faults) == {"mfo": 32, "firefly": 3}[paper]
+
+
+@pytest.mark.parametrize(
+    ("name", "faulty"),
+    [
+        ("stddeviation.csv", {"96.66", "97.00", "96.80", "250.0"}),
+        ("variance.csv", {"96.66", "97.00", "96.80", "250.0"}),
+        ("meanvalue.csv", {"96.66", "97.00", "120.80"}),
+        ("swapped.csv", {"120.45", "96.66"}),
+    ],
+)
+def test_small_tables_with_one_conflict(case, name, faulty):
+    figures, faults = case(name)
+    assert places(faults, "algorithm", "verdict") == [("A", "in_conflict")]
+    assert set(figures.query("verdict in @FAULTY")["printed"]) == faulty
+
+
+def test_scores_out_of_range(case):
+    figures = case("bounds.csv")[0].query("verdict in @FAULTY")
+    assert places(figures, "printed", "verdict") == [("1.30", "impossible"), ("104.3", "impossible")]
+
+
+@pytest.mark.parametrize(
+    ("stated", "verdict"), [({}, "suspect"), ({"objective": "distance_sum", "scale": "none"}, "impossible")]
+)
+def test_figures_below_the_bounds(case, stated, verdict):
+    figures, faults = case("records.csv", **stated)
+    assert places(faults, "algorithm", "verdict") == [("B", verdict)] * 4
+    assert set(figures.query("algorithm == 'A'")["verdict"]) == {"consistent"}
+
+
+@pytest.fixture(scope="module")
+def experiment(tmp_path_factory):
+    """Runs, and a LaTeX table of them under other names, in which one mean was lowered."""
+    folder = tmp_path_factory.mktemp("experiment")
+    config = {
+        "runs": 8,
+        "iterations": 5,
+        "population": 6,
+        "algorithms": ["pso", "kmeans"],
+        "datasets": ["iris", "wine"],
+    }
+    runs = metabench.run(config, out=folder / "runs", jobs=1, report=False).runs
+    lines = ["Data set & Method & Cost & Accuracy (\\%)"]
+    for (dataset, algorithm), own in runs.groupby(["dataset", "algorithm"]):
+        cost = own["value"].mean() * (3 if (dataset, algorithm) == ("wine", "kmeans") else 1)
+        name = {"pso": "PSO", "kmeans": "K-means"}[algorithm]
+        lines.append(f"{dataset.title()} dataset & {name} & {cost:.2f} & {100 * own['accuracy'].mean():.2f}")
+    lines.append("Wine dataset & Ours & 16300.10 & 71.35")
+    (folder / "t.tex").write_text(" \\\\\n".join(lines))
+    return folder, config
+
+
+def test_a_table_against_runs_and_as_a_config_s_paper(experiment, tmp_path):
+    folder, config = experiment
+    audit(folder / "t.tex", against=folder / "runs", out=tmp_path / "against", show=False)
+    figures = table(tmp_path / "against", "audit.csv")
+    assert list(figures["verdict"]) == [
+        *["reproduced"] * 4,
+        "ours_better",
+        *["reproduced"] * 3,
+        "consistent",
+        "consistent",
+    ]
+    assert figures.query("objective == 'accuracy' and high != ''")["high"].astype(float).max() <= 100
+
+    (tmp_path / "t.tex").write_bytes((folder / "t.tex").read_bytes())
+    done = metabench.run(
+        config | {"paper": str(tmp_path / "t.tex")}, out=tmp_path / "paper", jobs=1, report=False
+    )
+    pd.testing.assert_frame_equal(table(done.folder, "audit.csv"), figures)
+    (tmp_path / "t.tex").unlink()
+    audit(done.folder, out=tmp_path / "later", show=False)
+    pd.testing.assert_frame_equal(table(tmp_path / "later", "audit.csv"), figures)
+    assert '"paper": "t.tex"' in (done.folder / "manifest.json").read_text()
+
+
+def test_runs_of_another_preparation_are_not_compared(experiment, tmp_path):
+    folder, _ = experiment
+    audit(folder / "t.tex", against=folder / "runs", scale="minmax", out=tmp_path, show=False)
+    figures = table(tmp_path, "audit.csv")
+    assert set(figures["against_ours"]) == {"not_comparable"}
+    assert "scale is none, not minmax" in figures["reason"][0]
+
+
+def test_a_config_s_paper_is_read_before_any_run(experiment, tmp_path):
+    with pytest.raises(InputError, match="Did you mean 'mfo'"):
+        metabench.run(experiment[1] | {"paper": "mfoo"}, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_walk_through_in_the_docs(tmp_path, monkeypatch):
+    page = (Path(__file__).parent.parent / "docs" / "audit.md").read_text(encoding="utf-8")
+    pasted, first, quoted, second = re.findall(r"```\n(.*?)```", page, re.DOTALL)[:4]
+    monkeypatch.chdir(tmp_path)
+    Path("table3.txt").write_text(pasted, encoding="utf-8")
+    shown = ""
+    for line in (first + second).splitlines():
+        done = CliRunner().invoke(
+            app,
+            shlex.split(line, comments=True)[1:] + ["--jobs", "1", "--no-report"] * ("run" in line.split()),
+        )
+        assert done.exit_code == 0, done.output
+        shown += done.stdout
+    assert " ".join(quoted.split()) in " ".join(shown.split())
+    figures = table("results/table3", "audit.csv")
+    assert set(figures.query("algorithm == 'K-means'")["verdict"]) <= {
+        "reproduced",
+        "ours_better",
+        "ours_worse",
+    }
+    assert {"reproduced", "suspect", "in_conflict", "consistent"} <= set(figures["verdict"])
+
+    piped = CliRunner().invoke(app, ["audit", "-", "--runs", "30", "--out", "piped"], input=pasted)
+    assert piped.exit_code == 0
+    assert list(table("piped", "audit.csv")["verdict"]) == list(
+        table("results/table3-audit", "audit.csv")["verdict"]
+    )

@@ -14,8 +14,9 @@ from rich.console import Console
 from metabench.analysis import results
 from metabench.analysis.compare import COLUMNS, Comparison
 from metabench.analysis.from_store import files_from_store
-from metabench.api.audit import audit
+from metabench.api.audit import audit_experiment, find_paper
 from metabench.api.stats import stats
+from metabench.audit.paper import Paper
 from metabench.core.files import holds, locked, publish, refuse_foreign, safe_name
 from metabench.data.load import describe
 from metabench.experiment.config import read_config
@@ -36,7 +37,7 @@ _FILES = (
     "stats/shift.csv",
 )
 _PAPER = ("paper.tex", "methods.tex", "references.bib")
-_AUDIT = ("audit.csv", "claims.csv", "findings.csv")
+_AUDIT = ("audit.csv", "claims.csv", "findings.csv", "audit_notes.csv", "printed.csv")
 _FOR_EACH_TASK = ("convergence", "centres", "labels", "solutions")
 
 
@@ -68,7 +69,12 @@ def default_folder(plan: Plan) -> Path:
 def _claim(folder: Path, plan: Plan) -> None:
     """Refuse now, not after the runs, a folder in which a user's own file has one of our names."""
     tasks = {f"{safe_name(cell.objective)}/{safe_name(cell.dataset)}.csv" for cell in plan.cells}
-    names = [*_FILES, *_PAPER, *_AUDIT, *(f"stats/{name}.csv" for name in COLUMNS)]
+    names = [
+        *_FILES,
+        *_PAPER,
+        *(_AUDIT if plan.config.paper else ()),
+        *(f"stats/{name}.csv" for name in COLUMNS),
+    ]
     refuse_foreign(folder, [*names, *(f"{kind}/{task}" for kind in _FOR_EACH_TASK for task in sorted(tasks))])
 
 
@@ -106,7 +112,10 @@ def run(
     The options are those of `metabench run`; `show` prints the main table. Bad input raises InputError.
     """
     console = messages()
-    plan = make_plan(*read_config(config), runs=runs, seed=seed, algorithms=algorithms, datasets=datasets)
+    settings, file = read_config(config)
+    with file.at("paper"):
+        paper = find_paper(settings.paper, file.base) if settings.paper else None
+    plan = make_plan(settings, file, runs=runs, seed=seed, algorithms=algorithms, datasets=datasets)
     folder = Path(out) if out else default_folder(plan)
     count = count_workers(plan, jobs)
     _claim(folder, plan)
@@ -116,14 +125,21 @@ def run(
             for line in [*map(describe, plan.datasets.values()), *plan.unavailable.values()]:
                 console.print(line)
             outcome = run_missing(plan, folder, dispatch, console)
-        return _write(plan, folder, outcome, console, report=report, show=show)
+        return _write(plan, paper, folder, outcome, console, report=report, show=show)
 
 
 def _write(
-    plan: Plan, folder: Path, outcome: Outcome, console: Console, *, report: bool, show: bool
+    plan: Plan,
+    paper: Paper | None,
+    folder: Path,
+    outcome: Outcome,
+    console: Console,
+    *,
+    report: bool,
+    show: bool,
 ) -> Experiment:
     used = used_by_runs(plan, folder)
-    manifest = make_manifest(plan, used, outcome.failures)
+    manifest = make_manifest(plan, used, outcome.failures) | {"paper": paper and paper.name}
     tables = files_from_store(folder, manifest)
     any_run, missing = "ecdf.csv" in tables, manifest["missing"]
     done = Experiment(folder, missing, pd.DataFrame(), pd.DataFrame(), None)
@@ -140,8 +156,8 @@ def _write(
         (comparison,), held = stats(folder, show=False), results.load(folder)
         if show:
             show_brief(held, comparison)
-        if plan.config.paper:
-            audit(folder, show=show)
+        if paper:
+            audit_experiment(folder, paper, show=show)
         if report:
             from metabench.api.report import report as write_report
 

@@ -149,7 +149,7 @@ def judge_ranks(evidence: Evidence, figures: list[PrintedFigure], ranked: Rankin
     samples = [evidence.sample(mean) for mean in means]
     for mean, sample in zip(means, samples, strict=True):
         if sample.obstacle:
-            why = f"It needs comparable runs of the whole group. {mean.algorithm} on {mean.dataset}: {sample.obstacle}"
+            why = f"It needs comparable runs of the whole group. {mean.names}: {sample.obstacle}"
             for figure in figures:
                 figure.notes.append(why)
             return

@@ -1,5 +1,8 @@
 """A config that would run again what a table describes, as far as we recognise it."""
 
+import json
+from pathlib import Path
+
 from metabench.audit.figure import PrintedFigure, first, listed
 from metabench.audit.floors import Record
 from metabench.audit.kinds import general_name
@@ -7,6 +10,7 @@ from metabench.audit.names import built_in_algorithm, copies, versus
 from metabench.audit.paper import Audit
 from metabench.audit.tidy import PRINTED
 from metabench.clustering.objectives import OBJECTIVES
+from metabench.core.files import safe_name
 from metabench.data.catalogue import CATALOGUE
 
 DRAFT = "draft.yaml"
@@ -67,9 +71,10 @@ def draft_config(audit: Audit) -> str | None:
         return None
     algorithms = [name for name in ours if suits(name)] or [_FALLBACK if suits(_FALLBACK) else "pso"]
     lines = [
-        "# A draft from the printed table. Take the budget and the population from the paper, and add its own",
-        "# algorithm as {name: FILE.py, label: ITS_PRINTED_NAME}.",
+        "# A draft from the printed table. Take the budget and the population from the paper,",
+        "# and add its own algorithm as {name: FILE.py, label: ITS_PRINTED_NAME}.",
         *(f"# {' '.join(gap.split())}" for gap in gaps),
+        f"name: {json.dumps(safe_name(Path(audit.paper.name).stem))}",
         f"paper: {PRINTED}",
         f"runs: {min(next((one.runs for one in figures if one.runs), 20), 1000)}",
         "population: 50",

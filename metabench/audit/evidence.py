@@ -178,7 +178,7 @@ class Evidence:
 
     def column(self, sample: Sample, name: str) -> np.ndarray:
         """Another column of the same runs, without its empty cells."""
-        return self._samples(name).get(sample.key, np.empty(0))
+        return self._samples(name).get(sample.key, np.empty(0)) if sample.key else np.empty(0)
 
     def classes(self, sample: Sample) -> int | None:
         name = self._datasets.get(sample.key[1], {}).get("name") if sample.key else None

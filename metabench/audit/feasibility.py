@@ -140,9 +140,8 @@ def _check(spans: Mapping[str, Span], n: int | None, low: str, high: str, scale:
     if not m.meets(Span(least, most)):
         limit = f"at least {shown(least)}" if m.high < least else f"at most {shown(most)}"
         reason = f"with this {given}, the mean of {count} is {limit}"
-        also = _check({name: spans[name] for name in spans if name != "mean"}, n, low, high, scale)
-        if also:  # no mean would suit the std either
-            return Conflict("mean_range", (*levels, "std"), f"{reason}, and {also.reason}")
+        if _check({name: spans[name] for name in spans if name != "mean"}, n, low, high, scale):
+            return Conflict("mean_range", (*levels, "std"), f"{reason}, and no mean suits the std")
         return Conflict("mean_range", levels, reason)
     if "std" not in spans or len(levels) < 2:
         return None

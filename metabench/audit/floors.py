@@ -44,7 +44,7 @@ class Fit(NamedTuple):
 
 
 def records_for(figure: PrintedFigure, objective: str, scale: str) -> list[Record]:
-    """One for each copy of its dataset and each usual k. More centres never score worse, so they count too."""
+    """One for each copy of its dataset and each usual k. A record for more centres holds too."""
     names = copies(figure.dataset)
     found = [
         r for r in records() if r["dataset"] in names and (r["objective"], r["scale"]) == (objective, scale)
@@ -118,16 +118,17 @@ def check_floors(audit: Audit) -> None:
         if quantity in sums and scale:
             for summary in together:
                 _against(audit, summary, [_fit({}, quantity, scale)], inferred=False)
-            if not audit.paper.protocol and (other := _best_fits(datasets, sums, "", False)):
-                if all((fit.objective, fit.scale) != (quantity, scale) for fit in other):
-                    audit.note("Remark", f"{named} fits {listed(other)} better than what was stated.")
+            other = [] if audit.paper.protocol else _best_fits(datasets, sums, "", False)
+            if other and all((fit.objective, fit.scale) != (quantity, scale) for fit in other):
+                audit.note("Remark", f"{named} fits {listed(other)} better than what was stated.")
             continue
         told = quantity in (*sums, ANY_SUM)
         fits = _best_fits(datasets, {quantity} & sums or sums, scale, told and quantity != ANY_SUM)
         fits = fits or _best_fits(datasets, sums, scale, False)
         if not fits:
-            advice = "Give --objective and --scale to check it against them."
-            audit.note("Assumed", f"{named} fits none of our records as a whole. {advice}")
+            if told or not quantity:
+                advice = "If it gives sums of distances, --objective and --scale apply them."
+                audit.note("Remark", f"{named} does not clearly fit our records. {advice}")
             continue
         audit.fits[table, quantity] = fits[0] if len(fits) == 1 else fits[0]._replace(hits=0)
         either = " or ".join(map(str, fits))

@@ -114,7 +114,7 @@ def _sum_up(audit: Audit, inconsistent: set[PrintedFigure]) -> None:
         one.judgement.verdict == REPRODUCED for one in in_conflict if one.judgement and not one.repeats
     )
     if agree:
-        audit.note("Remark", f"Of the figures in conflict, {agree} agree with our runs.")
+        audit.note("Remark", f"Our runs agree with {agree} of the figures in conflict.")
     if audit.evidence and (marks := audit.evidence.marks(map(first, audit.summaries))):
         audit.note("Remark", marks)
     audit.notes.sort(key=lambda note: _TOPICS.index(note.topic))
@@ -135,6 +135,7 @@ _FINDING = ("table", "dataset", "algorithm", "rule", "reason", "verdict", "measu
 
 def _finding(fault: Fault) -> tuple[object, ...]:
     own = [figure for figure in fault.figures if not figure.repeats or fault.rule == "repeat_differs"]
+    own.sort(key=lambda figure: (len(figure.table), figure.table))
     table, dataset, algorithm, measure = (
         listed(filter(None, (getattr(figure, name) for figure in own)), 4)
         for name in ("table", "dataset", "algorithm", "quantity")

@@ -27,7 +27,7 @@ HAS_OTHER_COPIES = ("segmentation", "ecoli", "heart")
 """Papers also use these names for sets with other rows, of which we hold no copy."""
 
 _ALGORITHMS = {
-    "kmeans": "km kmean",
+    "kmeans": "km",
     "kmeans_pp": "kmeans++ km++",
     "bha": "bh blackhole",
     "random_search": "random",

@@ -105,8 +105,9 @@ class Audit:
         figures = list(figures)
         if any(figure.assumed for figure in figures):
             verdict = SUSPECT
-        reason = f"{clause[0].upper()}{clause[1:]}."
-        self.faults.append(Fault(rule, verdict, figures, reason, list(explanations)))
+        if not clause.startswith(("k ", "p ")):
+            clause = clause[0].upper() + clause[1:]
+        self.faults.append(Fault(rule, verdict, figures, f"{clause}.", list(explanations)))
 
     def faulty(self, *verdicts: str) -> set[PrintedFigure]:
         return {figure for fault in self.faults if fault.verdict in verdicts for figure in fault.figures}

@@ -20,8 +20,9 @@ from metabench.tables.numerals import JOIN, Mark, proven_marks
 MAX_FIGURES = 20_000
 SCALES = get_args(Scale)
 _LAYOUT = (
-    "A table needs headers or row labels that name its datasets, algorithms and statistics (best, worst, mean, "
-    "std). In text from a PDF, each row must be on one line, and a header one word or a tab apart from the next."
+    "A table needs headers or row labels that name its datasets, algorithms and statistics "
+    "(best, worst, mean, std). In text from a PDF, each row must be on one line, and each name in a header "
+    "must be one word."
 )
 
 
@@ -55,7 +56,7 @@ def read_printed(content: bytes, name: str, stated: Stated) -> tuple[list[Printe
                 unclear.append(error)
                 whole.ignored.append(f"{title} ({error})")
                 continue
-            if not reading.figures:
+            if not reading.figures and (caption.table or grid.body[1:]):
                 reading = Reading(
                     ignored=reading.ignored[:3] or [f"{title}, whose headers were not understood"]
                 )

@@ -188,13 +188,13 @@ def ceilings(sizes: Sizes, k: float) -> dict[str, float]:
 
 def _ceilings(audit: Audit, scores: dict[str, Summary]) -> None:
     """A given k limits every run. A mean k limits the mean scores."""
-    found = scores.get("k", {}).get("mean")
+    found = [scores["k"]["mean"]] if "mean" in scores.get("k", {}) else []
     for name, summary in scores.items():
         one = first(summary)
         sizes = class_sizes(one.dataset)
         if name not in (*_OF_POINTS, "ri", "ari") or not sizes or not (one.k or found):
             continue
-        k = Span(one.k, one.k) if one.k or not found else own_span(found)
+        k = Span(one.k, one.k) if one.k else own_span(found[0])
         measure = "accuracy" if name == "error" else name
         most = max(ceilings(each, k.nearest(len(each)))[measure] for each in sizes)
         figures = [figure for figure in levels(summary) if one.k or figure.statistic == "mean"]
@@ -206,7 +206,7 @@ def _ceilings(audit: Audit, scores: dict[str, Summary]) -> None:
             wrong = [figure for figure in figures if _share(figure).low > most]
             limit = f"at most {most * one.whole:.4g}"
         if wrong:
-            printed_k = [] if one.k or not found else [found]
+            printed_k = [] if one.k else found
             clause = (
                 f"{listed(wrong)} does not fit k = {one.k or printed_k[0].printed}: "
                 f"with this dataset's classes, {one.kind.title} is then {limit}"

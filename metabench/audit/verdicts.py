@@ -73,7 +73,7 @@ def judge_summary(
     step: float = 0.0,
     limits: Span = EVERYTHING,
 ) -> dict[str, Judgement]:
-    """Judge any of the best, worst, mean, median and std that were printed for `runs` runs against our `values`.
+    """Judge the best, worst, mean, median or std that were printed for `runs` runs against our `values`.
 
     Figures that are `consistent` may speak for each other, as the printed std does for the mean's spread.
     For a count, `step` is 1: however constant our runs, two of theirs may then lie a step away.

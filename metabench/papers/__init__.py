@@ -58,7 +58,7 @@ def _under_protocol(figures: list[PrintedFigure], protocol: Config) -> None:
     """Give each figure the config's names, and the number of runs, k and scale that the config states."""
     datasets, algorithms = dataset_settings(protocol), algorithm_settings(protocol)
     built_in_sets = {label: settings["name"] for label, settings in datasets.items()}
-    objectives = [getattr(entry, "name", entry) for entry in protocol.objective]
+    objectives = [entry.label or entry.name for entry in protocol.objective]
     for figure in figures:
         figure.dataset = find_dataset(figure.dataset, built_in_sets) or figure.dataset
         figure.algorithm = find_algorithm(figure.algorithm, dict.fromkeys(algorithms, ())) or figure.algorithm

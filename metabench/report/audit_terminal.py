@@ -16,8 +16,8 @@ LISTED = 10
 def _say(text: str, indent: int = 0, hang: int = 2) -> None:
     encoding = sys.stdout.encoding or "utf-8"
     plain = "".join(c if c.isprintable() else " " for c in text).encode(encoding, "replace").decode(encoding)
-    indents = {"initial_indent": " " * indent, "subsequent_indent": " " * (indent + hang)}
-    print(textwrap.fill(plain, WIDTH, break_on_hyphens=False, **indents))
+    first, rest = " " * indent, " " * (indent + hang)
+    print(textwrap.fill(plain, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False))
 
 
 def _spoken(word: str) -> str:
@@ -40,7 +40,12 @@ def places(faults: pd.DataFrame, figures: pd.DataFrame) -> list[str]:
     found = []
     for fault in faults.itertuples():
         names = " on ".join(filter(None, [fault.algorithm, fault.dataset]))
-        parts = [f"Table {fault.table}" if with_table else "", names, fault.measure if with_measure else ""]
+        tables = "Tables" if " and " in fault.table else "Table"
+        parts = [
+            f"{tables} {fault.table}" if with_table else "",
+            names,
+            fault.measure if with_measure else "",
+        ]
         found.append(", ".join(filter(None, parts)) or "The table")
     return found
 

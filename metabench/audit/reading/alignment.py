@@ -8,6 +8,7 @@ right, where the figures are.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from metabench.audit.names import copies
 from metabench.audit.reading.entries import is_whole, parts, split_values
@@ -15,6 +16,8 @@ from metabench.audit.reading.labels import is_name, parse, role
 from metabench.audit.reading.sources import Line
 
 _NAMES = ("dataset", "algorithm")
+_MARKS = [("\t[+=~\u2248](?=\t|$)", ""), ("\t[+=~\u2248-](?=\t|$)", ""), ("\t[+]\t", " + ")]
+"""A lone sign may mark a test's outcome, a dash may be a gap, and + may be what is left of ±."""
 _FOLLOWS = re.compile(r"[(\[±/&]|(and|vs\.?|%)$")
 _LEADS = re.compile(r"([±/&]|\b(and|vs\.?)|\([^)]*)$")
 
@@ -41,12 +44,21 @@ def body(lines: list[Line], above: list[list[str]], spaced: bool) -> tuple[list[
 
 
 def _spaced_body(lines: list[Line], above: list[list[str]]) -> tuple[list[Line], int, list[str]]:
-    split = [(number, *split_values(cells)) for number, cells in lines]
+    header = _phrases(above[-1]) if above else []
+    columns_named = len(list(dropwhile(role, header)))
+    ways = [
+        [
+            (number, words, _without_marks(values, *way))
+            for number, cells in lines
+            for words, values in [split_values(cells)]
+        ]
+        for way in _MARKS
+    ]
+    split = max(ways, key=lambda way: sum(len(values) == columns_named for _, _, values in way))
     counts = Counter(len(values) for _, _, values in split if values)
     if not counts:
         return [], 0, []
     count = max(counts, key=lambda size: (counts[size], size))
-    header = _phrases(above[-1]) if above else []
     if len(header) >= count > 1 and role(header[-count]) in _NAMES:  # the names end in a number
         count -= 1
     numbered = all(words and is_whole(words[0]) for _, words, _ in split)
@@ -65,6 +77,10 @@ def _spaced_body(lines: list[Line], above: list[list[str]]) -> tuple[list[Line],
         Line(number, [column[i] for column in columns] + values) for i, (number, _, values) in enumerate(kept)
     ]
     return rows, len(columns), left_out
+
+
+def _without_marks(values: list[str], pattern: str, becomes: str) -> list[str]:
+    return re.sub(pattern, becomes, "\t".join(values)).split("\t") if values else []
 
 
 def _label_columns(rows: list[list[str]], *, two_names: bool) -> list[list[str]]:
@@ -98,11 +114,9 @@ def _two_names(rows: list[list[str]], expected: bool) -> tuple[list[str], list[s
     endings = Counter(tuple(words[start:]) for words in rows for start in range(len(words)))
 
     def known(words: list[str]) -> int:
-        ends = range(len(words), 0, -1)
-        named = (end for end in ends if copies(" ".join(words[:end])))
-        return next(
-            named, 1 if words[1:] and parse(words[0]).statistics and parse(words[0]).only_terms else 0
-        )
+        starts = {" ".join(words[:end]): end for end in range(len(words), 0, -1)}
+        named = (end for text, end in starts.items() if copies(text) or _is_statistic(text))
+        return next(named, 0)
 
     if not expected and not any(endings[tuple(words[known(words) :])] > 1 for words in rows if known(words)):
         return [" ".join(words) for words in rows], [""] * len(rows)
@@ -114,6 +128,10 @@ def _two_names(rows: list[list[str]], expected: bool) -> tuple[list[str], list[s
         cuts.append(known(words) or (starts[0] if starts else max(len(words) - 1, 0)))
     pairs = list(zip(rows, cuts, strict=True))
     return [" ".join(words[:cut]) for words, cut in pairs], [" ".join(words[cut:]) for words, cut in pairs]
+
+
+def _is_statistic(text: str) -> bool:
+    return bool(parse(text).statistics) and parse(text).only_terms and not parse(text).measures
 
 
 def _phrases(words: list[str], *, with_measures: bool = False) -> list[str]:
@@ -160,7 +178,8 @@ def head(lines: list[list[str]], labels: int, width: int, spaced: bool) -> tuple
             continue
         below = list(zip(*rows, strict=True))[labels:]
         blocks = cycles(below) if any(map(any, below)) else [range(j, j + 1) for j in range(width - labels)]
-        ways = [_phrases(cells), _phrases(cells, with_measures=True)] if spaced else [cells]
+        words = " ".join(cells).split()
+        ways = [_phrases(cells), _phrases(words), _phrases(words, with_measures=True)] if spaced else [cells]
         row = next(filter(None, (_spread(way, labels, blocks, bool(rows), spaced) for way in ways)), None)
         if row is None and not spaced and not rows:
             row = cells + [""] * (width - len(cells))
@@ -187,6 +206,8 @@ def _spread(
             break
         corner += 1
     names = cells[corner:]
+    if any(role(name) in _NAMES and len(name) > 1 for name in names[:-1]):
+        return None
     if len(names) == len(blocks):
         row = [name for name, block in zip(names, blocks, strict=True) for _ in block]
     elif not names or (upper and len(names) == 1):

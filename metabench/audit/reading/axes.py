@@ -16,6 +16,7 @@ from metabench.audit.reading.labels import is_name, parse, role, without_k
 from metabench.core.errors import InputError
 
 NAMES = ("dataset", "algorithm")
+SECTION = "section"
 SETTINGS = ("runs", "k", "scale", "table")
 
 
@@ -48,9 +49,12 @@ def find_layout(grid: Grid, *, dataset_in_caption: bool) -> Layout:
     cells = [line.cells for line in grid.body]
     headings = [next((row[j] for row in reversed(grid.head) if row[j]), "") for j in range(len(cells[0]))]
     label_columns, columns, ignored = _sort_columns(cells, headings)
-    rows, beside = _row_axes(cells, label_columns, columns, headings)
+    rows, beside = _row_axes(cells, label_columns, headings)
     above = _column_axes(grid.head, label_columns, columns)
     layout = Layout(rows, columns, [*beside, *above], ignored, [])
+    if len(columns) > 1 and not above:
+        layout.axes.append(Axis([f"column {j}" for j in range(1, len(columns) + 1)], True, role="qualifier"))
+        layout.assumed.append(f"No header fits the {len(columns)} columns of figures, so they are numbered.")
     for axis in layout.axes:
         axis.role = axis.role or _role(axis)
     for side in (beside, above):
@@ -61,61 +65,53 @@ def find_layout(grid: Grid, *, dataset_in_caption: bool) -> Layout:
 
 def _sort_columns(cells: list[list[str]], headings: list[str]) -> tuple[list[int], list[int], list[str]]:
     """The columns of labels, those of figures, and the names of the rest."""
-    labels, figures, ignored = [], [], []
+    labels: list[int] = []
+    figures: list[int] = []
+    ignored = []
     rows = [row for row in cells if any(map(parts, row))]
     filled = [[row[j] for row in rows if not is_void(row[j])] for j in range(len(headings))]
     wordy = [2 * sum(map(is_word, column)) > len(column) for column in filled]
     for j, (heading, column) in enumerate(zip(headings, filled, strict=True)):
-        named, whole = role(heading), all(re.fullmatch(r"\d+([.,]0)?", cell) for cell in column)
+        named, leading = role(heading), not figures
+        whole = all(re.fullmatch(r"\d+([.,]0+)?", cell) for cell in column)
+        serial = whole and leading and any(wordy[j : j + 3]) and not parse(heading).has_terms
         if named == "run" and column and whole:
             raise InputError("it holds single runs and no best, worst, mean or std. Use metabench stats.")
-        if (
-            named in ("runs", "scale", "table")
-            or (whole and named in (*NAMES, "k"))
-            or (wordy[j] and named != "other" and (named or not figures))
-        ):
+        if named in ("runs", "scale", "table") or (whole and named in (*NAMES, "k")):
             labels.append(j)
-        elif (
-            wordy[j]
-            or named == "other"
-            or (whole and not parse(heading).has_terms and any(wordy[j : j + 3]) and not figures)
-        ):
-            if column:
-                ignored.append(f"the column '{heading or j + 1}'")
-        elif column:
+        elif not column:  # at the left, it may hold names that stand on lines of their own
+            labels += [j] if leading else []
+        elif wordy[j] and named != "other" and (named or leading):
+            labels.append(j)
+        elif wordy[j] or named == "other" or serial:
+            ignored.append(f"the column '{heading or j + 1}'")
+        else:
             figures.append(j)
-        elif not figures:  # it may hold a name that stands on a line of its own
-            labels.append(j)
     return labels, figures, ignored
 
 
 def _row_axes(
-    cells: list[list[str]], label_columns: list[int], columns: list[int], headings: list[str]
+    cells: list[list[str]], label_columns: list[int], headings: list[str]
 ) -> tuple[list[int], list[Axis]]:
     """A name on a line of its own goes to the next row: in its column if that is free, or as a section."""
-    axes = {j: Axis([], False, headings[j]) for j in label_columns}
-    section = Axis([], False, "section")
+    axes = [Axis([], False, headings[j]) for j in label_columns]
+    section = Axis([], False, SECTION)
     rows: list[int] = []
     waiting = ""
     for i, row in enumerate(cells):
-        texts = {cell for cell in row if not is_void(cell)}
-        if (
-            len(texts) == 1
-            and is_word(text := texts.pop())
-            and not any(row[j] and is_void(row[j]) for j in columns)
-        ):
-            if not parse(text).statistics:
-                waiting = text
-                continue
+        alone, *others = {cell for cell in row if cell} or {""}
+        if not others and is_word(alone) and not parse(alone).statistics:
+            waiting = alone
+            continue
         labels = ["" if is_void(row[j]) else row[j] for j in label_columns]
         if waiting and labels and not labels[0]:
             labels[0], waiting = waiting, ""
-        for axis, label, left in zip(axes.values(), labels, ["", *labels], strict=False):
+        for axis, label, left in zip(axes, labels, ["", *labels], strict=False):
             axis.labels.append("" if label == left and parse(label).has_terms else label)
         section.labels.append(waiting)
         rows.append(i)
         waiting = ""
-    return rows, [axis for axis in (section, *axes.values()) if axis.distinct]
+    return rows, [axis for axis in (section, *axes) if axis.distinct]
 
 
 def _column_axes(head: list[list[str]], label_columns: list[int], columns: list[int]) -> list[Axis]:
@@ -139,35 +135,41 @@ def _role(axis: Axis) -> str:
     if said in SETTINGS and not axis.across:
         return said
     names = [without_k(label) for label in axis.distinct]
-    terms = [parse(label) for label in axis.distinct if not is_name(label)]
-    statistics = {label.statistics for label in terms if label.statistics}
     known = [name for name in names if is_name(name)]
-    mostly_terms = 2 * sum(label.has_terms or not label.rest for label in terms) > len(names)
-    pure = sum(label.only_terms for label in terms)
+    labels = [parse(label) for label in axis.distinct if not is_name(label)]
+    terms = [label for label in labels if label.statistics or not label.rest]
+    statistics = {label.statistics for label in terms if label.statistics}
+    pure = [label for label in terms if label.only_terms]
+    mostly_terms = 2 * len(terms) > len(names)
     if known and not (mostly_terms and len(statistics) > 1):
         datasets = sum(bool(copies(name)) for name in known)
         return "dataset" if datasets > sum(bool(built_in_algorithm(name)) for name in known) else "algorithm"
-    if said in NAMES and not (pure == len(names) and statistics):
+    if said in NAMES and not (len(pure) == len(names) and statistics):
         return said
-    return "terms" if mostly_terms or len(statistics) > 1 or said == "terms" or 2 * pure >= len(names) else ""
+    pure = [label for label in pure if label.measures != ("cs",)]  # CS is also cuckoo search
+    plain = {label.statistics for label in pure if label.statistics}
+    several = len(plain) > 1 or ("std",) in plain
+    return "terms" if mostly_terms or several or said == "terms" or 2 * len(pure) >= len(names) else ""
 
 
 def _fill(axes: list[Axis], grid: Grid) -> None:
     """Give a label that is written once, at the top or the middle of its block, to the whole block."""
     apart = {i for axis in axes for i, label in enumerate(axis.labels) if _sums_up(label, axis)}
     done: list[Axis] = []
-    for axis in sorted(reversed(axes), key=lambda axis: axis.labels.count("")):
+    for axis in sorted(axes, key=lambda axis: (axis.labels.count(""), -axes.index(axis))):
         places = [
             i for i in range(len(axis.labels)) if i not in apart and any(other.labels[i] for other in done)
         ]
         if places and not (axis is axes[-1] and axis.role == "terms"):
             inner = [tuple(other.labels[i] for other in done) for i in places]
             filled = _spread([axis.labels[i] for i in places], inner)
-            if not filled[0] and axis.heading != "section" and not axis.across and axis.role in (*NAMES, ""):
+            if not filled[0] and axis.heading != SECTION and not axis.across and axis.role in (*NAMES, ""):
                 raise InputError(
                     f"it is unclear which rows belong to {listed(axis.distinct, 3)}, from line "
                     f"{grid.body[0].number} on. Write each name in the first row of its block."
                 )
+            if not axis.labels[places[0]] and len({len(block) for block in cycles(inner)}) > 1:
+                grid.doubt = "The blocks differ in length, and each was taken to start as the first does."
             for i, label in zip(places, filled, strict=True):
                 axis.labels[i] = label
         done.append(axis)
@@ -210,7 +212,7 @@ def _settle_names(layout: Layout, dataset_in_caption: bool) -> None:
     """One axis of datasets and one of algorithms. Further names qualify the figures, or only group them."""
     for name in NAMES:
         claimed = [axis for axis in layout.axes if axis.role == name]
-        for axis in sorted(claimed, key=lambda axis: (axis.heading != "section", len(axis.distinct)))[:-1]:
+        for axis in sorted(claimed, key=lambda axis: (axis.heading != SECTION, len(axis.distinct)))[:-1]:
             axis.role = "qualifier"
 
     def free() -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from metabench.audit.figure import LEVELS, OMNIBUS, PrintedFigure, grouped, listed
+from metabench.audit.figure import HOLM, LEVELS, OMNIBUS, PrintedFigure, grouped, listed
 from metabench.audit.reading.axes import NAMES, Layout, find_layout
 from metabench.audit.reading.captions import Caption
 from metabench.audit.reading.entries import NOT_REJECTED, REJECTED, Part, is_void, parts
@@ -76,7 +76,7 @@ def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
 
 
 def _borne_out(caption: Caption, numbers: list[tuple[Part, ...]], most: int, mark: Mark) -> Caption:
-    """A caption may mention ranks or p-values in passing, and brackets may hold ranks without its saying so."""
+    """A caption may mention ranks or p-values in passing, and brackets may hold ranks unannounced."""
     texts = [cell[0].text(mark) or "" for cell in numbers if cell]
     values = [float(text.lstrip("<")) for text in texts if text not in ("", REJECTED, NOT_REJECTED)]
     low, high = {"p": (0, 1), "rank": (1, most)}.get(caption.statistic, (-float("inf"), float("inf")))
@@ -92,10 +92,10 @@ def _borne_out(caption: Caption, numbers: list[tuple[Part, ...]], most: int, mar
 
 def _gives_results(layout: Layout, sides: list[Meaning], caption: Caption) -> bool:
     roles = {axis.role for axis in layout.axes}
-    if any(one.statistics or one.tests for one in sides):
+    if not any(axis.across and axis.role != "qualifier" for axis in layout.axes):
+        return len(layout.rows) > 1 and (caption.paired or any(one.statistics for one in sides))
+    if any(set(one.statistics) - {"total", UNCHECKED} or one.tests for one in sides):
         return True
-    if not any(axis.across for axis in layout.axes):
-        return bool(roles) and caption.paired
     named = roles.issuperset(NAMES) and not layout.assumed
     measured = "algorithm" in roles and any(one.measures for one in sides)
     return bool(roles & set(NAMES)) and bool(caption.paired or caption.statistic or named or measured)
@@ -103,9 +103,8 @@ def _gives_results(layout: Layout, sides: list[Meaning], caption: Caption) -> bo
 
 def _named(meaning: Meaning, layout: Layout, caption: Caption, line: int, percent: bool) -> PrintedFigure:
     """A figure with all but its statistic and its digits. The corner may name the whole table's measure."""
-    corner = parse(
-        next((axis.heading for axis in layout.axes if not axis.across and parse(axis.heading).measures), "")
-    )
+    headings = [parse(axis.heading) for axis in layout.axes if axis.role == "terms" and not axis.across]
+    corner = next((label for label in headings if label.measures and label.only_terms), parse(""))
     measures = meaning.measures or corner.measures
     roles = {axis.role for axis in layout.axes}
     percent = percent or meaning.percent or corner.percent or (caption.percent and not measures)
@@ -113,7 +112,9 @@ def _named(meaning: Meaning, layout: Layout, caption: Caption, line: int, percen
         table=meaning.names.get("table", caption.table),
         objective=", ".join(measures[:-1] or measures),
         dataset=meaning.names.get("dataset", "" if "dataset" in roles else caption.dataset),
-        algorithm=meaning.names.get("algorithm", "" if "algorithm" in roles else caption.algorithm),
+        algorithm=meaning.names.get(
+            "algorithm", "" if roles & {"algorithm", "qualifier"} else caption.algorithm
+        ),
         statistic="",
         printed="",
         measure=measures[-1] if measures[1:] else "",
@@ -220,6 +221,7 @@ def _settle_tests(reading: Reading) -> None:
     """What only the whole table can tell: a lone 'Friedman' figure is the statistic, and no mean rank."""
     groups = grouped(reading.figures, lambda figure: (figure.statistic, figure.quantity, figure.dataset))
     has_ranks = any(key[0] in ("mean_rank", "rank") and not key[2] for key in groups)
+    has_holm = any(statistic in HOLM for statistic, _, _ in groups)
     for (statistic, _, dataset), figures in groups.items():
         if statistic == "rank" and not dataset:
             if all(figure.printed.isdigit() for figure in figures):
@@ -227,6 +229,9 @@ def _settle_tests(reading: Reading) -> None:
                 reading.figures = [figure for figure in reading.figures if figure not in figures]
             for figure in figures:
                 figure.statistic = "mean_rank"
+        elif statistic == "p" and has_holm:
+            for figure in figures:
+                figure.statistic = "holm_p"
         elif len(figures) == 1 and statistic == "mean_rank":
             figures[0].statistic = "friedman"
         elif len(figures) == 1 and statistic == "p" and has_ranks and not dataset:

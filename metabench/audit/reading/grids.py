@@ -47,7 +47,7 @@ def _is_aside(line: Line, row: Line, spaced: bool) -> bool:
     if TITLE.match(text) or len(text.split()) > 8 or role(text):
         return False
     if spaced:
-        few = len(line.cells) < max(len(split_values(row.cells)[1]), 2)
+        few = len(line.cells) < min(max(len(split_values(row.cells)[1]), 2), 5)
         return is_name(text) or (few and not parse(text).statistics)
     first_figure = next((j for j, cell in enumerate(row.cells) if parts(cell) and not is_whole(cell)), 1)
     return set(line.cells) == {text} or not any(map(is_word, line.cells[max(first_figure, 1) :]))
@@ -102,7 +102,7 @@ def _rejoined(body: list[Line], spaced: bool) -> list[Line]:
 
 
 def _grid(top: list[Line], body: list[Line], spaced: bool) -> Grid:
-    titles = [i for i, line in enumerate(top) if TITLE.match(_text(line)) and not role(line.cells[0])]
+    titles = [i for i, line in enumerate(top) if TITLE.match(_text(line))]
     top = top[titles[-1] :] if titles else top[-6:]
     candidates = [line.cells for line in top[1 if titles else 0 :]]
     rows, labels, left_out = alignment.body(body, candidates, spaced)

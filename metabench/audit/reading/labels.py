@@ -12,11 +12,11 @@ UNCHECKED = "unchecked"
 """A statistic or a test that we know of and have no rule for."""
 
 _STATISTICS = {
-    "best": "best bestsofar",
-    "worst": "worst worse",
+    "best": "best bestsofar fbest",
+    "worst": "worst worse fworst",
     "min": "min minimum lowest",
     "max": "max maximum highest",
-    "mean": "mean average avg ave aver avrg μ",
+    "mean": "mean average avg ave aver avrg faverage favg fmean μ",
     "median": "median med",
     "std": "std sd stdev stddev stadev stdv sdev stdd standarddeviation standarddeviations stddeviation "
     "stdeviation standarddev standdev standard deviation dev σ",  # noqa: RUF001
@@ -32,8 +32,8 @@ _STATISTICS = {
     "reject": "hypothesis decision nullhypothesis",
     "r_plus": "rplus",
     "r_minus": "rminus",
-    UNCHECKED: "se sem standarderror standarderrors stderr stderror ci confidenceinterval confidenceintervals "
-    "iqr range criticalvalue df",
+    UNCHECKED: "se sem standarderror standarderrors stderr stderror ci confidenceinterval "
+    "confidenceintervals iqr range criticalvalue df",
 }
 _TESTS = {
     "friedman": "friedman friedmans",
@@ -41,16 +41,16 @@ _TESTS = {
     "holm": "holm holms",
     "rank_sum": "ranksum wilcoxonranksum mannwhitney wilcoxon wilcoxons",
     "signed_rank": "signedrank signedranks wilcoxonsignedrank wilcoxonsignedranks",
-    UNCHECKED: "ttest anova quade aligned friedmanaligned alignedfriedman kruskalwallis hochberg hommel finner "
-    "bonferroni nemenyi shaffer",
+    UNCHECKED: "ttest anova quade aligned friedmanaligned alignedfriedman kruskalwallis hochberg "
+    "hommel finner bonferroni nemenyi shaffer",
 }
 _ROLES = {
     "dataset": "dataset datasets data datasetused datasetname function functions func fun f problem problems "
     "instance benchmark testfunction database",
     "algorithm": "algorithm algorithms algo alg method methods optimizer optimizers optimiser optimisers "
     "technique techniques approach comparison",
-    "terms": "criteria criterion statistic statistics stat stats measure measures metric metrics index indices "
-    "indicator objective parameter parameters item test testname",
+    "terms": "criteria criterion statistic statistics stat stats measure measures metric metrics "
+    "index indices indicator objective parameter parameters item test testname",
     "runs": "runs nruns numberofruns noofruns trials",
     "run": "run seed trial",
     "k": "k clusters numberofclusters noofclusters",
@@ -59,9 +59,9 @@ _ROLES = {
     "other": "no sno srno slno id i n d dim dimension dimensions size instances samples features attributes "
     "classes optimum optimal fmin",
 }
-_FILLER = frozenset(
-    "value values solution solutions fitness cost objective function result results score index indices of the "  # noqa: SIM905
-    "and in obtained found final test f printed percent percentage measure s".split()
+_FILLER = re.compile(
+    "(value|solution|result|score)s?|fitness|cost|objective|function|index|indices|of|the|and|in|obtained|"
+    "found|final|test|f|s|percent|percentage|measure"
 )
 _WORD = re.compile(r"[^\W_]+\+*")
 _GIVEN_K = re.compile(r"\(?\bk ?= ?(\d{1,6})\b\)?", re.IGNORECASE)
@@ -89,7 +89,7 @@ class Label(NamedTuple):
 def _terms() -> dict[str, tuple[str, str]]:
     measures = {name: f"{key(name)} {kind.spellings}" for name, kind in KINDS.items()}
     measures["mse"] = "mse meansquareerror meansquarederror"
-    found = {}
+    found: dict[str, tuple[str, str]] = {}
     for field, words in (("measures", measures), ("statistics", _STATISTICS), ("tests", _TESTS)):
         for name, spellings in words.items():
             found |= dict.fromkeys(spellings.split(), (field, name))
@@ -138,7 +138,7 @@ def parse(text: str) -> Label:
         r"\bR\^?([+-])", lambda r: "rplus" if r[1] == "+" else "rminus", _GIVEN_K.sub("", text[:400])
     )
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", " ", text)
-    text = re.sub(r"(?<!10)\^(?=2)", "", text)
+    text = re.sub(r"(?<!10)\^(?=2)|(?<=^z) ?=.*", "", text)
     percent = "%" in text or "percent" in text.lower()
     found: dict[str, list[str]] = {"statistics": [], "measures": [], "tests": []}
     rest = []
@@ -147,7 +147,7 @@ def parse(text: str) -> Label:
             name = "error value"  # alone, the word is as often a distance from the optimum
         if field != "rest":
             found[field].append(name)
-        elif text[start:end].casefold() not in _FILLER:
+        elif not _FILLER.fullmatch(text[start:end].casefold()):
             rest.append((start, end))
     if found["measures"] == ["seconds"]:  # what is left is its unit
         rest = [(start, end) for start, end in rest if key(text[start:end]) not in ("m", "ms", "sec", "cpu")]

@@ -25,15 +25,17 @@ class Meaning:
     """How many rows or columns before this one have the very same labels."""
 
     def __add__(self, other: "Meaning") -> "Meaning":
-        both = f"'{' '.join(self.statistics)}' of '{' '.join(other.statistics)}'"
-        clash = OF_RUNS & set(self.statistics) and OF_RUNS & set(other.statistics)
+        """A rank or a test's figure stays one, even in a column of means."""
+        named = [side.statistics for side in (self, other) if side.statistics]
+        named = [statistics for statistics in named if statistics[-1] not in OF_RUNS] or named
+        clash = " of ".join(f"'{' '.join(statistics)}'" for statistics in named) if named[1:] else ""
         return Meaning(
             self.names | other.names,
-            self.statistics + other.statistics,
+            sum(named, ()),
             self.measures + other.measures,
             self.tests + other.tests,
             self.percent or other.percent,
-            self.unread or other.unread or (both if clash else ""),
+            self.unread or other.unread or clash,
             self.repeat + other.repeat,
         )
 
@@ -75,7 +77,7 @@ def _of_axis(axis: Axis, lacking: list[str]) -> list[Meaning]:
 def _name(text: str, named: str) -> Meaning:
     """Among datasets or algorithms, 'Mean rank' is a statistic and 'Average' sums up other figures."""
     label = parse(text)
-    if label.only_terms and not is_name(text) and (len(text) > 2 or text == "p"):
+    if label.only_terms and not label.measures and not is_name(text) and (len(text) > 2 or text == "p"):
         if label.tests or not set(label.statistics) <= {*OF_RUNS, "total"}:
             return Meaning({}, label.statistics, (), label.tests)
         if label.statistics:

@@ -6,9 +6,11 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any, NamedTuple
 
-from metabench.audit.reading.entries import clean, is_void, parts, row_of_figures
+from metabench.audit.reading.entries import clean, is_void, is_word, parts, row_of_figures
+from metabench.audit.reading.labels import role
 from metabench.core.errors import InputError
 from metabench.core.files import from_text
 from metabench.tables.text import decode
@@ -21,8 +23,7 @@ _GLUE = re.compile(
     r"(?<=[\d%*)]) ?± ?(?=[\d.])"  # 1.2 ± 0.1
     r"|(?<=[\d)]) ?[\u00d7x\u00b7] ?10 ?(?=[\d^+-])"  # 1.2 x 10-3
     r"|(?<=\d) ?[eE] ?[+-] ?(?=\d)"  # 1.2 E + 03
-    r"|(?<=\d) \+ (?=\d[\d.]*(?:[eE]\S+)?(?: |$))(?![\d.]+ \+)"  # 1.2 + 0.1, where ± was lost
-    r"|(?<=[<(]) (?=[\d.])|(?<=[\d%]) (?=[%)*\u2020\u2021^]|\([^ a-zA-Z]+[eE]?[^ a-zA-Z]*\))"
+    r"|(?<=[<(]) (?=[\d.])|(?<=[\d%)*+]) (?=[%)*\u2020\u2021^]|\([\d.+=~\u2248-])"
 )
 
 
@@ -58,11 +59,14 @@ def sheets(content: bytes) -> tuple[str, list[Sheet]]:
         )
     if re.search(r"<t[rd][\s>]", text, re.IGNORECASE):
         return "HTML", _html(text)
-    if re.search(r"\\begin\{(tabular|longtable)|^[^\n&]*&[^\n]*\\\\", text, re.MULTILINE):
+    plain = _text(text.replace("\x1a", "").replace("\0", ""))
+    if "&" in text and "\\\\" in text:
         from metabench.audit.reading.tabular import tabulars
 
-        return "LaTeX", [sheet_of(caption, rows) for caption, rows in tabulars(text)]
-    return "text", [_text(text.replace("\x1a", "").replace("\0", ""))]
+        tables = [sheet_of(caption, rows) for caption, rows in tabulars(text)]
+        if "\\begin{tabular" in text or sum(map(_digits, tables)) > _digits(plain):
+            return "LaTeX", tables
+    return "text", [plain]
 
 
 def sheet_of(caption: str, rows: Iterable[tuple[int, dict[int, Spanned]]]) -> Sheet:
@@ -88,19 +92,32 @@ def sheet_of(caption: str, rows: Iterable[tuple[int, dict[int, Spanned]]]) -> Sh
     return Sheet([line for line in [Line(0, [clean(caption)]), *lines] if any(line.cells)])
 
 
+def _digits(sheet: Sheet) -> int:
+    rows = (row_of_figures(cells) if sheet.spaced else cells for _, cells in sheet.lines if cells[1:])
+    return sum(c.isdigit() for row in rows for cell in row if parts(cell) for c in cell)
+
+
 def _text(text: str) -> Sheet:
-    """The separator that leaves most digits in figures. Spaces must do clearly better than any other."""
+    """The way of parting cells that leaves most digits in figures. Spaces must do clearly the best."""
     raw = re.split(r"\r\n|\r|\n", text)
-
-    def digits(sheet: Sheet) -> int:
-        rows = (row_of_figures(cells) if sheet.spaced else cells for _, cells in sheet.lines if cells[1:])
-        figures = (cell for row in rows for cell in row if parts(cell))
-        return sum(sum(c.isdigit() for c in cell) for cell in figures)
-
     delimited = [_lines(raw, separator) for separator in "\t|;," if separator in text]
-    spaced = _lines(raw, " ")
-    best = max(delimited, key=digits, default=spaced)
-    return best if digits(best) >= 0.7 * digits(spaced) else spaced
+    best, spaced = max([*delimited, _a_cell_a_line(raw)], key=_digits), _lines(raw, " ")
+    return best if _digits(best) >= 0.7 * _digits(spaced) else spaced
+
+
+def _a_cell_a_line(raw: list[str]) -> Sheet:
+    """Some PDF viewers copy so. The first row has as many labels as any other; before them is the header."""
+    cells = [(number, clean(text)) for number, text in enumerate(raw, 1) if text.strip()]
+    if any(part.joiner == "(" and "(" not in cell for _, cell in cells for part in parts(cell)):
+        return Sheet([])  # figures a space apart are cells of one row
+    runs = [list(run) for _, run in groupby(cells, lambda cell: is_word(cell[1]))]
+    if len(runs) < 4 or not is_word(cells[0][1]):
+        return Sheet([])
+    labels, top = max(map(len, runs[2:-1:2] or [runs[2]])), runs[0]
+    start = next((i for i, (_, cell) in enumerate(top) if role(cell)), len(top) - 2 * labels - len(runs[1]))
+    rows = [*([cell] for cell in top[: max(start, 0)]), top[max(start, 0) : -labels], top[-labels:] + runs[1]]
+    rows += [words + figures for words, figures in zip(runs[2::2], runs[3::2], strict=False)]
+    return Sheet([Line(row[0][0], [cell for _, cell in row]) for row in rows if row])
 
 
 def _lines(raw: list[str], separator: str) -> Sheet:
@@ -108,6 +125,8 @@ def _lines(raw: list[str], separator: str) -> Sheet:
     for number, text in enumerate(raw, 1):
         if separator == " ":
             cells = _GLUE.sub(lambda glued: glued[0].replace(" ", ""), clean(text)).split()
+            if len(apart := re.split(r"\s{2,}", text.strip())) > 2 and not any(map(parts, cells)):
+                cells = apart  # a header that kept its columns may have spaces in its names
         elif separator == "|":
             text = re.sub(
                 r"\*\*|__|`|</?(b|i|u|em|strong|sub|sup)>|(?<=\|) *_|_ *(?=\|)",

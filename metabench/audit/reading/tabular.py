@@ -132,7 +132,7 @@ def _rows(nodes: list[Any], source: str) -> Rows:
 def tabulars(source: str) -> list[tuple[str, Rows]]:
     """Each table's caption and rows. Bare rows, with no environment around them, are one table."""
     nodes = _parse(source)
-    captions = {}
+    captions: dict[int, str] = {}
     for floating in _find(nodes, "environmentname", ["table", "table*", "sidewaystable"]):
         caption = _text(list(_find(floating.nodelist, "macroname", ["caption"])))
         captions |= {table.pos: caption for table in _find(floating.nodelist, "environmentname", _TABULARS)}

@@ -17,9 +17,7 @@ def check(audit: Audit) -> None:
             row[name].extra["recomputed"] = round(implied.middle, 12)
             if not row[name].span.meets(implied):
                 wrong.append(row[name])
-                due.append(
-                    f"{name.upper()}, read as {formula}, would be {implied.middle:.4f}, not {row[name].printed}"
-                )
+                due.append(f"{name.upper()} {row[name].printed} is not {formula} = {implied.middle:.4f}")
         if wrong:  # RI itself is in doubt only if neither agrees with it
             doubted = [*wrong, ri] if len(wrong) == 2 else wrong
             audit.accuse("identity", SUSPECT, doubted, f"with RI {ri.printed}, {listed(due)}")
