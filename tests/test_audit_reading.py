@@ -1,4 +1,4 @@
-"""Tables as reviewers have them, beyond the regular layouts: marks, captions, odd labels and unclear cases."""
+"""Tables as reviewers have them, beyond the regular layouts: marks, captions and unclear cases."""
 
 import io
 
@@ -55,22 +55,26 @@ SAME = {
     "spread below": "Dataset\tGA\nIris\t97.20\n\t(0.31)\nWine\t16300.5\n\t(4.25)",
     "spread beside": "Dataset & GA & \\\\ Iris & 97.20 & $\\pm$0.31 \\\\ Wine & 16300.5 & $\\pm$4.25 \\\\",
     "sections": "Algorithm\tMean\tStd\nIris\nGA\t97.20\t0.31\nWine\nGA\t16300.5\t4.25",
-    "groups": "Dataset,Algorithm,Mean,Std\nSmall sets\nIris,GA,97.20,0.31\nLarge sets\nWine,GA,16300.5,4.25",
+    "groups": "Dataset,Algorithm,Mean,Std\nSmall\nIris,GA,97.20,0.31\nLarge\nWine,GA,16300.5,4.25",
     "name on its own line": "Dataset Criteria GA\nMean 97.20\nIris\nStd 0.31\nMean 16300.5\nWine\nStd 4.25",
-    "header again": "Dataset Method Mean Std\nIris GA 97.20 0.31\nDataset Method Mean Std\nWine GA 16300.5 4.25",
+    "header again": "Dataset Method Mean Std\nIris GA 97.20 0.31\n"
+    "Dataset Method Mean Std\nWine GA 16300.5 4.25",
     "a table a dataset": "Table 1. Iris\nMethod Mean Std\nGA 97.20 0.31\nTable 2. Wine\nMethod Mean Std\n"
     "GA 16300.5 4.25",
-    "a cell a line": "Results\nDataset\nCriteria\nGA\nIris\nMean\n97.20\nStd\n0.31\nWine\nMean\n16300.5\nStd\n4.25",
+    "a cell a line": "Results\nDataset\nCriteria\nGA\nIris\nMean\n97.20\nStd\n0.31\n"
+    "Wine\nMean\n16300.5\nStd\n4.25",
     "lost plus-minus": "Dataset GA\nIris 97.20 + 0.31\nWine 16300.5 + 4.25",
     "test marks": "Algorithm Iris Wine\nGA Mean 97.20 + 16300.5 \u2212\nStd 0.31 4.25",
     "unclosed HTML": "<table><tr><th>Data set<th>GA<tr><td>Iris<td>97.20&nbsp;&plusmn;&nbsp;0.31<sup>a</sup>"
     "<tr><td><p>Wine</p><td>16300.5<!-- x --> &plusmn; 4.25</table>",
-    "decorated LaTeX": r"""\begin{table}\caption{Costs}\resizebox{\textwidth}{!}{\begin{tabular}{@{}llr@{}}
+    "decorated LaTeX": r"""\begin{table}\caption{Costs}\resizebox{\textwidth}{!}{
+        \begin{tabular}{@{}llr@{}}
         \rowcolor{gray!20} Data & & GA~\cite{h75} \\[2pt] \hline
         & \textit{Mean} & \cellcolor[rgb]{.9,.9,.9}\textcolor{red}{\underline{97.20}}$^{\dagger}$ \\
         \multirow{-2}{*}{\rotatebox{90}{Iris}} & \makecell{Std.\\dev.} & \phantom{0}0.31 \\ \cline{2-3}
         \multirow{2}{2cm}{Wine} & Mean & {\bf 16{,}300.5} \\ & SD & \best{4.25}\end{tabular}}\end{table}""",
-    "Markdown with formulas": "| Data | GA |\n|---|--:|\n| Iris | $97.20 \\pm 0.31$ |\n| _Wine_ | **16300.5** ± 4.25 |",
+    "Markdown with formulas": "| Data | GA |\n|---|--:|\n| Iris | $97.20 \\pm 0.31$ |\n"
+    "| _Wine_ | **16300.5** ± 4.25 |",
 }
 
 
@@ -106,8 +110,9 @@ def test_a_caption_gives_what_the_labels_do_not_and_an_option_comes_first():
 
 
 def test_a_caption_s_passing_words_are_not_taken_for_the_measure():
-    table = "Table 1. Solution accuracy and ranks; bold has a p-value under 0.05\n\tGA\tPSO\nF1\t2e5\t3e4\nF2\t5e3\t7e3"
-    assert figures(table.replace("\n\t", "\nFunction\t"), "objective")[0] == "/F1/GA/mean=2e5"
+    table = "Table 1. Solution accuracy and ranks; bold has a p-value under 0.05\n"
+    table += "Function\tGA\tPSO\nF1\t2e5\t3e4\nF2\t5e3\t7e3"
+    assert figures(table, "objective")[0] == "/F1/GA/mean=2e5"
 
 
 def test_each_measure_keeps_its_own_statistics():

@@ -112,6 +112,15 @@ def test_a_figure_below_the_proven_bound(best, stated, verdict):
     assert found == ([(verdict, [best])] if verdict else [])
 
 
+def test_a_misprint_below_the_bound_that_also_breaks_its_summary_is_one_fault():
+    table = HEADER + "Iris,A,96.66,,,\nIris,B,69.66,97.10,96.80,0.12\nWine,A,16292.19,,,"
+    (fault,) = audited(table, runs=20).faults
+    assert (fault.verdict, fault.likeliest.printed) == ("in_conflict", "69.66")
+    assert faults(table, runs=20, objective="distance_sum", scale="none") == [
+        ("lower_bound", "impossible", ["69.66"])
+    ]
+
+
 def test_z_scores_by_n_and_filled_rows_pass():
     by_n = 127.97643675 * np.sqrt(150 / 149)
     assert faults(HEADER + f"Iris,x,{by_n:.4f},,,", objective="distance_sum", scale="zscore") == []

@@ -15,7 +15,8 @@ from metabench.commands.app import app
 from metabench.core.errors import InputError
 from metabench.experiment.config import read_config
 
-TABLE = "dataset,algorithm,runs,best,worst,mean,std\na,x,20,0.3340,0.9849,0.7447,0.7379\nb,x,30,92.18,99.50,95.25,1.91\n"
+TABLE = "dataset,algorithm,runs,best,worst,mean,std\n"
+TABLE += "a,x,20,0.3340,0.9849,0.7447,0.7379\nb,x,30,92.18,99.50,95.25,1.91\n"
 FAULTY = ["impossible", "in_conflict", "suspect"]
 
 
@@ -46,7 +47,7 @@ def test_each_figure_gets_a_verdict_and_each_fault_one_row(audited):
     assert list(figures["verdict"]) == ["in_conflict"] * 4 + ["consistent"] * 4
     assert list(figures["printed"][[0, 5]]) == ["0.3340", "99.50"]
     assert " ".join(faults.columns[:5]) == "table dataset algorithm rule reason"
-    assert faults[["dataset", "rule", "likeliest"]].values.tolist() == [["a", "std_too_large", "std"]]
+    assert faults[["dataset", "rule", "figures"]].values.tolist() == [["a", "std_too_large", "4"]]
     assert "at most 0.314" in faults["reason"][0]
 
 
@@ -139,6 +140,16 @@ def test_a_pasted_table_has_the_faults_of_the_built_in_audit(case, paper):
 
     assert named(faults) == named(built_in)
     assert len(faults) == {"mfo": 32, "firefly": 3}[paper]
+
+
+def test_a_whole_paper_s_text_gives_the_same_faults(shared, audited):
+    _, faults = audited(shared / "papers" / "mfo-2021.txt", runs=20)
+    assert faults["rule"].value_counts().to_dict() == {
+        "std_too_small": 37,
+        "mean_range": 11,
+        "lower_bound": 1,
+        "ranks": 1,
+    }
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 from metabench.audit.feasibility import Span, span
-from metabench.audit.verdicts import REPRODUCED, describe, judge_rank_sum, judge_summary
+from metabench.audit.figure import REPRODUCED
+from metabench.audit.verdicts import describe, judge_rank_sum, judge_summary
 
 LAWS = {
     "normal": lambda rng, n: rng.normal(100, 3, n),
@@ -66,6 +67,7 @@ def test_one_rare_run_is_allowed_for_but_a_wide_spread_is_not():
     assert [found.verdict for found in wide.values()] == [
         "ours_worse",
         "ours_better",
+        REPRODUCED,
         REPRODUCED,
         "ours_better",
     ]

@@ -139,7 +139,8 @@ def _write(
     show: bool,
 ) -> Experiment:
     used = used_by_runs(plan, folder)
-    manifest = make_manifest(plan, used, outcome.failures) | {"paper": paper and paper.name}
+    manifest = make_manifest(plan, used, outcome.failures)
+    manifest["paper"] = paper.name if paper else None
     tables = files_from_store(folder, manifest)
     any_run, missing = "ecdf.csv" in tables, manifest["missing"]
     done = Experiment(folder, missing, pd.DataFrame(), pd.DataFrame(), None)

@@ -179,9 +179,19 @@ def _against(audit: Audit, summary: Summary, fits: list[Fit], *, inferred: bool)
             figure.notes.append(f"It is below the record, {record['value']:.10g}, which is no proof.")
     if not ruled_out:
         return
+    sure = not (
+        inferred or one.dataset in audit.paper.about.inferred or record["dataset"] in HAS_OTHER_COPIES
+    )
+    for fault in [
+        fault for fault in audit.faults if ruled_out[0] in fault.explanations and not ruled_out[1:]
+    ]:
+        if not sure:  # one slip is one fault, and the surer finding stands for both
+            fault.explanations = ruled_out
+            return
+        audit.faults.remove(fault)
     centres = counted(max(other["k"] for other in known), "centre")
     clause = f"no {centres} score under {bound:.7g} on any copy of this dataset that we hold"
-    if inferred or one.dataset in audit.paper.about.inferred or record["dataset"] in HAS_OTHER_COPIES:
+    if not sure:
         clause = f"if this is {' or '.join(map(str, fits))}, {listed(ruled_out)} cannot be true: {clause}"
         audit.accuse("lower_bound", SUSPECT, ruled_out, clause)
     else:

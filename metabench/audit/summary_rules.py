@@ -160,17 +160,22 @@ def _without_runs(audit: Audit, summaries: list[Summary]) -> None:
 
 def name_likeliest(audit: Audit) -> None:
     """Of the figures that would each explain a fault: the only one, the only one that our runs do not
-    reproduce, or the statistic that explains most of the paper's faults."""
+    reproduce, or the statistic that explains most of the paper's faults. The mean is never chosen
+    in that last way, since another mean would mend nearly any summary."""
     explained = [fault for fault in audit.faults if fault.explanations]
     votes = Counter(figure.statistic for fault in explained for figure in fault.explanations).most_common(2)
     usual = ""
-    if votes and votes[0][1] > max(len(explained) * 2 / 3, 2, votes[1][1] if votes[1:] else 0):
+    if votes and votes[0][1] > max(len(explained) * 2 / 3, 2, *(count for _, count in votes[1:])):
         usual = votes[0][0]
     for fault in explained:
         doubted = [
             one for one in fault.explanations if not one.judgement or one.judgement.verdict != REPRODUCED
         ]
-        for choice in (fault.explanations, doubted, [one for one in doubted if one.statistic == usual]):
+        for choice in (
+            fault.explanations,
+            doubted,
+            [one for one in doubted if one.statistic == usual != "mean"],
+        ):
             if len(choice) == 1:
                 fault.likeliest = choice[0]
                 fault.reason = f"{fault.reason[:-1]}; the likeliest wrong figure is {choice[0]}."

@@ -51,6 +51,8 @@ def read_caption(text: str) -> Caption:
     spread = UNCHECKED if _OTHER_SPREAD.search(text) else _only(statistics & {"std", "variance"})
     if re.search(r"\bp.?values?\b", text, re.IGNORECASE) and "mean" not in statistics:
         statistic = "p"
+    elif re.search(r"cent(roid|re|er)s", text, re.IGNORECASE):  # 'the best centroids' are no results
+        statistic = ""
     elif "rank" in statistics:
         statistic = "rank"
     else:

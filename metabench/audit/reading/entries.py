@@ -125,6 +125,6 @@ def split_values(cells: list[str]) -> tuple[list[str], list[str]]:
 def row_of_figures(words: list[str]) -> list[str]:
     """The figures that end a line of words, unless it is more like a sentence, a formula or a page number."""
     labels, values = split_values(words)
-    if len(values) == 1:
-        return [] if is_whole(values[0]) or len(labels) > 4 or "=" in labels else values
-    return values if len(labels) <= 10 else []
+    if len(labels) > 10 or re.search(r"(?<!k)=", "".join(labels)):
+        return []
+    return [] if len(values) == 1 and (is_whole(values[0]) or len(labels) > 4) else values

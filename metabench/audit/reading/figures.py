@@ -219,14 +219,22 @@ def _told_apart(same: list[tuple[int, PrintedFigure]], reading: Reading) -> list
 
 def _settle_tests(reading: Reading) -> None:
     """What only the whole table can tell: a lone 'Friedman' figure is the statistic, and no mean rank."""
+    ranks = [figure for figure in reading.figures if figure.statistic == "rank" and figure.dataset]
+    if any(float(figure.printed.lstrip("<")) % 0.5 for figure in ranks):
+        for figure in ranks:
+            figure.statistic = "mean_rank"
+    for what, figures in (
+        ("the final places", [one for one in reading.figures if one.statistic == "rank" and not one.dataset]),
+        ("the whole numbers under 'p'", [one for one in reading.figures if one.statistic == "p"]),
+    ):
+        if all(one.printed.isdigit() for one in figures) and any(one.printed not in "01" for one in figures):
+            reading.ignored.append(what)
+            reading.figures = [figure for figure in reading.figures if figure not in figures]
     groups = grouped(reading.figures, lambda figure: (figure.statistic, figure.quantity, figure.dataset))
     has_ranks = any(key[0] in ("mean_rank", "rank") and not key[2] for key in groups)
     has_holm = any(statistic in HOLM for statistic, _, _ in groups)
     for (statistic, _, dataset), figures in groups.items():
         if statistic == "rank" and not dataset:
-            if all(figure.printed.isdigit() for figure in figures):
-                reading.ignored.append("the final places")
-                reading.figures = [figure for figure in reading.figures if figure not in figures]
             for figure in figures:
                 figure.statistic = "mean_rank"
         elif statistic == "p" and has_holm:

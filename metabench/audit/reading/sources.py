@@ -124,7 +124,7 @@ def _lines(raw: list[str], separator: str) -> Sheet:
     lines = []
     for number, text in enumerate(raw, 1):
         if separator == " ":
-            cells = _GLUE.sub(lambda glued: glued[0].replace(" ", ""), clean(text)).split()
+            cells = _GLUE.sub(lambda glued: glued[0].replace(" ", ""), clean(_without_math(text))).split()
             if len(apart := re.split(r"\s{2,}", text.strip())) > 2 and not any(map(parts, cells)):
                 cells = apart  # a header that kept its columns may have spaces in its names
         elif separator == "|":
