@@ -46,7 +46,7 @@ def test_a_cell_keeps_its_digits_and_loses_its_marks(cell, numbers):
 TWO = ["Iris/GA/mean=97.20", "Iris/GA/std=0.31", "Wine/GA/mean=16300.5", "Wine/GA/std=4.25"]
 SAME = {
     "semicolons": "Dataset;Algorithm;Mean;SD\nIris;GA;97,20;0,31\nWine;GA;16.300,5;4,25",
-    "title and total": "\ufeffResults, in brief\n\ndataset,algorithm,mean,std\r\nIris,GA,97.20,0.31\r\n,,,\r\n"
+    "title and total": "\ufeffCosts, all\n\ndataset,algorithm,mean,std\r\nIris,GA,97.20,0.31\r\n,,,\r\n"
     'Wine,GA,"16,300.5",4.25\r\nAverage,,8198.9,2.28\r\nSource: ours',
     "labels last": "No.,mean,std,dataset,algorithm\n1,97.20,0.31,Iris,GA\n2,16300.5,4.25,Wine,GA",
     "flat header": "dataset,GA_mean,GA_std\nIris,97.20,0.31\nWine,16300.5,4.25",
