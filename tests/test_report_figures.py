@@ -105,7 +105,7 @@ def test_stored_labels_colour_the_points_in_place_of_the_nearest_centre(tmp_path
     (tmp_path / "labels/sse").mkdir(parents=True)
     halves = 1 + np.arange(90) // 45
     pd.DataFrame({"row": range(1, 91), "a": halves}).to_csv(tmp_path / "labels/sse/iris.csv", index=False)
-    own, nearest = (tile[3] for tile in drawn(view)["clusters"].data["tiles"])
+    own, nearest = (tile[3] for tile in drawn(view)["clusters"].data["panels"])
     assert len(set(zip(own, halves, strict=True))) == 2 and len(set(nearest)) == 3
 
 

@@ -182,19 +182,19 @@ def critical_difference(ranks: np.ndarray, key: list[Look], bars: list[tuple[int
     return figure
 
 
-def clusters(tiles: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None], columns: int) -> Figure:
-    """A tile has a title, points and centres in the unit square, and the points' clusters.
+def clusters(panels: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None], columns: int) -> Figure:
+    """A panel has a title, points and centres in the unit square, and the points' clusters.
 
-    All share one pair of axes, because a pair for each of 36 tiles takes ten times as long.
+    All share one pair of axes, because a pair for each of 36 panels takes ten times as long.
     """
     titles = [
-        "\n".join(folded(line, 104 // columns) for line in tile[0].split("\n")) if tile else ""
-        for tile in tiles
+        "\n".join(folded(line, 104 // columns) for line in panel[0].split("\n")) if panel else ""
+        for panel in panels
     ]
     margin = 0.2
     width = (WIDTH - margin) / columns
     head, height = 0.1 + 0.11 * max(title.count("\n") + 1 for title in titles), min(2.6, width - 0.15)
-    total = math.ceil(len(tiles) / columns) * (head + height) + margin
+    total = math.ceil(len(panels) / columns) * (head + height) + margin
     figure = Figure((WIDTH, total), dpi=DPI)
     ax = figure.add_axes((0, 0, 1, 1), xlim=(-margin, WIDTH - margin), ylim=(-total, 0))
     ax.set_axis_off()
@@ -202,10 +202,10 @@ def clusters(tiles: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None],
     figure.text(0.04 / WIDTH, 0.5, "second feature or component", rotation=90, ha="left", va="center")
     ax.set_rasterization_zorder(1)  # tens of thousands of points make a PDF slow to write and to open
     size = np.array([width - 0.1, height - 0.02])
-    for place, (tile, title) in enumerate(zip(tiles, titles, strict=True)):
-        if tile is None:
+    for place, (panel, title) in enumerate(zip(panels, titles, strict=True)):
+        if panel is None:
             continue
-        _, points, centres, labels = tile
+        _, points, centres, labels = panel
         row, column = divmod(place, columns)
         corner = np.array([column * width + 0.05, 0.02 - (row + 1) * (head + height)])
         square = corner + size * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])

@@ -109,4 +109,4 @@ def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
         if any(len(datasets[name]) > MOST_POINTS for name in names):
             lines.append(f"At most {MOST_POINTS:,} points are shown.")
         caption = " ".join([*lines, note, *view.caveats(names)])
-        yield Drawing(page, caption, "clusters", {"tiles": tiles, "columns": columns * abreast})
+        yield Drawing(page, caption, "clusters", {"panels": tiles, "columns": columns * abreast})
