@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.compare import ALL
-from metabench.analysis.measures import SCORES, describe, direction
+from metabench.analysis.measures import describe, direction
 from metabench.analysis.results import side_table
 from metabench.analysis.summary import samples
 from metabench.core.files import safe_name
@@ -21,6 +21,8 @@ Looks = dict[str, Look]
 MOST_ALGORITHMS = 24
 """More cannot be told apart in one panel, so only the best ranked are drawn."""
 CURVE_POINTS = 120
+_SCORES = ["ari", "nmi", "f_measure", "error", "silhouette", "db"]
+"""The table of scores has the others, most of which follow these closely."""
 _GAP = "The gap is to the best known value or, where there is none, to the best that any run found."
 
 
@@ -185,7 +187,7 @@ def _dots(view: View, styles: Looks, name: str, caption: str, columns: list[str]
 
 
 def _scores(view: View, styles: Looks) -> Drawings:
-    scores = [score for score in SCORES if score != "k" or view.automatic_k]
+    scores = ["k", *_SCORES] if view.automatic_k else _SCORES
     caption = view.under("Mean scores of the final partitions") + "."
     for way, word in ((True, "Higher"), (False, "Lower")):
         if names := [describe(s).title for s in scores if view.has(s) and direction(view.runs, s) is way]:

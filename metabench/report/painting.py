@@ -43,7 +43,7 @@ class Picture(NamedTuple):
 def _picture(png: bytes, pdf: bytes) -> Picture:
     image, webp = Image.open(BytesIO(png)).convert("RGB"), BytesIO()
     image.thumbnail((16383, 16383))  # WebP's limit
-    image.save(webp, "webp", quality=82, method=1)
+    image.save(webp, "webp", quality=82, method=0)
     return Picture(png, pdf, webp.getvalue())
 
 

@@ -1,6 +1,7 @@
 """Each kind of figure, drawn from plain arrays. Titles and notes belong to the caption, not here."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,8 @@ from metabench.report.drawing import COLOURS, Look, exponents
 from metabench.report.style import DPI, FAINT, INK, LINE, WIDTH, folded, plain_ticks, power_ticks, sheet
 
 _CLUSTER_COLOURS = [colour for colour in COLOURS.values() if colour != "#000000"]
+MOST_VECTOR_POINTS = 40_000
+"""More make a PDF slow to write and to open, so they become an image in it."""
 _BOX = ("whislo", "q1", "med", "q3", "whishi", "fliers")
 
 
@@ -45,13 +48,17 @@ def convergence(
         ends = [line[-1, 0] for line in lines.values()]
         log_x = max(ends) > 10 * min(ends) and xlabel == "evaluations"
         last = np.log10(max(ends)) if log_x else max(ends)
+        bands = []
         for place, (look, line) in enumerate(lines.items()):
             x, median, low, high = line.T
             x = np.log10(x) if log_x else x
-            ax.fill_between(x, low, high, color=look.colour, alpha=0.13, linewidth=0)
+            edge = np.column_stack([np.append(x, x[::-1]), np.append(low, high[::-1])])
+            bands.append(edge[np.isfinite(edge[:, 1])])
             _line(ax, x, median, look, (place + 0.5) / len(lines))
             if x[-1] < last:
                 ax.plot([x[-1], last], [median[-1]] * 2, color=look.colour, linewidth=0.5, zorder=1)
+        shades = [to_rgba(look.colour, 0.13) for look in lines]
+        ax.add_collection(PolyCollection(bands, facecolors=shades, linewidths=0), autolim=False)
         if log_x:
             power_ticks(ax.xaxis, np.log10(min(line[0, 0] for line in lines.values())), last, 5)
         else:
@@ -200,23 +207,29 @@ def clusters(panels: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None]
     ax.set_axis_off()
     figure.text(0.5, 0.04 / total, "first feature or principal component", ha="center", va="bottom")
     figure.text(0.04 / WIDTH, 0.5, "second feature or component", rotation=90, ha="left", va="center")
-    ax.set_rasterization_zorder(1)  # tens of thousands of points make a PDF slow to write and to open
-    size = np.array([width - 0.1, height - 0.02])
+    size, square = np.array([width - 0.1, height - 0.02]), np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    grounds = []
+    alike: dict[tuple[str, str, float], list[np.ndarray]] = defaultdict(list)  # by marker, colour and size
     for place, (panel, title) in enumerate(zip(panels, titles, strict=True)):
         if panel is None:
             continue
         _, points, centres, labels = panel
         row, column = divmod(place, columns)
         corner = np.array([column * width + 0.05, 0.02 - (row + 1) * (head + height)])
-        square = corner + size * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
-        ax.add_collection(PolyCollection([square], color="#F4F4F4", zorder=0), autolim=False)
+        grounds.append(corner + size * square)
         ax.text(corner[0], corner[1] + height, title, size=6.5, va="bottom")
         points, centres = (corner + size * (0.05 + 0.9 * part) for part in (points, centres))
-        dot = (1.2 + 0.6 * height) * float(np.clip((300 / max(len(points), 1)) ** 0.3, 0.5, 1.3))
+        dot = round((1.2 + 0.6 * height) * float(np.clip((300 / max(len(points), 1)) ** 0.3, 0.5, 1.3)), 1)
         shades = labels % len(_CLUSTER_COLOURS)
         for shade in np.unique(shades):
-            ax.plot(*points[shades == shade].T, "o", c=_CLUSTER_COLOURS[shade], ms=dot, mew=0, zorder=0.5)
-        ax.plot(*centres.T, "X", color="black", ms=dot + (4.5 if len(centres) < 12 else 3), mec="w", mew=0.5)
+            alike["o", _CLUSTER_COLOURS[shade], dot].append(points[shades == shade])
+        alike["X", "black", dot + (4.5 if len(centres) < 12 else 3)].append(centres)
+    ax.add_collection(PolyCollection(grounds, color="#F4F4F4", zorder=0), autolim=False)
+    for (marker, colour, dot), parts in alike.items():
+        edge, layer = (0.5, 2) if marker == "X" else (0, 0.5)
+        ax.plot(*np.concatenate(parts).T, marker, color=colour, ms=dot, mec="white", mew=edge, zorder=layer)
+    if sum(len(panel[1]) for panel in panels if panel) > MOST_VECTOR_POINTS:
+        ax.set_rasterization_zorder(1)
     return figure
 
 

@@ -159,7 +159,7 @@ def save(figure: Figure) -> tuple[bytes, bytes]:
     if figure.axes[0].get_subplotspec() is not None:
         ConstrainedLayoutEngine().execute(figure)  # `savefig` would do it for each, and draw twice as often
     png, pdf = BytesIO(), BytesIO()
-    figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
+    figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
     with _without_layout_tables():
         figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
     return png.getvalue(), pdf.getvalue()

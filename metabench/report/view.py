@@ -72,6 +72,7 @@ class View:
         self.results, self.comparison, self.objective = results, comparison, objective
         self.measure, self.maximise = comparison.measure, comparison.directions[objective]
         self.runs = results.runs[results.runs["objective"] == objective]
+        self._rows: dict[tuple[str, str | None], pd.DataFrame] = {}
         self.summary = self.rows("summary")
         self.datasets: list[str] = list(self.summary["dataset"].unique())
         self.algorithms: list[str] = list(self.summary["algorithm"].unique())
@@ -101,9 +102,11 @@ class View:
 
     def rows(self, table: str, group: str | None = None) -> pd.DataFrame:
         """This objective's part of one of the comparison's tables."""
-        frame = getattr(self.comparison, table)
-        frame = frame[frame["objective"] == self.objective]
-        return frame if group is None else frame[frame["group"] == group]
+        if (table, group) not in self._rows:
+            frame = getattr(self.comparison, table)
+            frame = frame[frame["objective"] == self.objective]
+            self._rows[table, group] = frame if group is None else frame[frame["group"] == group]
+        return self._rows[table, group]
 
     def grid(self, column: str) -> pd.DataFrame:
         """A column of the summary, as datasets by algorithms."""
