@@ -171,3 +171,11 @@ def test_witnesses_give_the_firefly_papers_best(witness):
     assert value == pytest.approx(witness["value"], abs=1e-8)
     assert value == pytest.approx(witness["printed"], abs=2.5e-4)
     assert value == pytest.approx(twins.cost(name, points, centres), rel=1e-12)
+
+
+@pytest.mark.parametrize("name", ["cs_yarpiz", "db_yarpiz", "db", "sse"])
+@pytest.mark.parametrize("rows", [[0, 0], [0, 0, 900], [900, 0, 0], [0, 900, 0]])
+def test_of_coincident_centres_the_first_takes_the_points(name, rows):
+    points = dataset("yeast").points
+    expected = twins.cost(name, points, points[rows])
+    assert score_centres(points, points[rows], name) == pytest.approx(expected, rel=1e-12)

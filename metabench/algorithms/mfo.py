@@ -31,9 +31,10 @@ def search(
     sources = np.empty(size, np.int64)
     while True:
         yield
-        count = flame_count(size, problem.progress) if shrink_flames else size
-        a = -1 - problem.progress if tighten else -1.0
-        _spiral(moths, flames, count, rng.random(moths.shape), a, b, problem.lower, problem.upper)
+        progress = problem.progress
+        count = flame_count(size, progress) if shrink_flames else size
+        a = -1 - progress if tighten else -1.0
+        _spiral(moths, flames, count, rng.random(moths.size), a, b, problem.lower, problem.upper)
         _rekindle(moths, problem.evaluate(moths), flames, flame_costs, sources)
 
 
@@ -55,14 +56,19 @@ def _spiral(
 ) -> None:
     """moth = |flame - moth| * exp(b u) * cos(2 pi u) + circled flame, for u in [a, 1].
 
-    `exp` and `cos_turns` are those two functions in a form that vectorises.
+    `r` holds a uniform number for each gene. The two factors are computed first, in one long loop, and by
+    `exp` and `cos_turns`, because all that vectorises.
     """
+    growth, turn, size = np.empty(len(r)), np.empty(len(r)), moths.shape[1]
+    for gene in range(len(r)):
+        u = (a - 1) * r[gene] + 1
+        growth[gene], turn[gene] = exp(b * u), cos_turns(u)
     for i in range(len(moths)):
         circled = flames[min(i, count - 1)]
-        for j in range(moths.shape[1]):
-            u = (a - 1) * r[i, j] + 1
+        for j in range(size):
+            n = np.uint64(i * size + j)
             distance = abs(flames[i, j] - moths[i, j])  # to its own flame, even when it circles the last
-            moved = distance * exp(b * u) * cos_turns(u) + circled[j]
+            moved = distance * growth[n] * turn[n] + circled[j]
             moths[i, j] = min(max(moved, lower[j]), upper[j])
 
 

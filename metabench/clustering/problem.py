@@ -49,11 +49,9 @@ class ClusteringProblem(Problem):
         self._slots, self._automatic = slots, automatic
         bounds = encoding.bounds(self._space.points, slots, automatic)
         shape = self._shape = (-1, slots, bounds.shape[1] // slots)
-        super().__init__(lambda rows: cost(rows.reshape(shape)), bounds, budget)
-        self._mend, self._lookahead = (
-            bound(repair.mend, cost.space.tiles, self._bounds),
-            cost.lookahead(slots),
-        )
+        super().__init__(cost.of_rows(shape), bounds, budget)
+        self._mend = bound(repair.mend, cost.space.tiles, self._bounds)
+        self._lookahead = cost.lookahead(slots)
         self.objective, self.start = cost.objective.name, start
         self._pending: tuple[np.ndarray, np.ndarray] | None = None
 

@@ -1,5 +1,6 @@
 """A dataset's points as the kernels want them, and an objective bound to them."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +45,13 @@ class Cost:
             raise ValueError(f"{self.objective.name} needs the true labels")
         self.of_partitions = self.objective.bind(space, labels if self.objective.needs_labels else None)
         self._partitions = bound(partitions, space.tiles)
+
+    def of_rows(self, shape: tuple[int, int, int]) -> Callable[[np.ndarray], np.ndarray]:
+        """The cost of rows of doubles in C order, which take this shape as genes, in the fewest calls."""
+        if self.objective.of_partition:
+            return lambda rows: self(rows.reshape(shape))
+        score = self.of_partitions
+        return lambda rows: score(rows.reshape(shape), None)
 
     def lookahead(self, slots: int) -> int:
         """How many solutions to score at once when the later ones may go unused: the cheaper, the more."""

@@ -45,4 +45,6 @@ def _active(genes: np.ndarray, d: int, on: np.ndarray) -> int:
 def decode(row: np.ndarray, slots: int, d: int) -> np.ndarray:
     """The active centres of one solution."""
     genes, on = row.reshape(1, slots, -1), np.empty(slots, np.int64)
+    if genes.shape[2] == d:
+        return genes[0].copy()
     return genes[0, on[: _active(genes, d, on)], :d]

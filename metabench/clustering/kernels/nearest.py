@@ -18,6 +18,9 @@ from metabench.core.compiled import inner, kernel
 def squared(x: np.ndarray, t: int, centres: np.ndarray, c: int) -> Lanes:
     """From the points of tile t to centre c."""
     result = lanes.fill(0.0)
+    if x.shape[1] == 2:  # the loop below, whose upkeep would cost as much as its two turns
+        result = lanes.add_square(result, lanes.load(x, t, 0) - centres[c, 0])
+        return lanes.add_square(result, lanes.load(x, t, 1) - centres[c, 1])
     for f in range(x.shape[1]):
         result = lanes.add_square(result, lanes.load(x, t, f) - centres[c, f])
     return result
@@ -102,6 +105,14 @@ def _settle(
 
 
 @inner
+def _coincide(centres: np.ndarray, a: int, b: int, d: int) -> bool:
+    f = 0
+    while f < d and centres[a, f] == centres[b, f]:
+        f += 1
+    return f == d
+
+
+@inner
 def split(tiles: Tiles, centres: np.ndarray, k: int, work: Shortlist, members: np.ndarray) -> None:
     """Fill members[slot, tile] with the lanes nearest to each slot in `work.on`; a tie goes to the lowest."""
     for slot in range(len(members)):
@@ -111,12 +122,14 @@ def split(tiles: Tiles, centres: np.ndarray, k: int, work: Shortlist, members: n
         size, start = rule_out(tiles, g, centres, k, np.int64(1), work), np.uint64(g * WIDTH)
         claimed = contested = 0
         for j in range(k):
+            if j and _coincide(centres, work.on[j - 1], work.on[j], tiles.x.shape[1]):
+                work.kept[0, j >> 5, j & 31] = 0  # clipping puts many centres in one corner; the first wins
             contested |= claimed & work.kept[0, j >> 5, j & 31]
             claimed |= work.kept[0, j >> 5, j & 31]
         for j in range(k):
-            slot, whole = np.uint64(work.on[j]), np.uint32(work.kept[0, j >> 5, j & 31] & ~contested)
+            owner, whole = np.uint64(work.on[j]), np.uint32(work.kept[0, j >> 5, j & 31] & ~contested)
             for bit in range(np.uint64(size if whole else 0)):
-                members[slot, start + bit] = tiles.real[start + bit] * (whole >> bit & np.uint64(1))
+                members[owner, start + bit] = tiles.real[start + bit] * (whole >> bit & np.uint64(1))
         while contested:
             _settle(tiles, g * WIDTH + lanes.first(contested), centres, k, work, members)
             contested &= contested - 1

@@ -36,12 +36,12 @@ def shortlist_for(slots: int, d: int) -> Shortlist:
 
 
 @inner
-def _choose_favourites(centres: np.ndarray, k: int, d: int, beyond: Lanes, work: Shortlist) -> Lanes:
-    """Of the centres farther than `beyond` from each middle, take the nearest. Returns its distance."""
+def _choose_favourites(centres: np.ndarray, k: int, d: int, work: Shortlist) -> Lanes:
+    """Note the centre nearest to each middle. Returns its squared distance."""
     held, least = work.held, lanes.fill(np.inf)
     for j in range(k):
         slot, distance = np.uint64(work.on[j]), lanes.load(held, 0, j)
-        nearer = lanes.less(distance, least) & lanes.less(beyond, distance)
+        nearer = lanes.less(distance, least)
         least = lanes.where(nearer, distance, least)
         if nearer or d <= 4:  # with few features, a branch costs more than it saves
             for f in range(d):
@@ -64,9 +64,8 @@ def rule_out(tiles: Tiles, g: int, centres: np.ndarray, k: int, places: int, wor
             distance = lanes.add_square(distance, lanes.load(boxes, 2 * g, f) - centres[slot, f])
         lanes.store(held, 0, j, distance)
         work.kept[0, j >> 5, j & 31] = 0
-    least = lanes.fill(-1.0)
-    for _ in range(places):
-        least = _choose_favourites(centres, k, d, least, work)
+    for place in range(places):
+        least = _choose_favourites(centres, k, d, work)
         start = (1 + MARGIN) * least + lanes.load(boxes, 2 * g, d)
         for j in range(k):
             slot, limit = np.uint64(work.on[j]), start
@@ -74,6 +73,9 @@ def rule_out(tiles: Tiles, g: int, centres: np.ndarray, k: int, places: int, wor
                 step = lanes.absolute(lanes.load(held, 1, f) - centres[slot, f])
                 limit = lanes.multiply_add(step, lanes.load(boxes, 2 * g + 1, f), limit)
             work.kept[0, j >> 5, j & 31] |= every & ~lanes.less(limit, lanes.load(held, 0, j))
+        for j in range(k if place + 1 < places else 0):  # the favourites are kept, and make way for the next
+            distance = lanes.load(held, 0, j)
+            lanes.store(held, 0, j, lanes.where(lanes.equal(distance, least), np.inf, distance))
     return size
 
 

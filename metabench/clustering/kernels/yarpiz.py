@@ -6,7 +6,7 @@ Every active slot is a cluster, so these need the genes as well as the members. 
 
 import numpy as np
 
-from metabench.clustering.kernels.clusters import scatter, size_of
+from metabench.clustering.kernels.clusters import apart, scatter, size_of
 from metabench.clustering.kernels.encoding import switched_on
 from metabench.clustering.kernels.indices import Guide, closest_gaps, mean_and_width, mean_worst_ratio
 from metabench.clustering.kernels.memo import Memo
@@ -28,10 +28,14 @@ def davies_bouldin(tiles: Tiles, empty: float, genes: np.ndarray, members: np.nd
     for i in range(len(members)):
         k = switched_on(genes, i, d, on)
         for j in range(k):
-            cluster = members[i, on[j]]
-            size = size_of(cluster)
             for f in range(d):
                 centres[j, f] = genes[i, on[j], f]
+        if k >= 2 and apart(centres, np.int64(0), np.int64(1)) == 0:  # common after clipping
+            values[i] = np.inf
+            continue
+        for j in range(k):
+            cluster = members[i, on[j]]
+            size = size_of(cluster)
             squares = scatter(tiles.x, cluster, centres, j, np.bool_(False))
             spread[j] = np.sqrt(squares / size) if size else empty
         values[i] = mean_worst_ratio(centres, spread, k)
