@@ -70,8 +70,9 @@ def measure(spec: DatasetSpec) -> list[object]:
         return [all_pairs(points, row, row.max() + 1) for row in labels]
 
     np.testing.assert_allclose(objective(genes), slowly(), rtol=1e-12)
-    # In turns, so that a shared machine's drift falls on both.
-    fast, slow = np.min([(seconds(lambda: objective(genes)), seconds(slowly)) for _ in range(5)], axis=0)
+    # In turns, so that a shared machine's drift falls on both. A new Cost remembers no earlier clusters.
+    turns = [(seconds(lambda: Cost(space, "cs")(genes)), seconds(slowly)) for _ in range(5)]
+    fast, slow = np.min(turns, axis=0)
     return [spec.name, fast / len(genes) * 1e6, slow / len(genes) * 1e6, slow / fast]
 
 

@@ -15,16 +15,16 @@ from metabench.clustering.space import Cost, Space
 from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import Problem, solve
+from metabench.problem import solve
 
 DATASETS = {"d31": 31, "a3": 50, "yeast": 10, "leaves_shape": 100}
-SECONDS, REPEATS = 2.0, 10
+SECONDS, REPEATS = 1.0, 5
 
 
 def ours(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     deadline = time.process_time() + SECONDS
 
-    def until_deadline(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
+    def until_deadline(problem: ClusteringProblem, rng: np.random.Generator) -> Iterator[None]:
         return itertools.takewhile(lambda _: time.process_time() < deadline, memetic.search(problem, rng))
 
     problem = ClusteringProblem(Cost(Space(points), "sse"), k, Budget(evaluations=10**9))
@@ -53,9 +53,8 @@ SETUPS = {
 def measure(name: str) -> list[object]:
     points, k = load(DatasetSpec(name=name)).points, DATASETS[name]
     sse = Cost(Space(points), "sse")
-    solve(
-        memetic.search, ClusteringProblem(sse, k, Budget(evaluations=300)), np.random.default_rng(0)
-    )  # compile
+    warm_up = ClusteringProblem(sse, k, Budget(evaluations=300))  # to compile
+    solve(memetic.search, warm_up, np.random.default_rng(0))
     own, *peers = (
         np.median(sse(np.array([setup(points, k, seed) for seed in range(REPEATS)], order="C")))
         for setup in SETUPS.values()

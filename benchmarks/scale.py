@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,13 @@ import psutil
 import yaml
 from common import show
 
-USUAL = {"points": 3_000, "features": 10, "k": 10, "runs": 20, "iterations": 1_000}
+USUAL = {"points": 3_000, "features": 10, "k": 10, "runs": 4, "iterations": 1_000}
 JOBS: dict[str, dict[str, int]] = {
     "usual": {},
     "10 x points": {"points": 30_000},
     "10 x features": {"features": 100},
     "10 x clusters": {"k": 100},
-    "10 x runs": {"runs": 200},
+    "10 x runs": {"runs": 40},
     "a million points": {"points": 1_000_000, "runs": 2, "iterations": 100},
 }
 
@@ -40,7 +41,7 @@ def watch(*arguments: object) -> tuple[float, float, float]:
     return time.perf_counter() - start, peaks[0], peaks[1]
 
 
-def grown(folder: Path, name: str, points: int, features: int, k: int, **budget: int) -> list[object]:
+def grown(folder: Path, name: str, points: int, features: int, k: int, **budget: int) -> list[Any]:
     rng = np.random.default_rng(1)
     blobs = 3 * rng.normal(size=(k, features))[rng.integers(k, size=points)] + rng.normal(
         size=(points, features)
@@ -56,12 +57,14 @@ def workers(folder: Path) -> None:
     """A shared machine's speed drifts, so the last column divides that out."""
     walls, rows = [], []
     for n in (1, 2):
-        wall, *memory = watch("run", "mfo_paper", "--jobs", n, "--no-report", "--out", folder / f"{n}")
+        wall, *memory = watch(
+            "run", "mfo_paper", "--runs", 5, "--jobs", n, "--no-report", "--out", folder / f"{n}"
+        )
         cpu = float(pd.read_csv(folder / f"{n}/runs.csv")["seconds"].sum())
         walls.append((wall, wall / cpu))
         rows.append([n, wall, cpu, *memory, *np.divide(walls[0], walls[-1])])
     heads = ["Workers", "Wall s", "CPU s of runs", "Parent MB", "Worker MB", "Speed-up", "At equal CPU time"]
-    show("mfo_paper --no-report", heads, rows)
+    show("mfo_paper --runs 5 --no-report", heads, rows)
     quick = {"--help": ["--help"], "stats on mfo_paper": ["stats", folder / "2"]}
     show(
         "Answers", ["Command", "Wall s"], [[n, min(watch(*a)[0] for _ in range(3))] for n, a in quick.items()]
@@ -70,15 +73,16 @@ def workers(folder: Path) -> None:
 
 def growth(folder: Path) -> None:
     rows = [grown(folder, name, **USUAL | change) for name, change in JOBS.items()]
-    heads = ["Job", "CPU s a run", "Wall s", "Parent MB", "Worker MB"]
+    for row in rows:
+        row.insert(2, row[1] / rows[0][1])
+    heads = ["Job", "CPU s a run", "Times the usual", "Wall s", "Parent MB", "Worker MB"]
     show(f"MFO on blobs, two workers; usual is {USUAL}", heads, rows)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        watch(
-            "run", "mfo_paper", "--runs", 1, "--datasets", "iris", "--no-report", "--out", scratch
-        )  # compile
+        # Compile first.
+        watch("run", "mfo_paper", "--runs", 1, "--datasets", "iris", "--no-report", "--out", scratch)
         for part in (workers, growth):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(scratch))

@@ -13,14 +13,14 @@ import numpy as np
 from common import geometric_mean, seconds, show
 from scipy.spatial.distance import cdist
 
-from metabench.algorithms import mfo
+from metabench.algorithms import cma_es, de, hho, mfo, pso
 from metabench.clustering.kernels import lanes
 from metabench.clustering.problem import ClusteringProblem
 from metabench.clustering.space import Cost, Space
 from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import solve
+from metabench.problem import Search, solve
 
 SIZE, REPEATS = 50, 5
 DATASETS = {"iris": 3, "r15": 15, "d31": 31, "yeast": 10}
@@ -29,11 +29,11 @@ Setup = Callable[[np.ndarray, int, int], int]
 """Makes one run from the bare points, and returns its number of evaluations."""
 
 
-def ours(points: np.ndarray, k: int, iterations: int) -> int:
+def ours(points: np.ndarray, k: int, iterations: int, search: Search = mfo.search) -> int:
     problem = ClusteringProblem(
         Cost(Space(points), "distance_sum"), k, Budget(population=SIZE, iterations=iterations)
     )
-    solve(mfo.search, problem, np.random.default_rng(1))
+    solve(search, problem, np.random.default_rng(1))
     return problem.evaluations
 
 
@@ -124,6 +124,21 @@ def kernel_gigaflops(points: np.ndarray, k: int) -> float:
     return 3 * points.size * k * len(genes) / min(seconds(lambda: objective(genes)) for _ in range(9)) / 1e9
 
 
+def other_algorithms(data: list[tuple[np.ndarray, int]]) -> None:
+    searches = {
+        "mfo": mfo.search,
+        "de": de.search,
+        "pso": pso.search,
+        "hho": hho.search,
+        "cmaes": cma_es.search,
+    }
+    setups = [partial(ours, search=search) for search in searches.values()]
+    rounds = [[[per_evaluation(setup, 200, *job) for job in data] for setup in setups] for _ in range(3)]
+    times = np.min(rounds, axis=0)
+    rows = [[name, *row, geometric_mean(row / times[0])] for name, row in zip(searches, times, strict=True)]
+    show("Our algorithms: CPU microseconds an evaluation", ["Algorithm", *DATASETS, "Times mfo"], rows)
+
+
 def main() -> None:
     data = [(load(DatasetSpec(name=name)).points, k) for name, k in DATASETS.items()]
     setups = {
@@ -138,6 +153,8 @@ def main() -> None:
     times = dict(zip(setups, np.min(rounds, axis=0), strict=True))
     rows = [[name, *row, geometric_mean(np.divide(row, times["metabench"]))] for name, row in times.items()]
     show("MFO, population 50: CPU microseconds an evaluation", ["Setup", *DATASETS, "Times metabench"], rows)
+
+    other_algorithms(data)
 
     _busy(1e-3, 1)
     peak = 6 * lanes.WIDTH * 10**7 / min(seconds(lambda: _busy(1e-3, 10**7)) for _ in range(5)) / 1e9
