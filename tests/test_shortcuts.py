@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from metabench.algorithms import mfo, pso
 from metabench.algorithms.cma_es import ask_all
 from metabench.algorithms.partners import others
+from metabench.algorithms.uniform import uniform
 from metabench.core.task import Budget
 from metabench.problem import Problem, solve
 
@@ -56,3 +57,11 @@ def test_a_generation_of_cmaes_is_the_librarys():
         assert np.array_equal(samples, [theirs.ask() for _ in range(9)])
         for strategy in (ours, theirs):
             strategy.tell([(x, x @ x) for x in samples])
+
+
+@given(seed=seeds, rows=st.integers(1950, 2150), kind=st.sampled_from([np.random.PCG64, np.random.PCG64DXSM]))
+def test_uniform_numbers_and_all_that_follow_are_numpys(seed, rows, kind):
+    ours, theirs = (np.random.Generator(kind(seed)) for _ in range(2))
+    assert ours.integers(9) == theirs.integers(9)  # leaves half a word waiting in the generator
+    assert np.array_equal(uniform(ours, (rows, 3)), theirs.random((rows, 3)))
+    assert np.array_equal(ours.integers(1000, size=9), theirs.integers(1000, size=9))

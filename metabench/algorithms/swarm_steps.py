@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from metabench.algorithms.uniform import uniform
 from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
@@ -36,7 +37,7 @@ def firefly_phase(
         movers, targets = np.divmod(np.flatnonzero(costs < costs[start : start + block, None]), size)
         movers += start
         moved = _attract(
-            x, movers, targets, rng.random((len(movers), 2, len(span))), span, alpha, beta0, gamma
+            x, movers, targets, uniform(rng, (len(movers), 2, len(span))), span, alpha, beta0, gamma
         )
         if craze:
             moved += craze(moved.shape)
@@ -109,7 +110,7 @@ class Swarm:
     ) -> None:
         """Move each particle in turn, toward its own best and the best so far. Changes x and costs."""
         self._remember(x, costs)
-        u, before, velocity = rng.random((len(x), 2, x.shape[1])), x.copy(), self.velocity.copy()
+        u, before, velocity = uniform(rng, (len(x), 2, x.shape[1])), x.copy(), self.velocity.copy()
         fixed = before, velocity, self.best, u, w, c1, c2, problem.lower, problem.upper, x, self.velocity
         costs[:] = problem.evaluate_in_turn(x, lambda start, stop: _fly(*fixed, problem.best, start, stop))
         self._remember(x, costs)
