@@ -44,6 +44,7 @@ bench: .venv/bench .venv-metacluster/ready .venv-released/ready
 	$(ONE_THREAD) $(BIN)/python benchmarks/cec.py
 	$(BIN)/python benchmarks/waits.py .venv-released/bin/metabench
 	$(ONE_THREAD) $(BIN)/python benchmarks/cs.py
+	$(ONE_THREAD) $(BIN)/python benchmarks/matlab.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/quality.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/choose_k.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/false_findings.py

@@ -121,11 +121,9 @@ def test_perfect_agreement_has_an_infinite_f_and_its_exact_p(n, reject):
     assert row["p_value"] == approx(float(Fraction(1, 6) ** (n - 1)), rel=1e-9, abs=0)
 
 
-def test_no_bar_joins_algorithms_further_apart_than_the_critical_difference():
+def test_the_critical_difference_of_three_algorithms_on_twenty_datasets():
     ranks = compare(wide([[1, 2, 3]] * 20)).ranks
     assert ranks["critical_difference"].iloc[0] == approx(0.741, abs=5e-4)
-    assert ranking.cliques(ranks["mean_rank"].to_numpy(), 0.741) == []
-    assert ranking.cliques(np.array([1, 1.5, 2, 2.6, 5]), 1.2) == [(0, 2), (1, 3)]
 
 
 def test_each_measure_knows_its_direction_and_maximise_overrides():

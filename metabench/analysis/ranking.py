@@ -133,9 +133,3 @@ def _range_quantile(alpha: float, k: int) -> float:
 def critical_difference(k: int, n: int, alpha: float) -> float:
     """Nemenyi's: two mean ranks differ if they are at least this far apart."""
     return _range_quantile(alpha, k) / math.sqrt(2) * _standard_error(k, n)
-
-
-def cliques(mean_ranks: np.ndarray, difference: float) -> list[tuple[int, int]]:
-    """The bars of a critical-difference diagram, as first and last places in ascending `mean_ranks`."""
-    lasts = np.searchsorted(mean_ranks, mean_ranks + difference) - 1
-    return [(i, int(last)) for i, last in enumerate(lasts) if last > i and (i == 0 or last > lasts[i - 1])]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from rich.console import Console
@@ -14,9 +14,7 @@ from rich.console import Console
 from metabench.analysis import results
 from metabench.analysis.compare import COLUMNS, Comparison
 from metabench.analysis.from_store import files_from_store
-from metabench.api.audit import audit_experiment, find_paper
 from metabench.api.stats import stats
-from metabench.audit.paper import Paper
 from metabench.core.files import holds, locked, publish, refuse_foreign, safe_name
 from metabench.data.load import describe
 from metabench.experiment.config import read_config
@@ -26,6 +24,9 @@ from metabench.experiment.plan import Plan, make_plan
 from metabench.experiment.runner import Outcome, run_missing
 from metabench.experiment.sources.code import digest_of
 from metabench.report.terminal import show_brief
+
+if TYPE_CHECKING:
+    from metabench.audit.paper import Paper
 
 _FILES = (
     "manifest.json",
@@ -113,8 +114,12 @@ def run(
     """
     console = messages()
     settings, file = read_config(config)
-    with file.at("paper"):
-        paper = find_paper(settings.paper, file.base) if settings.paper else None
+    paper = None
+    if settings.paper:
+        from metabench.api.audit import find_paper
+
+        with file.at("paper"):
+            paper = find_paper(settings.paper, file.base)
     plan = make_plan(settings, file, runs=runs, seed=seed, algorithms=algorithms, datasets=datasets)
     folder = Path(out) if out else default_folder(plan)
     count = count_workers(plan, jobs)
@@ -130,7 +135,7 @@ def run(
 
 def _write(
     plan: Plan,
-    paper: Paper | None,
+    paper: "Paper | None",
     folder: Path,
     outcome: Outcome,
     console: Console,
@@ -158,6 +163,8 @@ def _write(
         if show:
             show_brief(held, comparison)
         if paper:
+            from metabench.api.audit import audit_experiment
+
             audit_experiment(folder, paper, show=show)
         if report:
             from metabench.api.report import report as write_report

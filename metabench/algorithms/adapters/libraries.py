@@ -17,7 +17,7 @@ import numpy as np
 
 from metabench.algorithms.adapters.stepwise import stepwise
 from metabench.algorithms.traits import suits
-from metabench.core.errors import InputError, needs_extra, unknown
+from metabench.core.errors import InputError, needs_extra, unknown_algorithm
 from metabench.problem import Problem, Search
 
 LIBRARIES = ("clypto", "mealpy")
@@ -45,7 +45,7 @@ def _find(library: str, name: str) -> tuple[ModuleType, type]:
     for known, kind in optimisers.items():
         if known.lower() == name.lower():
             return module, kind
-    raise InputError(unknown(f"{library} optimiser", name, optimisers))
+    raise InputError(unknown_algorithm(name, optimisers))
 
 
 def misnamed(library: str, name: str) -> str | None:
