@@ -10,6 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from printed_tables import FORMATS, LAYOUTS, arrange, as_html, as_latex, audited
 
+from metabench.audit.draft import draft_config
+from metabench.audit.judge import frames
+from metabench.core.errors import InputError
+
 DATASETS = ["Art1", "Crude Oil", "F7", "Vowel", "Liver"]
 ALGORITHMS = ["GA", "K-means", "IBH-2", "Ours", "CS", "ACO+SA"]
 SPELLINGS = {
@@ -95,3 +99,74 @@ def test_one_planted_fault_is_found_in_its_row(form, data):
     (fault,) = audited(content, runs=runs).faults
     assert {(figure.dataset, figure.algorithm) for figure in fault.figures} == {planted}
     assert fault.verdict == "in_conflict"
+
+
+WORDS = (
+    *(
+        "",
+        "",
+        "Dataset",
+        "Algorithm",
+        "Iris",
+        "Wine",
+        "GA",
+        "PSO",
+        "A vs B",
+        "runs",
+        "k",
+        "Table 2",
+        "Accuracy",
+    ),
+    *(
+        "Best",
+        "Mean",
+        "Std",
+        "Min",
+        "Median",
+        "Variance",
+        "Rank",
+        "Mean rank",
+        "Friedman",
+        "Holm",
+        "z",
+        "p",
+        "R+",
+    ),
+)
+NUMBERS = (
+    "0",
+    "1",
+    "3",
+    "1.5",
+    "-2.25",
+    "96.66",
+    "1e999",
+    "1e-400",
+    "<0.01",
+    "2.5 ± 0.1",
+    "2 (1)",
+    "Rejected",
+    "-",
+)
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 10**9))
+def test_a_jumble_of_labels_and_figures_is_audited_or_refused(seed):
+    rng = np.random.default_rng(seed)
+    width, labels, heads = rng.integers(2, 7), rng.integers(0, 3), rng.integers(1, 3)
+    rows = [
+        [
+            rng.choice(WORDS if i < heads or j < labels or rng.random() < 0.05 else NUMBERS)
+            for j in range(width)
+        ]
+        for i in range(rng.integers(2, 8))
+    ]
+    try:
+        audit = audited(
+            "\n".join(map(rng.choice(list("\t ,|")).join, rows)), runs=int(rng.integers(3)) or None
+        )
+    except InputError:
+        return
+    draft_config(audit)
+    assert len(frames(audit)["audit.csv"]) == len(audit.figures) > 0

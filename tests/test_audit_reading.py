@@ -63,6 +63,7 @@ SAME = {
     "GA 16300.5 4.25",
     "a cell a line": "Results\nDataset\nCriteria\nGA\nIris\nMean\n97.20\nStd\n0.31\n"
     "Wine\nMean\n16300.5\nStd\n4.25",
+    "line breaks in cells": 'Dataset\tGA\nIris\t"97.20\n(0.31)"\nWine\t"16300.5\n(4.25)"',
     "lost plus-minus": "Dataset GA\nIris 97.20 + 0.31\nWine 16300.5 + 4.25",
     "test marks": "Algorithm Iris Wine\nGA Mean 97.20 + 16300.5 \u2212\nStd 0.31 4.25",
     "unclosed HTML": "<table><tr><th>Data set<th>GA<tr><td>Iris<td>97.20&nbsp;&plusmn;&nbsp;0.31<sup>a</sup>"

@@ -11,8 +11,8 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score, rand_score
 
 from metabench.audit.feasibility import Span
+from metabench.audit.pair_rules import smallest_p
 from metabench.audit.score_rules import ari_range, ceilings
-from metabench.audit.significance_rules import smallest_p
 
 HEADER = "dataset,algorithm,best,worst,mean,std\n"
 

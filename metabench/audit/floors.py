@@ -99,6 +99,7 @@ def _best_fits(datasets: dict[str, list[Summary]], objectives: set[str], scale: 
 
 def check_floors(audit: Audit) -> None:
     sums = {record["objective"] for record in records()}
+    with_records = {record["dataset"] for record in records()}
     altered = set(audit.paper.about.unidentified)
     if audit.paper.protocol:
         altered |= {
@@ -109,7 +110,7 @@ def check_floors(audit: Audit) -> None:
         for summary in audit.summaries
         if levels(summary) and (one := first(summary)).dataset not in altered and one.better != "higher"
         if (one.quantity in (*sums, ANY_SUM) or one.kind is UNKNOWN) and one.unit != "%"
-        if any(record["dataset"] in copies(one.dataset) for record in records())
+        if not with_records.isdisjoint(copies(one.dataset))
     ]
     tables = grouped(summaries, lambda one: (first(one).table, first(one).quantity, first(one).scale))
     for (table, quantity, scale), together in tables.items():

@@ -31,10 +31,11 @@ from metabench.audit.figure import (
     listed,
 )
 from metabench.audit.floors import check_floors
+from metabench.audit.pair_rules import check_pairs
 from metabench.audit.paper import Audit, Paper
 from metabench.audit.rank_rules import check_ranks
 from metabench.audit.score_rules import check_scores
-from metabench.audit.significance_rules import check_p_values, check_tests
+from metabench.audit.significance_rules import check_tests
 from metabench.audit.summaries import gather
 from metabench.audit.summary_rules import check_ranges, check_summaries, name_likeliest
 
@@ -53,7 +54,7 @@ def audit_paper(paper: Paper, results: Results | None = None) -> Audit:
     check_floors(audit)
     rankings = check_ranks(audit)
     tests = check_tests(audit, rankings)
-    check_p_values(audit)
+    check_pairs(audit)
     if results is not None:
         audit.evidence = evidence = Evidence(results, audit)
         judge_summaries(audit, evidence)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from metabench.data.catalogue import CATALOGUE
 
@@ -34,6 +34,7 @@ _ALGORITHMS = {
 }
 
 
+@lru_cache(maxsize=2**16)
 def key(name: str) -> str:
     """A name without its letter case, spacing, punctuation, citation or footnote mark."""
     return re.sub(r"\[[\d, -]*\]|\^\S*|[^\w+]|_", "", name.casefold())
@@ -47,6 +48,7 @@ def _datasets() -> dict[str, tuple[str, ...]]:
     return found
 
 
+@lru_cache(maxsize=2**16)
 def copies(name: str) -> tuple[str, ...]:
     """The built-in real datasets that a paper may mean by this name."""
     sizes = r"\((?:[\d\s,;=x\u00d7]|\b[a-z]\b|uci)*\)"
@@ -89,6 +91,7 @@ def _algorithms() -> dict[str, str]:
     return found
 
 
+@lru_cache(maxsize=2**16)
 def built_in_algorithm(name: str) -> str | None:
     bare = re.sub(r"\((ours|proposed|[^()]*\d{4})\)|\balgorithm\b", "", name, flags=re.IGNORECASE)
     return _algorithms().get(key(bare))

@@ -56,14 +56,14 @@ def ranking_of(rows: Ranked, sign: int) -> Ranking:
     return Ranking(spans, first(rows[0]), [], rows, ties)
 
 
-def rankable(audit: Audit, like: PrintedFigure, names: set[str] | None = None) -> Iterator[Ranking]:
+def rankable(
+    figures: list[PrintedFigure], like: PrintedFigure, names: set[str] | None = None
+) -> Iterator[Ranking]:
     """The rankings that a figure may be of: its own table's if it has any, or else those of other tables."""
-    levels = [
-        one for one in audit.figures if one.statistic in ("rank", "mean", "median", "best") and one.dataset
-    ]
+    levels = [one for one in figures if one.statistic in ("rank", "mean", "median", "best") and one.dataset]
     levels = [one for one in levels if like.quantity in ("", one.quantity) and not one.repeats]
     if like.statistic == "rank":
-        levels = [one for one in levels if one.dataset == like.dataset and one.statistic != "rank"]
+        levels = [one for one in levels if one.statistic != "rank"]
     own = [one for one in levels if one.table == like.table]
     own = [one for one in own if one.statistic == "rank"] or own
     group = key(like.dataset).removesuffix("s").removesuffix("dataset")
@@ -75,12 +75,12 @@ def rankable(audit: Audit, like: PrintedFigure, names: set[str] | None = None) -
         for both in grouped(chosen, lambda one: (one.quantity, one.statistic)).values()
         if both not in parts
     ]
-    for figures in sorted(parts, key=lambda figures: figures[0].statistic != "mean"):
-        by_dataset = grouped(figures, lambda one: (one.dataset, one.k)).values()
+    for part in sorted(parts, key=lambda part: part[0].statistic != "mean"):
+        by_dataset = grouped(part, lambda one: (one.dataset, one.k)).values()
         rows = [{key(one.algorithm): one for one in row} for row in by_dataset]
         wanted = names or set(rows[0])
         if len(wanted) > 1 and all(set(row) == wanted for row in rows):
-            for sign in {"lower": [1], "higher": [-1]}.get(figures[0].better, [1, -1]):
+            for sign in {"lower": [1], "higher": [-1]}.get(part[0].better, [1, -1]):
                 yield ranking_of(rows, sign)
 
 
@@ -88,13 +88,15 @@ def check_ranks(audit: Audit) -> list[Ranking]:
     """Returns the printed mean ranks, which the tests are then checked against."""
     found = []
     ranks = (one for one in audit.figures if one.statistic in ("rank", "mean_rank", "rank_total"))
-    datasets = {one.dataset for summary in audit.summaries for one in summary.values()}
+    datasets = {first(summary).dataset for summary in audit.summaries} - {""}
+    of_dataset = grouped(audit.figures, lambda one: one.dataset)
+    tables = grouped(audit.figures, lambda one: one.table)
+    algorithms = {table: {key(one.algorithm) for one in figures} for table, figures in tables.items()}
     for (table, _, dataset, statistic), figures in grouped(
         ranks, lambda one: (one.table, one.quantity, one.dataset, one.statistic)
     ).items():
         row = {key(one.algorithm): one for one in figures}
-        everyone = {key(one.algorithm) for one in audit.figures if one.table == table and one.algorithm}
-        if len(row) < max(len(figures), len(everyone), 2):
+        if len(row) < max(len(figures), len(algorithms[table] - {""}), 2):
             continue
         if statistic != "rank_total" and sum(one.value for one in figures) > len(row) ** 2:
             audit.note(
@@ -102,8 +104,9 @@ def check_ranks(audit: Audit) -> list[Ranking]:
                 f"The ranks from {figures[0].printed} on are too high to be among these algorithms.",
             )
             continue
-        over_runs = statistic != "rank" and dataset in datasets - {""}
-        options = [] if over_runs else list(rankable(audit, figures[0], set(row)))
+        over_runs = statistic != "rank" and dataset in datasets
+        among = of_dataset[dataset] if statistic == "rank" else audit.figures
+        options = [] if over_runs else list(rankable(among, figures[0], set(row)))
         source = min(options, key=lambda option: len(_misses(row, option)), default=None)
         audit.checked("ranks against their sum and the printed means", figures)
         if not _wrong_sum(audit, figures, source) and source:

@@ -1,5 +1,6 @@
 """Figures gathered into summaries, each with the span of true values that it may stand for."""
 
+import re
 import statistics
 from decimal import Decimal
 
@@ -24,12 +25,8 @@ _RANKS = ("rank", "mean_rank", "rank_total")
 
 def gather(audit: Audit) -> None:
     """A summary that an earlier table has already printed is a repeat, and is not checked again."""
-    huge = [one for one in audit.figures if one.printed[0] not in "<RN" and abs(float(one.printed)) > 1e150]
-    for figure in huge:
-        figure.notes.append("It is too large to be checked.")
-    usable = [figure for figure in audit.figures if figure not in huge]
-    _test_spans([figure for figure in usable if figure.statistic in TESTS])
-    of_runs = (figure for figure in usable if figure.statistic in (*LEVELS, *SPREADS))
+    _test_spans([figure for figure in audit.figures if figure.statistic in TESTS])
+    of_runs = (figure for figure in audit.figures if figure.statistic in (*LEVELS, *SPREADS))
     earlier: dict[object, Summary] = {}
     for figures in grouped(of_runs, lambda figure: (figure.table, figure.summary_key)).values():
         for summary in _split(figures):
@@ -94,12 +91,8 @@ def _test_spans(figures: list[PrintedFigure]) -> None:
             places = [-int(Decimal(figure.printed.lstrip("<")).as_tuple().exponent) for figure in same]
             decimals = max(places) if same[0].statistic == "mean_rank" and max(places) else 2
         for figure in same:
-            figure.span = own_span(
-                figure,
-                decimals
-                if figure.printed.partition(".")[0][1:2] == "" or "." not in figure.printed
-                else None,
-            )
+            lost_a_decimal = re.fullmatch(r"\d\d+\.\d+", figure.printed)  # 10.2 beside 9.25
+            figure.span = own_span(figure, None if lost_a_decimal else decimals)
 
 
 def _percentages(audit: Audit) -> None:

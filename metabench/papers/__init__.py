@@ -18,9 +18,7 @@ from metabench.experiment.yamlfile import read_yaml
 
 def built_in() -> dict[str, Path]:
     """Each paper's folder, by its name."""
-    return {
-        path.parent.name: path.parent for root in __path__ for path in sorted(Path(root).glob("*/paper.yaml"))
-    }
+    return {path.parent.name: path.parent for path in sorted(Path(__path__[0]).glob("*/paper.yaml"))}
 
 
 def about(name: str) -> About:
@@ -41,13 +39,8 @@ def load_paper(name: str) -> Paper:
     for figure in figures:
         figure.line = None
         figure.assumed = figure.assumed or described.readings.get(figure.column or figure.quantity, "")
-    notes = [note for note in notes if note.topic != "Ignored" or note.text != "Nothing."]
-    notes += [
-        Note("Assumed", text)
-        for text in dict.fromkeys(
-            [*described.readings.values(), *described.inferred.values(), *described.unidentified.values()]
-        )
-    ]
+    for assumptions in (described.readings, described.inferred, described.unidentified):
+        notes += [Note("Assumed", text) for text in assumptions.values()]
     checks = None
     if (folder / "checks.py").is_file():
         checks = importlib.import_module(f"{__name__}.{name}.checks").check

@@ -9,6 +9,9 @@ from metabench.tables.numerals import Mark
 
 REJECTED, NOT_REJECTED = "Rejected", "Not Rejected"
 
+LARGEST = 1e150
+"""Beyond this a figure's square would overflow."""
+
 _RAISED = re.compile("[\u2070\u00b9\u00b2\u00b3\u2074-\u207b]+")
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _TIMES = r"[\u00d7x*\u00b7\u22c5]\s*10\s*\^?\s*(?P<power>[+-]?\d{1,3})"
@@ -49,7 +52,8 @@ class Part(NamedTuple):
         if not re.fullmatch(r"\d*|[1-9]\d{0,2}(\D\d{3})+", whole) or not re.fullmatch(r"[\d ]*", decimals):
             return None
         whole = re.sub(r"\D", "", whole) or "0"
-        return f"{self.sign}{whole}{'.' if point else ''}{decimals.replace(' ', '')}{self.exponent}"
+        text = f"{self.sign}{whole}{'.' if point else ''}{decimals.replace(' ', '')}{self.exponent}"
+        return text if abs(float(text.lstrip("<"))) + float(f"1{self.exponent}") < LARGEST else None
 
 
 def clean(text: str) -> str:

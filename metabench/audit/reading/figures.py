@@ -138,12 +138,15 @@ def _setting(meaning: Meaning, name: str, line: int) -> int | None:
 def _statistics(meaning: Meaning, caption: Caption, cell: tuple[Part, ...], text: str) -> list[str]:
     """Those of a cell's first numbers, in order."""
     named = list(meaning.statistics)
+    if text in (REJECTED, NOT_REJECTED):
+        statistic = _test_statistic(meaning, caption, text)
+        return [statistic] if statistic.endswith("_reject") else []
     if len(named) >= len(cell) > 1 and named[0] in OF_RUNS:
         return [name if name in (*OF_RUNS, "rank") else UNCHECKED for name in named]
     if len(named) > 1 and named[0] in OF_RUNS and named[-1] != "rank" and not meaning.tests:
         alone = caption.paired and named[0] in ("mean", "median")  # under 'Mean ± SD', but without a spread
         return named[:1] if alone or named[1] == "best" else []
-    if meaning.tests or not OF_RUNS.issuperset(named) or text in (REJECTED, NOT_REJECTED):
+    if meaning.tests or not OF_RUNS.issuperset(named):
         return [_test_statistic(meaning, caption, text)]
     if not named and not cell[1:] and caption.statistic in ("p", "rank"):
         return [_test_statistic(replace(meaning, statistics=(caption.statistic,)), caption, text)]

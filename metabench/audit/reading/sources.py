@@ -59,13 +59,16 @@ def sheets(content: bytes) -> tuple[str, list[Sheet]]:
         )
     if re.search(r"<t[rd][\s>]", text, re.IGNORECASE):
         return "HTML", _html(text)
-    plain = _text(text.replace("\x1a", "").replace("\0", ""))
+    tables = []
     if "&" in text and "\\\\" in text:
         from metabench.audit.reading.tabular import tabulars
 
         tables = [sheet_of(caption, rows) for caption, rows in tabulars(text)]
-        if "\\begin{tabular" in text or sum(map(_digits, tables)) > _digits(plain):
-            return "LaTeX", tables
+    if tables and re.search(r"\\begin\{(tabul|longtable)", text):
+        return "LaTeX", tables
+    plain = _text(text.replace("\x1a", "").replace("\0", ""))
+    if sum(map(_digits, tables)) >= max(_digits(plain), 1):  # rows without an environment around them
+        return "LaTeX", tables
     return "text", [plain]
 
 
@@ -121,28 +124,41 @@ def _a_cell_a_line(raw: list[str]) -> Sheet:
 
 
 def _lines(raw: list[str], separator: str) -> Sheet:
-    lines = []
-    for number, text in enumerate(raw, 1):
-        if separator == " ":
-            cells = _GLUE.sub(lambda glued: glued[0].replace(" ", ""), clean(_without_math(text))).split()
-            if len(apart := re.split(r"\s{2,}", text.strip())) > 2 and not any(map(parts, cells)):
-                cells = apart  # a header that kept its columns may have spaces in its names
-        elif separator == "|":
-            text = re.sub(
-                r"\*\*|__|`|</?(b|i|u|em|strong|sub|sup)>|(?<=\|) *_|_ *(?=\|)",
-                "",
-                text.replace("<sup>", "^"),
-            )
-            cells = re.split(
-                r"(?<!\\)\|", text.replace("<br>", " ").strip().removeprefix("|").removesuffix("|")
-            )
-            cells = [re.sub(r"\\([|*_])", r"\1", cell) for cell in cells]
-        else:
-            cells = next(csv.reader([text[:100_000]], delimiter=separator, skipinitialspace=True), [])
-        cells = [from_text(clean(_without_math(cell))) for cell in cells]
-        if not all(is_void(cell) or re.fullmatch(r"[-=:_+ ]+", cell) for cell in cells):  # a rule is no row
-            lines.append(Line(number, cells))
-    return Sheet(lines, separator == " ")
+    if separator in " |":
+        rows = list(enumerate(map(_words if separator == " " else _markdown, raw), 1))
+    else:
+        rows = _delimited(raw, separator)
+    lines = [
+        Line(number, [from_text(clean(_without_math(cell))) for cell in cells]) for number, cells in rows
+    ]
+    return Sheet([line for line in lines if not all(map(_is_rule, line.cells))], separator == " ")
+
+
+def _is_rule(cell: str) -> bool:
+    return is_void(cell) or not cell.strip("-=:_+ ")
+
+
+def _words(text: str) -> list[str]:
+    words = _GLUE.sub(lambda glued: glued[0].replace(" ", ""), clean(_without_math(text))).split()
+    apart = re.split(r"\s{2,}", text.strip())  # a header that kept its columns may have spaces in its names
+    return apart if len(apart) > 2 and not any(map(parts, words)) else words
+
+
+def _markdown(text: str) -> list[str]:
+    text = text.replace("<sup>", "^").replace("<br>", " ").strip().removeprefix("|").removesuffix("|")
+    text = re.sub(r"\*\*|__|`|</?(b|i|u|em|strong|sub|sup)>", "", text)
+    return [re.sub(r"\\([|*_])", r"\1", cell.strip(" _")) for cell in re.split(r"(?<!\\)\|", text)]
+
+
+def _delimited(raw: list[str], separator: str) -> list[tuple[int, list[str]]]:
+    """A quoted cell may hold line breaks. Where the quotation marks do not pair up, they are only text."""
+    reader = csv.reader(
+        (f"{text}\n" for text in raw), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    try:
+        return [(reader.line_num, cells) for cells in reader]
+    except csv.Error:
+        return [(number, text.split(separator)) for number, text in enumerate(raw, 1)]
 
 
 def _without_math(cell: str) -> str:
