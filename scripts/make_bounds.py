@@ -34,8 +34,9 @@ SECONDS = 4
 LONGER = {
     "yeast-k10-distance_sum": 150,
     "yeast-k10-sse": 40,
-    "wine-minmax-k3-distance_sum": 60,
-    "wine-uint16-k3-distance_sum": 60,
+    "wine-minmax-k3-distance_sum": 150,
+    "wine-minmax-k3-sse": 40,
+    "wine-uint16-k3-distance_sum": 150,
     "wine-zscore-k3-distance_sum": 30,
     "ionosphere-k2-distance_sum": 120,
     "segmentation-k7-distance_sum": 15,
