@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from metabench import papers
 from metabench.analysis.compare import compare
 from metabench.analysis.results import Results
-from metabench.api.audit import audit, scorecard
+from metabench.api.audit import audit, audit_experiment, scorecard
 from metabench.audit import claims
 from metabench.audit.against_runs import derive
 from metabench.audit.judge import audit_paper, frames
@@ -313,8 +313,11 @@ def test_a_tree_and_the_scorecard(tmp_path, capsys):
     assert not (other / "audit.csv").exists()
     scorecard([paper])
     card = capsys.readouterr().out
-    assert "Claims: 2 mixed." in card
-    assert len(card.splitlines()) <= 8
+    assert "22 of 39" in card and "AutoTLBO beats ACDE on ARI: MIXED" in card
+    audit_experiment(paper, papers.load_paper("autotlbo"), show=True)
+    brief = capsys.readouterr().out
+    assert "Claims: 2 mixed." in brief
+    assert len(brief.partition("For more")[0].splitlines()) <= 7
 
     audit(tmp_path / "tree", out=tmp_path / "out", show=False)
     assert (tmp_path / "out" / "paper" / "audit.csv").read_bytes() == (paper / "audit.csv").read_bytes()

@@ -14,6 +14,7 @@ from metabench.api.audit import audit
 from metabench.commands.app import app
 from metabench.core.errors import InputError
 from metabench.experiment.config import read_config
+from metabench.experiment.plan import make_plan
 
 TABLE = "dataset,algorithm,runs,best,worst,mean,std\n"
 TABLE += "a,x,20,0.3340,0.9849,0.7447,0.7379\nb,x,30,92.18,99.50,95.25,1.91\n"
@@ -58,6 +59,20 @@ def test_the_tidy_table_gives_the_same_audit_and_can_be_corrected_in_place(audit
     tidy.write_text(tidy.read_text().replace("0.7379", "0.1379").replace(",", ";").replace(".", ","))
     audit(tidy, show=False)
     assert table(tmp_path / "out", "findings.csv").empty
+
+
+@pytest.mark.parametrize(
+    ("text", "objectives"),
+    [
+        ("Data,Method,Clusters,ARI,CS,DB\nIris,ACDE,3.06,0.91,0.79,0.44\nWBC,Ours,2.02,0.85,0.7,0.5", ["db"]),
+        ("Data,Method,CS,DB\nIris,PSO,0.79,0.44\nIris,K-means,0.81,0.45", ["cs", "db"]),
+        ("Data,Method,SSE,DB\nGlass (k = 7),Ours,292.3,0.44", ["sse"]),
+    ],
+)
+def test_a_draft_can_be_run_as_it_is(audited, tmp_path, text, objectives):
+    audited(text)
+    plan = make_plan(*read_config(tmp_path / "out" / "draft.yaml"))
+    assert [entry.name for entry in plan.config.objective] == objectives
 
 
 def test_a_bad_table_or_option_writes_nothing(audited, tmp_path):

@@ -14,7 +14,7 @@ from metabench.core.files import safe_name
 from metabench.data.catalogue import CATALOGUE
 
 DRAFT = "draft.yaml"
-_FALLBACK = "kmeans"
+_FALLBACKS = ("kmeans", "pso")
 
 
 def _dataset(figure: PrintedFigure, record: Record | None, scale: str, automatic: bool) -> str:
@@ -28,6 +28,16 @@ def _dataset(figure: PrintedFigure, record: Record | None, scale: str, automatic
     return f"{{{', '.join(given)}}}" if given[1:] else name
 
 
+def _objectives(audit: Audit, figures: list[PrintedFigure], automatic: bool) -> list[str]:
+    """Indices printed beside a sum or a score are most likely further scores of the same runs."""
+    named = {general_name(one.objective) for one in figures} | {fit.objective for fit in audit.fits.values()}
+    found = [name for name in OBJECTIVES if name in named]
+    sums = [name for name in found if OBJECTIVES[name].power]
+    if sums or (found and named <= set(found)):
+        return sums or found
+    return ["db" if automatic else "distance_sum"]
+
+
 def draft_config(audit: Audit) -> str | None:
     """None if no dataset is one of ours. What we lack is named in the config and in the audit's notes."""
     from metabench.algorithms.registry import ALGORITHMS
@@ -36,20 +46,14 @@ def draft_config(audit: Audit) -> str | None:
     figures = [first(summary) for summary in audit.summaries]
     printed = list(dict.fromkeys(name for one in figures for name in versus(one.algorithm) if name))
     ours = list(dict.fromkeys(filter(None, map(built_in_algorithm, printed))))
-    automatic = any(one.quantity == "k" for one in figures) or any(
-        traits_of(ALGORITHMS[name]).k == "auto" for name in ours
-    )
-    objectives = [fit.objective for fit in audit.fits.values()]
-    objectives += [
-        general_name(one.objective) for one in figures if general_name(one.objective) in OBJECTIVES
-    ]
-    objectives = list(dict.fromkeys(objectives)) or ["db" if automatic else "distance_sum"]
+    finds_k = [name for name in ours if traits_of(ALGORITHMS[name]).k == "auto"]
+    automatic = bool(finds_k) or any(one.quantity == "k" for one in figures)
+    objectives = _objectives(audit, figures, automatic)
 
     def suits(name: str) -> bool:
         traits = traits_of(ALGORITHMS[name])
-        return traits.k in (None, "auto" if automatic else "fixed") and set(objectives) <= set(
-            traits.objectives or objectives
-        )
+        takes_objectives = set(objectives) <= set(traits.objectives or objectives)
+        return takes_objectives and traits.k in (None, "auto" if automatic else "fixed")
 
     datasets: dict[str, str] = {}
     for figure in figures:
@@ -69,7 +73,8 @@ def draft_config(audit: Audit) -> str | None:
         audit.note("Remark", gap)
     if not datasets:
         return None
-    algorithms = [name for name in ours if suits(name)] or [_FALLBACK if suits(_FALLBACK) else "pso"]
+    algorithms = [name for name in ours if suits(name)] or [next(filter(suits, _FALLBACKS))]
+    most_classes = max(CATALOGUE[name].classes for name in datasets)
     lines = [
         "# A draft from the printed table. Take the budget and the population from the paper,",
         "# and add its own algorithm as {name: FILE.py, label: ITS_PRINTED_NAME}.",
@@ -80,7 +85,7 @@ def draft_config(audit: Audit) -> str | None:
         "population: 50",
         "iterations: 200",
         f"objective: [{', '.join(objectives)}]",
-        *(["k: auto"] if automatic else []),
+        *(["k: auto", f"k_max: {max(10, 2 * most_classes)}"] if automatic else []),
         f"algorithms: [{', '.join(algorithms)}]",
         "datasets:",
         *(f"  - {entry}" for entry in datasets.values()),

@@ -5,6 +5,7 @@ table, from the records that its figures lie near.
 """
 
 import statistics
+from decimal import ROUND_FLOOR, Context
 from typing import Any, NamedTuple
 
 from metabench.audit.feasibility import Span
@@ -161,6 +162,14 @@ def _is_otherwise_prepared(name: str, summaries: list[Summary], fit: Fit) -> boo
     return bool(known) and highest < min(known) and (fits_another or highest < min(known) / 2)
 
 
+def _rounded_down(bound: float, below: list[PrintedFigure]) -> str:
+    """With few digits, but enough to tell it from the figures below it."""
+    digits = 4
+    while (shown := Context(digits, ROUND_FLOOR).create_decimal(bound)) < max(one.span.high for one in below):
+        digits += 1
+    return f"{shown:f}"
+
+
 def _against(audit: Audit, summary: Summary, fits: list[Fit], *, inferred: bool) -> None:
     """A figure must be below the bound of every copy of its dataset, at every usual k, to be ruled out."""
     one = first(summary)
@@ -191,7 +200,9 @@ def _against(audit: Audit, summary: Summary, fits: list[Fit], *, inferred: bool)
             return
         audit.faults.remove(fault)
     centres = counted(max(other["k"] for other in known), "centre")
-    clause = f"no {centres} score under {bound:.7g} on any copy of this dataset that we hold"
+    clause = (
+        f"no {centres} score under {_rounded_down(bound, ruled_out)} on any copy of this dataset that we hold"
+    )
     if not sure:
         clause = f"if this is {' or '.join(map(str, fits))}, {listed(ruled_out)} cannot be true: {clause}"
         audit.accuse("lower_bound", SUSPECT, ruled_out, clause)

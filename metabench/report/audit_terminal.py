@@ -51,16 +51,25 @@ def places(faults: pd.DataFrame, figures: pd.DataFrame) -> list[str]:
 
 
 def show_brief(title: str, tables: Mapping[str, pd.DataFrame], more: str = "") -> None:
+    """Where `more` says how to see the rest, the claims are only counted."""
     figures, claims = tables[AUDIT], tables[CLAIMS]
     print()
     _result(title, tables[NOTES])
     if (values := figures["part"] == "values").any():
         _say(f"Values: {_counts(figures['verdict'][values])}.", 2)
-    if len(claims):
+    if more and len(claims):
         counts = claims["finding"].value_counts()
         _say(f"Claims: {', '.join(f'{count} {_spoken(name)}' for name, count in counts.items())}.", 2)
     if more:
         _say(more, 2)
+    else:
+        _claims(claims, 2)
+
+
+def _claims(claims: pd.DataFrame, indent: int) -> None:
+    for claim in claims.itertuples():
+        _say(f"{claim.claim}: {_spoken(claim.finding).upper()}", indent)
+        _say(claim.in_short, indent + 2, 0)
 
 
 def show_full(title: str, tables: Mapping[str, pd.DataFrame]) -> None:
@@ -77,7 +86,5 @@ def show_full(title: str, tables: Mapping[str, pd.DataFrame]) -> None:
     print()
     for part, same in figures.groupby("part", sort=False):
         _say(f"{str(part).capitalize()} ({len(same)}): {_counts(same['verdict'])}.")
-    for claim in tables[CLAIMS].itertuples():
-        _say(f"{claim.claim}: {_spoken(claim.finding).upper()}")
-        _say(claim.in_short, 2, 0)
+    _claims(tables[CLAIMS], 0)
     print()
