@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from metabench.algorithms.partners import in_turn, others
+from metabench.algorithms.partners import in_turn, keep_winners, others
 from metabench.algorithms.traits import Count, suits
 from metabench.clustering.problem import ClusteringProblem
 
@@ -31,9 +31,7 @@ def search(
 
     def attempt(who: slice, moves: np.ndarray) -> None:
         trials, trial_costs = problem.refine(x[who] + moves, rng, steps, repair)
-        won = trial_costs < costs[who]
-        np.copyto(x[who], trials, where=won[:, None])
-        np.copyto(costs[who], trial_costs, where=won)
+        keep_winners(x[who], costs[who], trials, trial_costs, False)
 
     while True:
         best = costs.argsort(kind="stable")[: min(elites, size - 1)]

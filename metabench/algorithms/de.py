@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from metabench.algorithms.partners import others
+from metabench.algorithms.partners import keep_winners, others
 from metabench.algorithms.traits import Positive, Share, suits
 from metabench.core.compiled import kernel
 from metabench.problem import Problem
@@ -27,10 +27,7 @@ def search(
         partners, u = others(rng, size, 3), rng.random(x.shape)
         u[members, rng.integers(x.shape[1], size=size)] = -1.0  # one gene always crosses
         _breed(x, partners, u, f, cr, problem.lower, problem.upper, trials)
-        trial_costs = problem.evaluate(trials)
-        won = trial_costs <= costs
-        np.copyto(x, trials, where=won[:, None])
-        np.copyto(costs, trial_costs, where=won)
+        keep_winners(x, costs, trials, problem.evaluate(trials), True)
 
 
 @kernel

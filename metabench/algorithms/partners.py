@@ -39,3 +39,15 @@ def in_turn(partners: np.ndarray) -> Iterator[slice]:
             yield slice(start, member)
             start = member
     yield slice(start, len(partners))
+
+
+@kernel
+def keep_winners(
+    x: np.ndarray, costs: np.ndarray, trials: np.ndarray, trial_costs: np.ndarray, ties: bool
+) -> None:
+    """Each trial replaces its member if it costs less or, with `ties`, the same."""
+    for i in range(len(trials)):
+        if trial_costs[i] < costs[i] or (ties and trial_costs[i] == costs[i]):
+            costs[i] = trial_costs[i]
+            for j in range(x.shape[1]):
+                x[i, j] = trials[i, j]

@@ -13,7 +13,7 @@ from metabench.clustering.objectives import OBJECTIVES, Objective
 from metabench.core.user_functions import frozen
 
 _BATCH = 100_000  # entries of `members` at a time: bounds the memory, and stays in the cache
-_LOOKAHEAD = 2e7  # the work of a solution, in points x features x slots, that outweighs 30 calls from Python
+_LOOKAHEAD = 8e7  # the work of a solution, in points x features x slots, at which looking ahead stops paying
 
 
 class Space:
