@@ -223,5 +223,5 @@ def test_the_compiled_spiral_equals_its_twin(b, a, seed):
     u = (a - 1) * r + 1
     reach = abs(flames - moths) * np.exp(b * u)
     expected = np.clip(reach * np.cos(2 * np.pi * u) + flames[[0, 1, 2, 2, 2, 2]], -1e3, 1e3)
-    mfo._spiral(moths, flames, 3, r, a, b, np.full(40, -1e3), np.full(40, 1e3))
+    mfo._spiral(moths, flames, 3, r.ravel(), a, b, np.full(40, -1e3), np.full(40, 1e3))
     assert (abs(moths - expected) <= 1e-14 * (1 + reach)).all()
