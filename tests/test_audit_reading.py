@@ -119,7 +119,7 @@ def test_a_caption_s_passing_words_are_not_taken_for_the_measure():
 def test_each_measure_keeps_its_own_statistics():
     table = "Method,Best,Mean,Std,Time (s),Std,Mean FEs,Skewness\nGA,1.5,2.5,0.5,9.1,3.3,400.5,0.2"
     assert figures(table, "objective") == [
-        *("//GA/best=1.5", "//GA/mean=2.5", "//GA/std=0.5", "FEs//GA/mean=400.5"),
+        *("//GA/best=1.5", "//GA/mean=2.5", "//GA/std=0.5", "evaluations//GA/mean=400.5"),
         *("seconds//GA/mean=9.1", "seconds//GA/std=3.3"),
     ]
     assert notes(table, "Ignored") == "'Skewness'."

@@ -1,6 +1,7 @@
 """The rules for measures, records, ranks and tests: each finds its fault, and spares honest figures."""
 
 from itertools import combinations_with_replacement, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +22,8 @@ HEADER = "dataset,algorithm,best,worst,mean,std\n"
     ("row", "stated", "found"),
     [
         ("a,x,101.2,,95.1,", {"objective": "accuracy"}, [("range", "impossible", ["101.2"])]),
+        ("a,x,0.33,2.29,0.95,", {"objective": "error"}, []),
+        ("a,x,2.25,1.06,1.24,", {"objective": "accuracy"}, []),
         ("a,x,0.98,,0.95,", {"objective": "accuracy"}, []),
         ("a,x,0.9,-1.2,,", {"objective": "ARI"}, [("range", "impossible", ["-1.2"])]),
         ("a,x,,,0.99,0.31", {"objective": "nmi"}, [("std_too_large", "in_conflict", ["0.99", "0.31"])]),
@@ -131,10 +134,11 @@ def test_z_scores_by_n_and_filled_rows_pass():
     "rows",
     [
         "Iris,A,,,96.67,1.1\nIris,B,,,89.33,2.2\nWine,A,,,88.57,3.3\nWine,B,,,70.22,1.5\nGlass,A,,,54.2,2.1",
+        "Iris,A,32.0,33.3,,\nWine,A,60.67,62.92,,\nGlass,A,63.2,64.5,,",
         "Iris,A,91.07,,,",
         "Iris,A,96.66,,,\nCMC,A,5532.2,,,\nWine,A,88.70,,,",
     ],
-    ids=["unnamed accuracies", "either sum", "one dataset scaled"],
+    ids=["unnamed accuracies", "unnamed errors", "either sum", "one dataset scaled"],
 )
 def test_no_record_is_applied_on_a_guess(rows):
     audit = audited(HEADER + rows)
@@ -208,6 +212,12 @@ def test_a_slip_is_one_fault_however_far_it_is_carried(slip, statistic):
         ),
         ("Table 1. p-values, 10 runs\nData,GA,DE\nF1,1.8e-4,3.0e-11", [("smallest_p", "suspect")]),
         ("Table 1. t-test p-values, 10 runs\nData,Method,Mean,p\nF1,GA,1.5,3.0e-11", []),
+        ("Algorithm,Mean rank\nGA,1.3333333333333333\nPSO,2.333333333333333\nDE,2.333333333333333", []),
+        ("Algorithm,p,Holm\nGA,0.0021,0.0125\nDE,0.0082,0.0569", []),
+        (
+            "Algorithm,z,p,alpha/i,Hypothesis\nGA,2.5,0.0124,0.025,Rejected\nDE,1.0,0.3173,0.05,Rejected",
+            [("tests", "in_conflict")],
+        ),
         ("Data,Method,p-value\nF1,GA,1.31", [("range", "impossible")]),
         ("Comparison,R+,R-\nGA vs DE,50,5\nGA vs PSO,50,8", [("rank_sum", "suspect")]),
     ],
@@ -229,3 +239,10 @@ def test_no_form_of_wilcoxon_s_tests_goes_below_the_smallest_p(runs):
     ]
     assert smallest_p("rank_sum_p", runs) == pytest.approx(min(rank_sum))
     assert smallest_p("signed_rank_p", runs) == pytest.approx(min(signed))
+
+
+@pytest.mark.parametrize("name", ["leaderboard", "mfo_paper", "firefly_paper", "autotlbo_paper"])
+def test_our_own_summaries_are_not_accused(name):
+    audit = audited((Path(__file__).parent.parent / "results" / name / "summary.csv").read_bytes())
+    assert sum(figure.checked for figure in audit.figures) > 150
+    assert audit.faults == []

@@ -70,7 +70,7 @@ def _fit(datasets: dict[str, list[Summary]], objective: str, scale: str) -> Fit:
         least, usual = min(one.value for one in lowest), statistics.median(one.value for one in lowest)
         known = records_for(lowest[0], objective, scale)
         near = [
-            record for record in known if usual > 0.85 * record["value"] and least < 1.5 * record["value"]
+            record for record in known if 0.85 < usual / record["value"] < 3 and least < 1.5 * record["value"]
         ]
         hit = [record for record in near if any(_hits(one, record["value"]) for one in lowest)]
         if near:
@@ -86,11 +86,12 @@ def _best_fits(datasets: dict[str, list[Summary]], objectives: set[str], scale: 
         _fit(datasets, *option) for option in options if option[0] in objectives and scale in ("", option[1])
     ]
     figures = [one for summaries in datasets.values() for summary in summaries for one in levels(summary)]
-    could_be_percent = max(one.value for one in figures) <= 100 and figures[0].better != "lower"
+    could_be_percent = max(one.value for one in figures) <= 100
 
     def convinces(fit: Fit) -> bool:
         if could_be_percent and not told:
-            return fit.hits > 1
+            signs = fit.hits + (figures[0].better == "lower") + (len(fit.likely) == len(datasets) > 2)
+            return signs > 1 and (fit.hits > 0 or figures[0].better == "lower")
         return told or fit.hits > 0 or len(fit.likely) > 1
 
     fits = [fit for fit in fits if 2 * len(fit.likely) > len(datasets) or fit.hits > 1]

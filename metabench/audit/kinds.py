@@ -60,6 +60,9 @@ KINDS = {
         None,
         "clusters numberofclusters noofclusters noofautoclusters clusternumber clustersfound kfound",
     ),
+    "evaluations": Kind(
+        "a count", 0, inf, None, "fes nfe nfes functionevaluations numberoffunctionevaluations"
+    ),
     "seconds": Kind("a time", 0, inf, False, "time cputime runtime runningtime executiontime"),
 }
 UNKNOWN = Kind("this measure", -inf, inf, None)

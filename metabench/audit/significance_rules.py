@@ -118,16 +118,19 @@ def _holm(figures: list[PrintedFigure], ranking: Ranking | None, n: int, control
 
     thresholds = [row["holm_threshold"].value for row in rows if "holm_threshold" in row]
     alphas = [alpha for alpha in ALPHAS if not thresholds or math.isclose(alpha, max(thresholds))]
+    whole_family = len(rows) + 1 == len(ranking.spans) if ranking else len(thresholds) == len(rows)
     lows, highs = (adjust.holm(np.clip(ends, 0, 1)) for ends in zip(*raw, strict=True))
     for row, spans, p_value, adjusted in zip(rows, due, raw, map(Span, lows, highs), strict=True):
         first_place = 1 + sum(other.low > p_value.high for other in raw)
         last_place = sum(other.high >= p_value.low for other in raw)
         adjustments = [adjusted, adjusted.times(0.5), p_value.times(last_place)]
-        spans["holm_p"] += adjustments if spans["holm_p"] else []
+        if not whole_family:  # other comparisons may have counted in the adjustment
+            adjustments.append(Span(p_value.low, math.inf))
+        spans["holm_p"] += adjustments[:3] if spans["holm_p"] else []
         spans["holm_threshold"] = [Span(alpha / last_place, alpha / first_place) for alpha in alphas]
         spans["holm_adjusted"] = adjustments + spans["holm_threshold"]  # a column 'Holm' may hold either
         decisive = row["holm_p"].span.times(last_place) if "holm_p" in row else adjusted.times(0.5)
-        spans["holm_reject"] = _decisions([adjusted, decisive], alphas)
+        spans["holm_reject"] = _decisions([adjusted, decisive], alphas) if whole_family else []
     return {figure: spans[name] for row, spans in zip(rows, due, strict=True) for name, figure in row.items()}
 
 

@@ -92,14 +92,17 @@ def _test_spans(figures: list[PrintedFigure]) -> None:
             decimals = max(places) if same[0].statistic == "mean_rank" and max(places) else 2
         for figure in same:
             lost_a_decimal = re.fullmatch(r"\d\d+\.\d+", figure.printed)  # 10.2 beside 9.25
-            figure.span = own_span(figure, None if lost_a_decimal else decimals)
+            span = own_span(figure, None if lost_a_decimal else decimals)
+            figure.span = span.widened(feasibility.NOISE * span.size)
 
 
 def _percentages(audit: Audit) -> None:
     """A share is taken as a percentage where its table's are, or where it could be nothing else."""
     shares = (summary for summary in audit.summaries if first(summary).kind.is_share and levels(summary))
     for (_, name), summaries in grouped(shares, lambda one: (first(one).table, first(one).quantity)).items():
-        usually = statistics.median(abs(one.value) for summary in summaries for one in levels(summary)) > 2
+        values = [abs(figure.value) for summary in summaries for figure in levels(summary)]
+        usually = statistics.median(values) > (1 if name == "accuracy" and len(values) > 2 else 2)
+        usually = usually or (name == "error" and max(values) > 1)  # small percentages are usual there
         for summary in summaries:
             sizes = [abs(figure.value) for figure in levels(summary)]
             marked = any(figure.unit for figure in summary.values())

@@ -183,7 +183,7 @@ def _test_statistic(meaning: Meaning, caption: Caption, text: str) -> str:
         if not word and float(text.lstrip("<")) > 1 and "dataset" not in names:
             return "rank_total"
         return f"{test}_p" if word in ("p", "") else UNCHECKED
-    if test == "holm" or word in ("z", "threshold"):
+    if test == "holm" or word in ("z", "threshold", "reject"):
         return "holm_" + {"statistic": "z", "": "adjusted"}.get(word, word)
     return "p" if word in ("p", "adjusted") else UNCHECKED
 
@@ -235,7 +235,7 @@ def _settle_tests(reading: Reading) -> None:
             reading.figures = [figure for figure in reading.figures if figure not in figures]
     groups = grouped(reading.figures, lambda figure: (figure.statistic, figure.quantity, figure.dataset))
     has_ranks = any(key[0] in ("mean_rank", "rank") and not key[2] for key in groups)
-    has_holm = any(statistic in HOLM for statistic, _, _ in groups)
+    has_holm = any(statistic in HOLM and statistic != "holm_reject" for statistic, _, _ in groups)
     for (statistic, _, dataset), figures in groups.items():
         if statistic == "rank" and not dataset:
             for figure in figures:
