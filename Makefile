@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+# A folder of further labelled CSV files, for the benchmark of the choice of k.
+LABELLED ?=
 
 # Compiling every installed module takes longer than the install. Python compiles those that get used.
 unexport PYTHONDONTWRITEBYTECODE
@@ -46,7 +48,7 @@ bench: .venv/bench .venv-metacluster/ready .venv-released/ready
 	$(ONE_THREAD) $(BIN)/python benchmarks/cs.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/matlab.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/quality.py
-	$(ONE_THREAD) $(BIN)/python benchmarks/choose_k.py
+	$(ONE_THREAD) $(BIN)/python benchmarks/choose_k.py $(LABELLED)
 	$(ONE_THREAD) $(BIN)/python benchmarks/false_findings.py
 
 bench-scale: .venv/base

@@ -14,12 +14,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import twins
+from conftest import need
 from helpers import cli, dataset
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+import metabench
 from metabench import MetaheuristicClustering
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.api import score
@@ -27,7 +29,7 @@ from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.space import score_centres
 from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
-from metabench.experiment.config import bundled_configs
+from metabench.experiment.config import bundled_configs, read_config
 from metabench.papers.mfo.checks import printed_centres
 
 ROOT = Path(__file__).parent.parent
@@ -195,3 +197,13 @@ def test_all_that_is_imported_is_declared_and_all_that_is_declared_is_imported()
     providers = packages_distributions()
     needed = names(providers[module][0] for module in imported - {*sys.stdlib_module_names, "metabench"})
     assert needed - {"distributed", "minionpy", "optuna"} == names(project["dependencies"])
+
+
+def test_the_examples_of_a_whole_paper_run_from_one_config(tmp_path):
+    need(shutil.which("octave-cli"), "Octave is not installed")
+    config, file = read_config(ROOT / "examples/paper.yaml")
+    brief = config.model_dump(exclude_unset=True) | {"runs": 1, "evaluations": 200}
+    for entry in brief["algorithms"][:2]:
+        entry["name"] = str(file.base / entry["name"])
+    one, two = (metabench.run(brief, out=tmp_path / str(n), jobs=n, report=False).runs for n in (1, 2))
+    assert len(one) == 7 * 16 and one["value"].tolist() == two["value"].tolist()

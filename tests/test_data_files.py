@@ -102,6 +102,7 @@ SAME = {
     "sep line": "sep=;\n" + GERMAN,
     "comments": "# first\n# " + CSV + "# last\n",
     "code fence": "```csv\n" + CSV + "```\n",
+    "rule": HEAD + "---,-,=====\n" + BODY,
     "empty rows": "\n" + CSV.replace("\n", "\n\n  \n,,\n"),
     "padded cells": CSV.replace(",", " , ").replace("\n", " \n"),
     "all quoted": re.sub(r"[^,\n]+", r' "\g<0>" ', CSV),

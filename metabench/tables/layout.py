@@ -78,6 +78,8 @@ def find_layout(path: Path, head: list[Row], separator: str | None, header: bool
             found, key=lambda i: (len(set(found[i]) - {""}), not _set_apart(i, lines, rows, separator), -i)
         )
         names, start = found[at], at + 1
+        if width > 1 and not "".join(rows[start]).strip("-=_\u2013\u2014"):  # a rule under the header
+            start += 1
         if start in found and start < data and not count(rows[start], "number"):
             raise InputError(
                 f"{path}, line {lines[start]}: this looks like a second header or a row of units, "
