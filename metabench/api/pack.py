@@ -11,6 +11,7 @@ from metabench.analysis.from_store import restore
 from metabench.api.report import report
 from metabench.api.run import messages
 from metabench.api.stats import stats
+from metabench.audit.tidy import PRINTED
 from metabench.core.errors import InputError
 from metabench.core.files import safe_name, without_paths, written
 from metabench.experiment import archive, originals
@@ -126,8 +127,8 @@ def pack(folder: str | Path, *, out: str | Path | None = None, with_data: bool =
     archive.claim(path)
     config = deepcopy(manifest["config"])
     files = _add_code(folder, manifest, config, with_data) | _add_data(folder, manifest, config, with_data)
-    if Path(config.get("paper", "")).suffix:  # a file of printed figures; the results hold its audit
-        del config["paper"]
+    if PRINTED in written(folder, "audit"):  # the paper was a file, of which the results hold the figures
+        config["paper"] = f"{RESULTS}/{PRINTED}"
     pins = {
         name: version for name, version in manifest["versions"].items() if name not in ("python", "metabench")
     }
