@@ -14,9 +14,10 @@ from typing import Literal
 
 import numpy as np
 
-from metabench.algorithms.partners import in_turn, others
+from metabench.algorithms.partners import in_turn, keep_winners, others
 from metabench.algorithms.traits import Count, Share, suits
 from metabench.clustering.problem import ClusteringProblem
+from metabench.core.compiled import kernel
 
 
 @suits(k="auto", min_population=4)
@@ -32,19 +33,35 @@ def search(
     """Automatic clustering by differential evolution (Das et al. 2008)."""
     size = problem.population
     x, costs = problem.refine(problem.sample(rng, size), rng, steps, repair)
-    coordinates = np.ones((problem.slots, x.shape[1] // problem.slots), bool)
-    coordinates[:, -1] = False
+    limits = np.array([problem.lower, problem.upper]).reshape(2, problem.slots, -1)
+    limits[0, :, -1], limits[1, :, -1] = -np.inf, np.inf  # an activation is clipped later, not drawn again
+    lowest, highest = limits.reshape(2, -1)
     while True:
-        redrawn = rng.uniform(problem.lower, problem.upper, x.shape)
-        partners, F = others(rng, size, 3), 0.5 * (1 + rng.random((size, 1)))
+        trials = problem.lower + (problem.upper - problem.lower) * rng.random(x.shape)  # the fresh draws
+        partners, F = others(rng, size, 3), 0.5 * (1 + rng.random(size))
         crossed = rng.random(x.shape) < cr_max - (cr_max - cr_min) * problem.progress
         for who in in_turn(partners):
-            a, b, c = x.take(partners[who].T, axis=0)
-            trials = np.where(crossed[who], a + F[who] * (b - c), x[who])
-            outside = (trials != problem.clip(trials)) & coordinates.ravel()
-            np.copyto(trials, redrawn[who], where=outside)
-            trials, trial_costs = problem.refine(trials, rng, steps, repair)
-            won = trial_costs <= costs[who]
-            np.copyto(x[who], trials, where=won[:, None])
-            np.copyto(costs[who], trial_costs, where=won)
+            _breed(x, who.start, who.stop, partners, F, crossed, lowest, highest, trials)
+            keep_winners(x[who], costs[who], *problem.refine(trials[who], rng, steps, repair), True)
         yield
+
+
+@kernel
+def _breed(
+    x: np.ndarray,
+    start: int,
+    stop: int,
+    partners: np.ndarray,
+    F: np.ndarray,
+    crossed: np.ndarray,
+    lowest: np.ndarray,
+    highest: np.ndarray,
+    trials: np.ndarray,
+) -> None:
+    """A trial is where(crossed, a + F * (b - c), x). A gene beyond the limits keeps what `trials` holds."""
+    for i in range(start, stop):
+        a, b, c = x[partners[i, 0]], x[partners[i, 1]], x[partners[i, 2]]
+        for j in range(len(lowest)):
+            gene = a[j] + F[i] * (b[j] - c[j]) if crossed[i, j] else x[i, j]
+            if lowest[j] <= gene <= highest[j]:
+                trials[i, j] = gene

@@ -22,7 +22,7 @@ Dispatch = Callable[[Plan, Todo], Answers]
 """Makes runs, and gives each one's key, number and outcome as it arrives."""
 
 _CLUSTER_TRIES = 3  # in a row with no run finished
-_WORKER_BYTES = 300e6
+_WORKER_BYTES = 300e6  # with the tables that the kernels keep
 _SMALL_JOB = 5e8  # of effort: over long before a second worker could start
 
 
