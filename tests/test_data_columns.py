@@ -8,11 +8,13 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
+from metabench.api.cluster_input import read_measurements
 from metabench.commands.data_options import dataset_spec
 from metabench.core.errors import InputError
 from metabench.data.load import load, read_source
 from metabench.data.spec import DatasetSpec
 from metabench.data.userfile import sort_columns
+from metabench.tables.writer import with_column
 
 RNG, ROWS = np.random.default_rng(0), 60
 COUNTING = np.arange(1, ROWS + 1)
@@ -53,6 +55,16 @@ NOT_MEASURED = [
     ("Phone number", ["555-0100", *whole(10**6, 10**7)[1:]], "text"),
     ("OrderDate", whole(43_000, 45_000) + 0.5, "a date"),
     ("joined", [f"2020-01-{day % 28 + 1:02}" for day in COUNTING], "text"),
+    ("Kundennummer", whole(10**4, 10**5), "an id"),
+    ("Roll No", np.cumsum(whole(1, 30)), "an id"),
+    ("badge", RNG.permutation(np.cumsum(whole(1, 6))), "an id"),
+    ("customer", whole(1000, 1020), "an id"),
+    ("homezip", whole(10**4, 10**5), "a code"),
+    ("whatsapp", whole(6 * 10**8, 7 * 10**8), "a code"),
+    *[
+        ("seen", [0, *pd.date_range("2019-03-01", periods=ROWS - 1, freq="17D").strftime(form)], "a date")
+        for form in ("%y%m%d", "%Y%m%d", "%Y%m%d%H%M%S", "%d%m%Y", "%m%d%Y")
+    ],
     ("Species", ["a", "b"] * 30, "a class label"),
     ("target", whole(0, 3), "a class label"),
     ("note", [""] * ROWS, "empty"),
@@ -74,6 +86,8 @@ MEASURED = [
     ("days since date", whole(2000, 3000)),
     ("mobile subscriptions", whole(10**6, 10**8)),
     ("jobs created", whole(2000, 9000)),
+    ("Candidate", whole(2000, 9000)),
+    ("rent", RNG.permutation(np.cumsum(whole(1, 99))) * 10),
     ("acid", whole(1, 90)),
     ("member", ["TRUE", "false"] * 30),
 ]
@@ -82,6 +96,31 @@ MEASURED = [
 @pytest.mark.parametrize(("name", "cells", "expected"), NOT_MEASURED + [(*case, None) for case in MEASURED])
 def test_roles(tmp_path, name, cells, expected):
     assert [role(tmp_path, name, cells, place) for place in (0, 2)] == [expected] * 2
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["R$ 57,50", "-R$ 3,25", "R$ 1.200,00"], [57.5, -3.25, 1200]),
+        (["CHF 5.50", "CHF -2.25", "CHF 1'200.00"], [5.5, -2.25, 1200]),
+        (["81 kg", "-7.5 kg", "60 kg"], [81, -7.5, 60]),
+        ([" $-   ", " $3,106.00 ", "$2.50"], [0, 3106, 2.5]),
+        (["0", "77%", "5%"], [0, 77, 5]),
+        (["1.5", "unknown", "#DIV/0!", "2.5", "3.5"], [1.5, np.nan, np.nan, 2.5, 3.5]),
+    ],
+)
+def test_amounts_are_read_and_written_again_unchanged(tmp_path, cells, expected):
+    frame = pd.DataFrame({"paid": cells, "p": np.arange(len(cells)) + 0.5, "phone": "+49 171 225-66"})
+    frame.to_csv(tmp_path / "data.csv", index=False, sep=";")
+    data = read_measurements(DatasetSpec(path=tmp_path / "data.csv"))
+    np.testing.assert_array_equal(data.points[:, 0], expected)
+    written = b"".join(with_column(data.table, "cluster", "1" * len(cells))).decode().splitlines()
+    assert [row.split(";")[0].strip() for row in written[1:]] == [cell.strip() for cell in cells]
+    assert written[1].endswith(";+49 171 225-66;1")
+
+
+def test_an_open_ended_category_is_no_slip(tmp_path):
+    assert role(tmp_path, "Dependents", ["0", "1", "2", "3+"] * 15, 1) == "text"
 
 
 def test_a_slip_in_a_measurement_is_not_a_reason_to_leave_it_out(tmp_path):

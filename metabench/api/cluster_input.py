@@ -44,7 +44,7 @@ def read_measurements(spec: DatasetSpec) -> Measurements:
         points, _, features = builtin_values(spec)
     else:
         table = read_source(spec)
-        features, points, left_out, label, kept, problems = sort_columns(spec, table)
+        features, points, left_out, label, kept, problems = sort_columns(spec, table, words_are_gaps=True)
         check_cells(problems, points, features, gaps_allowed=True)
         problems.refuse()
         left_out |= {str(name): "ignored" for name in problems.ignored}

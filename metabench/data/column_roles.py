@@ -17,21 +17,27 @@ TEXT, EMPTY, LABEL = "text", "empty", "a class label"
 ID, ROW_NUMBER, CODE, PHONE, DATE = "an id", "a row number", "a code", "a phone number", "a date"
 
 _THING = (
-    r"(account|acct|card|case|client|cust|customer|employee|invoice|item|member|order|participant|passenger"
-    r"|patient|person|product|pupil|record|respondent|row|sample|serial|store|student|subject|ticket|user)"
+    r"(account|acct|card|case|client|cust|customer|emp|employee|invoice|item|member|order|participant"
+    r"|passenger|patient|person|policy|product|pupil|record|respondent|row|sample|serial|store|student"
+    r"|subject|ticket|user)"
 )
 _NUMBER = r"(no|nr|num|number|#)"
 _ID = re.compile(
     rf"(.+ )?(id|idx|uid|identifier)( {_NUMBER}|\d+)?|id .+|index|row( ?names?)?|nr|#|serial|unnamed 0"
-    rf"|{_THING} ?(id|key|(code )?{_NUMBER})|(s|sl|sr) {_NUMBER}|ssn|isbn|ean|upc|sku|barcode"
+    rf"|{_THING} ?(id|key|(code )?{_NUMBER})|(s|sl|sr) {_NUMBER}|ssn|mrn|isbn|ean|upc|sku|barcode"
+    r"|(.+ )?(\w+nummer|\w*nr)"
 )
-_ID_IF_UNIQUE = re.compile(rf"{_THING}|{_NUMBER}|key|ref|reference")
+_ID_IF_UNIQUE = re.compile(rf"{_THING}|{_NUMBER}|key|ref|reference|\w+ card")
 _CODE = re.compile(
-    r"(.+ )?(zip|zip ?code|post ?code|postal|plz|postleitzahl|pincode|fips)( ?\d)?"
-    r"|(?!.* of )(.+ )?code( postal)?|region|channel"
+    r"(.+ )?((?!g)\w*zip|\w*zip ?code|post ?code|postal|plz|postleitzahl|pincode|cep|fips)( ?\d)?"
+    r"|(?!.* of )(.+ )?code( postal)?|region|channel|pin"
 )
 _PHONE = re.compile(rf"(.+ )?(\w*phone|tel|telefon\w*|mobile|cell|fax|contact) ?({_NUMBER}|\d)?")
-_DATE = re.compile(r"(?!.*to date)(.*(date|datum|time ?stamp|\bdob|birthday)|created|updated)(time| .+)?")
+_DATE = re.compile(
+    r"(?!.*(to date|idate|mandate))"
+    r"(.*(date|datum|fecha|time ?stamp|\bdob|birthday)|created|updated)(time| .+)?"
+    r"|joined|sign ?up|(\w+ )?since|last (seen|login|visit)|month"
+)
 _LABEL = re.compile(
     r"(.+ )?(labels?|class(es)?|classlabel|target|clusters?|species|category|group|type|segment|kind|variety"
     r"|cultivar|diagnosis|outcome|truth)( (id|code|no|number|\d+))?|grp|cls|gt|gnd"
@@ -116,7 +122,7 @@ def _is_anonymous(name: str) -> bool:
 
 def _by_name(words: str, column: np.ndarray, whole: np.ndarray) -> str | None:
     rows, quantity = len(column), _QUANTITY.search(words)
-    if _DATE.fullmatch(words) and not quantity and np.fmin.reduce(column) >= 1900:
+    if _DATE.fullmatch(words) and not quantity and np.nanmedian(column) >= 1900:
         return DATE
     if not len(whole):
         return None
@@ -126,31 +132,48 @@ def _by_name(words: str, column: np.ndarray, whole: np.ndarray) -> str | None:
     )
     if _LABEL.fullmatch(words) and (len(whole) < rows or rows < 5) and plain_classes:
         return LABEL
-    if _ID.fullmatch(words) or (_ID_IF_UNIQUE.fullmatch(words) and unique):
+    if _ID.fullmatch(words) or (_ID_IF_UNIQUE.fullmatch(words) and (unique or whole[0] >= 100)):
         return ID
     if _CODE.fullmatch(words):
         return CODE
     if _PHONE.fullmatch(words) and not quantity and np.median(whole) >= 1e6:
         return PHONE
-    if re.search(rf" {_NUMBER}$", words) and unique and whole[0] >= 1e4 and _same_length(whole):
-        return ID
+    if re.search(rf" {_NUMBER}$", words) and unique and not quantity:
+        rising = (np.diff(column) > 0).all() and rows >= 12
+        return ID if rising or (whole[0] >= 1e4 and _same_length(whole)) else None
     return None
 
 
 def _by_values(cells: list[str], column: np.ndarray, whole: np.ndarray) -> str | None:
-    dates = whole * 100 + 1 if whole[-1] < 1e6 else whole  # a month, such as 202401, by its first day
-    if dates[0] >= 1900_01_01 and dates[-1] <= 2100_12_31:
-        months, days = dates // 100 % 100, dates % 100
-        if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
-            return DATE
+    if _are_dates(whole[whole != 0]):  # 0 stands for no date
+        return DATE
     written = [cell for cell in cells[:1000] if kind(cell) == "number"]
     if written and all(re.fullmatch(r"\+\d{9,}", cell) for cell in written):
         return PHONE
     if any(re.fullmatch(r"0\d{3,}", cell) for cell in written):  # a quantity has no leading zeros
         return CODE
-    if whole[0] >= 1e9 and _same_length(whole) and (whole % 100).any() and len(whole) >= 4:
+    if whole[0] >= 1e8 and _same_length(whole) and (whole % 100).any() and len(whole) >= 4:
         return CODE  # phone, card and account numbers, and times in seconds since 1970
-    return ROW_NUMBER if _counts_rows(column, whole) else None
+    if _counts_rows(column, whole):
+        return ROW_NUMBER
+    return ID if _never_repeats(column, whole) else None
+
+
+def _are_dates(whole: np.ndarray) -> bool:
+    """Whether all the numbers spell a date in the same way. A two-digit year needs more of them as proof."""
+    year, month, day = r"(19|20)\d\d", "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
+    forms = [rf"{year}{month}({day}(\d{{4}}|\d{{6}})?)?"]
+    if len(whole) >= 12:
+        forms += [rf"\d\d{month}{day}", rf"\d\d?{month}{year}", rf"1?\d{day}{year}"]
+    return len(whole) > 0 and any(all(re.fullmatch(form, f"{n:.0f}") for n in whole) for form in forms)
+
+
+def _never_repeats(column: np.ndarray, whole: np.ndarray) -> bool:
+    """Whether all differ, though measurements in so narrow a range would repeat five times or more."""
+    if len(whole) < max(len(column), 20) or np.abs(whole).max() > 2**53:
+        return False
+    places = (whole[-1] - whole[0]) / np.gcd.reduce(np.diff(whole).astype(np.int64))
+    return bool(len(whole) < places <= len(whole) ** 2 / 10)
 
 
 def _same_length(whole: np.ndarray) -> bool:

@@ -14,7 +14,7 @@ from metabench.data.prepare import check_cells, prepare
 from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec
 from metabench.tables.columns import find_column, find_columns
-from metabench.tables.numerals import JOIN, UNITS, kind
+from metabench.tables.numerals import AMOUNT, JOIN, UNITS, kind
 from metabench.tables.reader import Table
 
 _LEDGER = re.compile(rf"(?<![^\0])(?:\(([\d., {UNITS}]+)\)|(\d[\d., ]*)-)(?![^\0])")
@@ -34,7 +34,8 @@ class Columns(NamedTuple):
     """What is wrong even if the other columns are left out."""
 
 
-def sort_columns(spec: DatasetSpec, table: Table) -> Columns:
+def sort_columns(spec: DatasetSpec, table: Table, *, words_are_gaps: bool = False) -> Columns:
+    """With `words_are_gaps`, a word among measurements, such as "unknown" or #DIV/0!, is a missing cell."""
     label, ignore, keep = _named(spec, table)
     problems = Problems(str(table.path), table.place, ignore)
     left_out = {label, *ignore}
@@ -52,6 +53,8 @@ def sort_columns(spec: DatasetSpec, table: Table) -> Columns:
             points[:, j], is_text = replace(table, decimal="point").parse(name)
         numbers = int(np.count_nonzero(~np.isnan(points[:, j])))
         if is_text.any() and (name in keep or _has_slips(table, name, is_text, numbers)):
+            if words_are_gaps and numbers and _only_words(table, name, is_text):
+                continue
             mistyped.add(name)
             if not (has_total and is_text.argmax() == len(is_text) - 1):
                 _note_text(table, name, is_text, problems, ignorable=name not in keep)
@@ -116,21 +119,21 @@ def _named(spec: DatasetSpec, table: Table) -> tuple[str | None, list[str], list
 
 
 def _as_numbers(blocks: list[str]) -> list[str]:
-    """With 1 and 0 for TRUE and FALSE, -5 for a ledger's (5) and 5-, and no currency or percent sign."""
+    """With 1 and 0 for TRUE and FALSE, -5 for a ledger's (5) and 5-, and without the column's unit."""
     blocks = [
         _LEDGER.sub(r"-\1\2", block) if ")" in block or "-\0" in block + JOIN else block for block in blocks
     ]
-    first = next((cell for block in blocks for cell in block.split(JOIN) if kind(cell) != "missing"), "")
+    cells = (cell for block in blocks for cell in block.split(JOIN))
+    first = next((cell for cell in cells if kind(cell) != "missing" and cell != "0"), "")
     if first.lower() in ("true", "false"):
         return [block.lower().replace("true", "1").replace("false", "0") for block in blocks]
-    for unit in set(first) & set(UNITS):
-        cells = (cell for block in blocks for cell in block.split(JOIN))
-        bare = [re.sub(rf"\s?[{unit}]\s?", "", block) for block in blocks]
-        if kind(first.replace(unit, "").strip()) == "number" and all(
-            unit in cell or kind(cell) != "number" for cell in cells
-        ):
-            return bare
-    return blocks
+    amount = AMOUNT.fullmatch(first)
+    unit = (amount["before"] or amount["after"] or "").strip() if amount else ""
+    if not unit or any(unit not in cell and cell != "0" and kind(cell) == "number" for cell in cells):
+        return blocks
+    sign = rf"\s*{re.escape(unit)}\s*"
+    nought = rf"(?<![^\0])(?:{sign}-|-{sign})(?![^\0])"  # as a spreadsheet's accounting format shows it
+    return [re.sub(sign, "", re.sub(nought, "0", block)) for block in blocks]
 
 
 def _has_slips(table: Table, name: str, is_text: np.ndarray, numbers: int) -> bool:
@@ -138,9 +141,18 @@ def _has_slips(table: Table, name: str, is_text: np.ndarray, numbers: int) -> bo
     if is_code_name(name):
         return False
     words = {cell for cell, text in zip(table.text(name), is_text, strict=True) if text}
+    if 10 < is_text.sum() > numbers / 10 and len(words) == 1 and re.fullmatch(r"\d+ ?\+", min(words)):
+        return False  # categories, such as 0, 1, 2 and 3+
     if numbers > is_text.sum() and len(words) <= max(2, numbers / 10):
         return True
     return all(kind(word.strip(UNITS)) == "number" for word in words)
+
+
+def _only_words(table: Table, name: str, is_text: np.ndarray) -> bool:
+    """Whether no text in a column could be a mistyped number, or its name."""
+    words = {cell for cell, text in zip(table.text(name), is_text, strict=True) if text}
+    digits = any(re.search(r"\d", word) and not word.startswith("#") for word in words)
+    return not digits and (table.has_header or not is_text[0])
 
 
 def _note_text(table: Table, name: str, is_text: np.ndarray, problems: Problems, ignorable: bool) -> None:

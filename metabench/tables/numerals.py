@@ -11,7 +11,12 @@ from typing import Literal
 import numpy as np
 
 JOIN = "\0"
-UNITS = "$€£¥₹%"
+UNITS = "$€£¥₹₩₺₽₪₫₱₦฿%"
+AMOUNT = re.compile(
+    rf"[+\u2212-]?(?P<before>[A-Z]{{0,2}}[{UNITS}]|(?:USD|EUR|GBP|CHF|INR|SEK|Rs\.?|Rp|kr)\s)?\s*"
+    rf"(?:[+\u2212-]?\d(?:[\d.,'\s]*\d)?|-)(?P<after>\s?[{UNITS}]|\s?°[CF]?|\s[^\W\d_]{{1,6}})?"
+)
+"""A number with a currency or a unit, such as R$ 5,50 or 81 kg."""
 MISSING = frozenset(
     ["", "?", "-", "--", ".", "\u2013", "\u2014", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
 )

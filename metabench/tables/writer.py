@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from metabench.tables.numerals import JOIN, UNITS, kind
+from metabench.tables.numerals import AMOUNT, JOIN, UNITS, kind
 from metabench.tables.reader import Table
 
 _WITHOUT_UNITS = str.maketrans("", "", UNITS)
+_PHONE = re.compile(r"\+\d+ [\d ()./-]+")
+"""The space after its first number makes it no formula."""
 
 
 def _cell(text: str, separator: str) -> str:
@@ -14,6 +16,7 @@ def _cell(text: str, separator: str) -> str:
     if (
         text.lstrip().startswith(("=", "+", "-", "@"))
         and kind(text.translate(_WITHOUT_UNITS).strip()) == "text"
+        and not (AMOUNT.fullmatch(text.strip()) or _PHONE.fullmatch(text))
     ):
         text = "'" + text
     if re.search(f'[{separator}"\\r\\n]|^ ', text) or (separator == " " and not text):
