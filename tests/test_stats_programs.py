@@ -88,7 +88,7 @@ def test_an_unknown_indicator_is_asked_about_and_the_answer_settles_it_alone(sav
     assert "`--maximise` if higher is better, or `--minimise`" in refusal("r.csv")
     assert compared("r.csv", maximise=True).controls == {"loss": "a", "joy": "b"}
     assert compared("r.csv", objectives=["LOSS"]).controls == {"loss": "a"}
-    assert "`--objectives loss`" in refusal("r.csv --measure loss")
+    assert compared("r.csv", measure="loss").controls == {"loss": "a"}
 
 
 @pytest.mark.parametrize(
@@ -133,8 +133,55 @@ def test_the_last_iteration_is_the_value_and_a_falling_curve_is_minimised(save):
 
 def test_a_folder_that_holds_the_same_runs_twice_is_not_pooled(save):
     save("evo/experiment.csv", EVOCLUSTER)
-    save("evo/experiment_details.csv", EVOCLUSTER)
+    save("evo/copy.csv", EVOCLUSTER)
     assert "Name the file to read" in refusal("evo")
+
+
+def test_evoclusters_folder_stands_for_its_runs(save):
+    save("evo/experiment.csv", EVOCLUSTER.replace("0.25", "9"))
+    save("evo/experiment_details.csv", EVOCLUSTER)
+    save("evo/experiment_details_Labels.csv", "Dataset,Optimizer,objfname,k | iris,PSO,SC,3,0,1,2")
+    assert means(compared("evo")) == {("iris", "PSO"): 0.5, ("iris", "GWO"): 0.8}
+
+
+def test_saes_says_which_metrics_are_maximised(save):
+    save("s/data.csv", "Algorithm,Instance,MetricName,MetricValue | a,p,P,1 | b,p,P,2 | a,p,Q,1 | b,p,Q,2")
+    save("s/metrics.csv", "MetricName,Maximize | P,True | Q,False")
+    assert compared("s").controls == compared("s/metrics.csv", "s/data.csv").controls == {"P": "b", "Q": "a"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Row,Run1,Run2 | iris,78,80",
+        "Dataset,Fitness_1,Fitness_2 | iris,78,80",
+        "Dataset,1,2 | iris,78,80",
+        "Dataset,R1,R2 | iris.mat,78,80",
+        "Dataset,Run,Result | iris,1,78 | iris,2,80",
+        "Dataset,Seed,Best_score,Time | iris,11,78,0.3 | iris,12,80,0.3",
+        "Dataset,Run,BestCost,NFE,Wall | iris,1,78,100,0.3 | iris,2,80,100,0.3",
+        "Dataset,Algorithm,fval | iris,MY,78 | iris,MY,80",
+    ],
+)
+def test_runs_and_times_are_not_taken_for_algorithms(save, here, text):
+    write_experiment(here / "ours", made_runs())
+    found = means(compared("ours", save("MY.csv", text)))
+    assert (len(found), found["iris", "MY"]) == (10, 79)
+
+
+def test_what_is_not_a_run_is_not_pooled_and_the_time_is_no_stand_in(save):
+    assert "differ in 'k'" in refusal(save("r.csv", "dataset,k,algorithm,sse | x,2,a,100 | x,3,a,50"))
+    assert "'score' holds text" in refusal(
+        save("r.csv", "dataset,algorithm,score,time | x,a,1,3 | x,b,failed,1")
+    )
+    save("r.csv", "Function,D,Algorithm,Error,Time | F1,10,a,1,5 | F1,30,a,2,5")
+    assert means(compared("r.csv")) == {("F1_d10", "a"): 1, ("F1_d30", "a"): 2}
+    assert means(compared(save("r.csv", "Optimizer,objfname,Iter1,Iter2 | a,F1,5,4"))) == {("F1", "a"): 4}
+
+
+def test_a_wide_table_named_for_a_score_is_maximised(save):
+    assert compared(save("test_accuracy.csv", "dataset,a,b | x,0.9,0.8")).controls == {"value": "a"}
+    assert compared(save("accuracy_loss.csv", "dataset,a,b | x,0.9,0.8")).controls == {"value": "b"}
 
 
 def test_a_file_per_algorithm(save):
@@ -279,7 +326,7 @@ def test_results_that_cannot_be_joined_are_refused(save, here):
     assert "other points, scaling or k" in refusal("a b")
     assert "`--objectives sse`" in refusal(f"two {save('m.csv', 'dataset,mine | iris,1')}")
     assert compared("two", "m.csv", objectives=["db"]).summary["objective"].tolist() == ["db"] * 10
-    assert "no problem or algorithm in common" in refusal(f"a {save('m.csv', 'dataset,mine | iris.txt,1')}")
+    assert "no problem or algorithm in common" in refusal(f"a {save('m.csv', 'dataset,mine | lily,1')}")
     save("m.csv", "dataset,algorithm,accuracy,CS | iris,mine,1,1")
     assert "does not tell" in refusal("a m.csv --measure cs")
     assert "maximised in some" in refusal("a m.csv --columns value=accuracy")

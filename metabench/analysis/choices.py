@@ -1,15 +1,23 @@
 """What a user names among the runs: a measure, a control, or some of the algorithms and datasets."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from metabench.analysis.measures import column_key, squashed
+from metabench.analysis.summary import CELL
 from metabench.core.errors import Advice, InputError, unknown, unknown_algorithm
 
-COSTS = ("fitness", "best_fitness", "best_fit", "cost", "best_cost")
+COSTS = ("fitness", "best_fitness", "best_fit", "cost", "best_cost", "fbest", "fmin", "fval")
 """What other programs call the value that an optimiser minimised."""
+
+OUTCOMES = ("best", "bestscore", "bestvalue", "result")
+"""Names for a run's value that do not tell which way is better."""
+
+_ASIDE = re.compile(r"k|nfe|evaluations|iterations|(run|cpu|execution)?_?time(_.*)?|seconds|elapsed|duration")
+"""Columns that stand beside a result."""
 
 _NEED_LABELS = ("ari", "ri", "mirkin", "hubert", "nmi", "error", "accuracy", "f_measure", "purity")
 
@@ -40,22 +48,34 @@ def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | N
     return found[0]
 
 
+def is_cost(name: str) -> bool:
+    return squashed(name) in map(squashed, COSTS)
+
+
+def _sole_measure(runs: pd.DataFrame, numeric: list[str]) -> str:
+    """Numbers with some text count too, so that a failed run does not make the time the measure."""
+    text = runs.select_dtypes(exclude=["number", "bool"]).columns.difference([*CELL, "group", "run", "seed"])
+    spoilt = [name for name in text if pd.to_numeric(runs[name], errors="coerce").notna().mean() >= 0.5]
+    results = [name for name in (*numeric, *spoilt) if not _ASIDE.fullmatch(name)] or numeric
+    likely = list(filter(is_cost, results)) or results
+    if len(likely) != 1:
+        raise InputError(
+            f"There is no column 'value'. The columns of numbers are: {', '.join(numeric) or 'none'}.",
+            Advice("Choose one, as in {}.", "measure", likely[0] if likely else "NAME"),
+        )
+    return likely[0]
+
+
 def find_measure(runs: pd.DataFrame, measure: str) -> str:
     """The column of that name, however spelt. With no column `value`, the only one of numbers serves."""
     numeric = [name for name in runs.select_dtypes("number") if name not in ("run", "seed", "dataset")]
     alike = [name for name in numeric if squashed(name) == squashed(measure)]
     name = measure if measure in numeric or len(alike) != 1 else alike[0]
     name = name if name in numeric else column_key(name)
+    if name == "value" and name not in runs:
+        name = _sole_measure(runs, numeric)
     if name in runs and name not in (*numeric, "run", "seed"):
         raise InputError(f"Column '{name}' holds text, not only numbers, so it cannot be the measure.")
-    if name == "value" and name not in numeric:
-        likely = [column for column in numeric if column in COSTS] or numeric
-        if len(likely) != 1:
-            raise InputError(
-                f"There is no column 'value'. The columns of numbers are: {', '.join(numeric) or 'none'}.",
-                Advice("Choose one, as in {}.", "measure", numeric[0] if numeric else "NAME"),
-            )
-        name = likely[0]
     if name not in numeric and (objectives := matches(measure, runs["objective"].unique())):
         raise InputError(
             f"'{measure}' is not a column but an objective, and each objective is compared by itself.",

@@ -1,12 +1,13 @@
 """Results from several places as one comparison. Runs from two places are never pooled in one cell."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.choices import COSTS, find_measure, matches, spelling
+from metabench.analysis.choices import OUTCOMES, find_measure, is_cost, matches, spelling
 from metabench.analysis.compare import ALL, listing
 from metabench.analysis.layouts import FLAGS
 from metabench.analysis.measures import COST, directions, is_ours, squashed
@@ -68,7 +69,7 @@ def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) 
     for part in parts:
         try:
             found.append(find_measure(part.runs, measure))
-            if found[-1] != "value":
+            if found[-1] != "value" and not ("value" in found and squashed(found[-1]) in OUTCOMES):
                 directions(part.runs, found[-1], maximise)  # each part's name for it must tell
         except InputError as error:
             raise error.at(str(part.source)) from None
@@ -79,7 +80,7 @@ def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) 
         runs = part.runs.assign(indicator=COST) if is_ours(part.runs) else part.runs.copy()
         if target == "value" != name and squashed(name) in objectives:
             runs["objective"] = runs["objective"].replace("value", name)
-        elif squashed(name) != squashed(target) and not {name, target} <= {"value", *COSTS}:
+        elif squashed(name) != squashed(target) and not (_is_plain(name) and _is_plain(target)):
             raise InputError(
                 f"{part.source} holds '{name}', where the other results hold '{target}'.",
                 Advice("If they all have it, compare it with {}.", "measure", name),
@@ -89,14 +90,27 @@ def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) 
     return tables
 
 
+def _is_plain(name: str) -> bool:
+    return name == "value" or is_cost(name) or squashed(name) in OUTCOMES
+
+
+def _key(column: str, name: str) -> str:
+    """What two spellings of a name share. R-15.mat is the dataset r15, but f1_1 is not f11."""
+    if column == "dataset":
+        bare = re.sub(r"\.(arff|csv|data?|mat|txt|xlsx)$", "", spelling(name))
+        return re.sub(r"(?<=[^\W\d])[ _-](?=\w)", "", bare).replace(" ", "_")
+    return spelling(name) if column == "algorithm" else "_".join(spelling(name).split())
+
+
 def _spell_alike(tables: list[pd.DataFrame], parts: Sequence[Results], column: str) -> None:
     """Give the names in other programs' files the spelling that came first."""
-    key = spelling if column == "algorithm" else lambda name: "_".join(spelling(name).split())
     usual: dict[str, str] = {}
     for runs, part in zip(tables, parts, strict=True):
-        spelt = {name: usual.setdefault(key(name), name) for name in runs[column].unique()}
+        keys = pd.Series({name: _key(column, name) for name in runs[column].unique()})
+        plain = keys.drop_duplicates(keep=False)  # names that one file keeps apart stay apart
+        spelt = {name: usual.setdefault(key, str(name)) for name, key in plain.items()}
         if not part.manifest:
-            runs[column] = runs[column].map(spelt)
+            runs[column] = runs[column].map(spelt).fillna(runs[column])
 
 
 def _with_objective(runs: pd.DataFrame, known: pd.DataFrame, part: Results) -> pd.DataFrame:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.choices import COSTS, spelling
-from metabench.analysis.measures import COST, SCORES, column_key, describe
+from metabench.analysis.choices import COSTS, OUTCOMES, spelling
+from metabench.analysis.measures import COST, SCORES, column_key, describe, is_measure, squashed
 from metabench.analysis.roles import find_roles, has_fractions, with_objectives
 from metabench.analysis.summary import CELL, MARKS
 from metabench.core.errors import Advice, InputError
@@ -29,7 +29,8 @@ _NOT_RESULTS = re.compile(
 )
 _REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
 _STEP = re.compile(r"(iter|iteration|gen|generation|epoch)[ _]?(\d+)", re.IGNORECASE)
-_RUN = re.compile(r"(run|trial|rep|fold)[ _]?(\d+)", re.IGNORECASE)
+_RUN = re.compile(rf"(run|trial|rep|fold|seed|{'|'.join(COSTS)})[ _#]*\d+", re.IGNORECASE)
+_HOLDS_SCORES = re.compile(r"(.*[ _-])?(accuracy|ari|auc|hv|hypervolume|nmi|purity)([ _-].*)?", re.IGNORECASE)
 _FUNCTION = re.compile(r"f[ _]?\d+", re.IGNORECASE)
 _HOLDS_COSTS = re.compile(f"[ _-]({'|'.join(COSTS)})$", re.IGNORECASE)
 _LAYOUTS = (
@@ -69,6 +70,10 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
     """A row per run, indexed by line. `beside` holds the datasets of other results, if there are any."""
     _check_header(table)
     roles = find_roles(table.columns, named, lambda word: _holds_figures(table, word))
+    if roles.keys() & {"algorithm", "objective", "dataset"} == {"algorithm", "objective"} and (
+        "dataset" not in named and any(map(_STEP.fullmatch, table.columns))
+    ):
+        roles["dataset"] = roles.pop("objective")  # benchmark functions, each with its curves
     said = {
         role: word.casefold() for role, word in named.items() if role not in roles and is_place(role, word)
     }
@@ -89,6 +94,8 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
     first_is_text = bool(rest) and table.parse(rest[0])[1].all()
     figures = rest[1:] if first_is_text or rest[:1] == [_UNNAMED] else rest
     across = "dataset" not in names and (said.get("dataset") == "header" or _are_datasets(figures, beside))
+    if beside and "dataset" not in names and first_is_text and _run_columns(figures, alone=False):
+        names["dataset"] = table.cells[rest.pop(0)]
     if "algorithm" not in names and across and first_is_text:
         names["algorithm"] = table.cells[rest.pop(0)]
     elif "algorithm" not in names and (
@@ -98,6 +105,8 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
 
     if "algorithm" not in names:
         runs = _column_per_algorithm(table, names, rest, stem, "run" in said, beside is None)
+        if beside is None and _HOLDS_SCORES.fullmatch(stem) and describe(stem).maximise:
+            return with_objectives(runs, stem)
     elif "dataset" in names:
         runs = _long(table, names, rest, roles, "run" in said)
     elif "value" in names:
@@ -118,11 +127,22 @@ def _is_one_algorithm(table: Table, names: pd.DataFrame, rest: list[str], alone:
     """Whether the other columns are plainly not algorithms."""
     if "dataset" not in names and "value" not in names:
         return bool(_HOLDS_COSTS.search(table.path.stem))
+    if "value" in names:
+        return not alone
+    if _run_columns(rest, alone) or all(is_measure(word) or squashed(word) in OUTCOMES for word in rest):
+        return bool(rest)
+    measured = all(len(word) > 2 and describe(word).maximise is not None for word in rest)
+    return not alone and (measured or any(map(is_measure, rest)))
 
-    def is_measure(word: str) -> bool:  # two letters, as in HS or EP, may well be an algorithm
-        return len(word) > 2 and describe(word).maximise is not None
 
-    return not alone and ("value" in names or all(_RUN.fullmatch(w) or is_measure(w) for w in rest))
+def _run_columns(words: list[str], alone: bool) -> list[str]:
+    """Such as Run1 and Run2. Beside other results, whose algorithms have names, so are 1, 2 and R1, R2."""
+    counted = [word.lstrip("Rr") for word in words] == [str(n) for n in range(1, len(words) + 1)]
+    return (
+        words
+        if counted and len(words) > 1 and not alone
+        else [word for word in words if _RUN.fullmatch(word)]
+    )
 
 
 def _column_per_algorithm(
@@ -182,12 +202,12 @@ def _long(
     table: Table, names: pd.DataFrame, rest: list[str], roles: dict[str, str], rows_are_runs: bool
 ) -> pd.DataFrame:
     steps = {int(found[2]): word for word in rest if (found := _STEP.fullmatch(word))}
-    repeats = [word for word in rest if _RUN.fullmatch(word)]
+    repeats = _run_columns(rest, alone=False)
     others = {column_key(word): word for word in rest if word not in {*steps.values(), *repeats}}
     runs = names.assign(
         **{key: _column(table, key, word) for key, word in others.items() if key not in names}
     )
-    for key in runs.columns.intersection(["dim", "dims", "dimension", "dimensions"]):
+    for key in runs.columns.intersection(["d", "dim", "dims", "dimension", "dimensions"]):
         if runs.groupby("dataset")[key].nunique().max() > 1:
             runs["dataset"] += "_d" + table.cells[others[key]]
         del runs[key]
@@ -233,7 +253,10 @@ def _check_repeats_are_runs(table: Table, runs: pd.DataFrame, words: dict[str, s
         runs.select_dtypes(exclude=["number", "bool"]).columns.intersection(list(words)).difference(["seed"])
     )
     cells = runs.groupby([name for name in (*CELL, "indicator") if name in runs])
-    for key in [*text, *runs.columns.intersection(["iteration", "generation", "epoch"])]:
+    settings = list(runs.columns.intersection(["iteration", "generation", "epoch"]))
+    if "k" in runs and (cells["k"].nunique() == cells.size()).all():  # a k that was found would repeat
+        settings.append("k")
+    for key in [*text, *settings]:
         if cells[key].nunique().max() > 1:
             raise InputError(
                 f"{table.path}: rows of one dataset and algorithm differ in '{words[key]}', so they may not "

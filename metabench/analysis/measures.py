@@ -47,12 +47,16 @@ _NEITHER = {"k", "scored_points", "best_known", "lower_bound", "budget_spent"}
 COST = "cost"
 """The `indicator` of a value that was minimised, whatever its objective is called."""
 
+GAIN = "reward"
+"""The `indicator` of a value that is said to be maximised."""
+
 _HIGHER = """acc accuracy ami ari auc auroc calinskiharabasz ch completeness di dunn f1 fmeasure fmi fscore
-homogeneity hs hubert hv hypervolume jaccard kappa mcc nmi precision purity randindex adjustedrand recall ri
-sc sensitivity sil2 silhouette specificity success vm vmeasure"""
-_LOWER = """bestfit cost daviesbouldin db dbi distancesum duration entropy ep epsilon er err error evaluations
-executiontime fitness gd gspread igd inertia loss mae makespan mape mirkin mse nfe nhv regret rmse runtime
-seconds spread sse stdev time twcv wcss"""
+homogeneity hs hubert hv hypervolume jaccard kappa mcc nmi precision purity randindex adjustedrand recall
+reward ri sc sensitivity sil2 silhouette specificity success vm vmeasure"""
+_LOWER = """bestfit bestcost bestfitness cost daviesbouldin db dbi distancesum duration elapsed entropy ep
+epsilon er err error evaluations executiontime fbest fitness fmin fval gd generationaldistance gspread igd
+igdplus inertia loss mae makespan mape mirkin mse nfe nhv regret rmse runtime seconds spread sse stdev time
+twcv wcss"""
 _USUAL = dict.fromkeys(_HIGHER.split(), True) | dict.fromkeys(_LOWER.split(), False)
 """Names in other programs' files. `cs` is not one: it is Chou and Su's index here, and completeness there."""
 
@@ -76,6 +80,11 @@ def squashed(name: str) -> str:
 def describe(measure: str) -> Measure:
     """What a column of our own runs holds."""
     return _OURS.get(measure) or Measure(measure, _usual(measure))
+
+
+def is_measure(name: str) -> bool:
+    """Whether a whole name is a measure's. Two letters, as in HS or EP, may well be an algorithm."""
+    return len(name) > 2 and squashed(name) in _USUAL
 
 
 def _usual(name: str) -> bool | None:

@@ -14,6 +14,7 @@ import pandas as pd
 from metabench.analysis.choices import matches
 from metabench.analysis.compare import listing
 from metabench.analysis.layouts import FLAGS, NUMBERS, is_place
+from metabench.analysis.measures import COST, GAIN, squashed
 from metabench.analysis.roles import check_roles
 from metabench.analysis.runs_file import NAMES, check_grid, read_runs
 from metabench.analysis.summary import CELL
@@ -21,7 +22,7 @@ from metabench.core.errors import InputError, unknown
 from metabench.core.files import LEDGER, from_text
 from metabench.experiment.format1 import upgrade_manifest
 from metabench.experiment.store import FORMAT
-from metabench.tables.reader import read_table
+from metabench.tables.reader import Table, read_table
 
 RUNS = "runs.csv"
 MANIFEST = "manifest.json"
@@ -93,8 +94,8 @@ def find(path: Path | str) -> list[Path]:
 
 
 def _tables(folder: Path, pattern: str) -> list[Path]:
-    """Those that another program may have written."""
-    return [
+    """Those that another program may have written. Beside EvoCluster's runs lie their means and labels."""
+    return sorted(folder.glob(pattern.replace("[!.~]*", "experiment_details.csv"))) or [
         file
         for file in sorted(folder.glob(pattern))
         if file.suffix.lower() in _TABLES and not any((up / LEDGER).exists() for up in (folder, file.parent))
@@ -136,6 +137,8 @@ def _read(sources: list[Path], columns: Mapping[str, str]) -> list[Results]:
             read[source] = Results(name, _own_runs(folder / RUNS), manifest, folder, source)
         else:
             tables[source] = read_table(source / RUNS if source.is_dir() else source, header=True)
+    ways = _take_directions(tables) if len(sources) > 1 else {}
+    sources = [source for source in sources if source in read or source in tables]
     header = list(dict.fromkeys(word for table in tables.values() for word in table.columns))
     for role, word in columns.items():
         if not tables:
@@ -145,11 +148,23 @@ def _read(sources: list[Path], columns: Mapping[str, str]) -> list[Results]:
     for source, table in tables.items():
         beside = {name for found in read.values() for name in found.runs["dataset"].unique()}
         runs = read_runs(table, columns, beside if len(sources) > 1 else None)
+        if ways and "indicator" in runs:
+            runs["indicator"] = runs["indicator"].replace(ways)
         if source.is_dir():
             read[source] = Results(source.resolve().name, runs, {}, source, source)
         else:
             read[source] = Results(source.stem, runs, {}, None, source)
     return [read[source] for source in sources]
+
+
+def _take_directions(tables: dict[Path, Table]) -> dict[str, str]:
+    """Take out a table that only says which indicators are maximised, as SAES's metrics.csv does."""
+    for source, table in tables.items():
+        if list(map(squashed, table.columns)) == ["metricname", "maximize"]:
+            del tables[source]
+            ways = {"true": GAIN, "false": COST}
+            return {name: ways.get(way.casefold(), name) for name, way in table.cells.to_numpy()}
+    return {}
 
 
 def _own_runs(path: Path) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from metabench.analysis import results
-from metabench.analysis.choices import choose, find_control, find_measure
+from metabench.analysis.choices import choose, find_control, find_measure, matches
 from metabench.analysis.compare import Comparison, compare_runs
 from metabench.analysis.joining import join
 from metabench.analysis.results import MANIFEST, RUNS, Results
@@ -111,6 +111,13 @@ def _control(found: Results, named: str | None) -> str | None:
     return in_config if in_config in set(found.runs["algorithm"]) else None
 
 
+def _is_objective(measure: str, found: Results) -> bool:
+    """Whether a word names some of the rows, as an indicator's does, and no column."""
+    return bool(matches(measure, found.runs["objective"].unique())) and not matches(
+        measure, found.runs.columns
+    )
+
+
 def prepare(path: Paths, *, out: Path | str | None = None, **choices: Unpack[Choices]) -> list[Job]:
     """Read and compare everything before anything is written. Only a tree gives more than one job."""
     paths, tree = _distinct(path), tree_of(path)
@@ -120,6 +127,12 @@ def prepare(path: Paths, *, out: Path | str | None = None, **choices: Unpack[Cho
         choices.get("control"),
     )
     everything = results.load_all(paths, choices.get("columns") or {})
+    if (
+        measure != "value"
+        and not choices.get("objectives")
+        and all(_is_objective(measure, f) for f in everything)
+    ):
+        measure, choices["objectives"] = "value", [measure]
     if len(everything) > 1 and not tree:
         name = "+".join(path.resolve().stem for path in paths)
         everything = [join(everything, name, measure, maximise, choices.get("objectives"))]
