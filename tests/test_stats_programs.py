@@ -160,6 +160,9 @@ def test_saes_says_which_metrics_are_maximised(save):
         "Dataset,Run,Result | iris,1,78 | iris,2,80",
         "Dataset,Seed,Best_score,Time | iris,11,78,0.3 | iris,12,80,0.3",
         "Dataset,Run,BestCost,NFE,Wall | iris,1,78,100,0.3 | iris,2,80,100,0.3",
+        "dataset,run,sse,ari | iris,1,78,0.7 | iris,2,80,0.7",
+        "dataset,Iter1,Iter2 | iris,99,78 | iris,99,80",
+        "No.,dataset,seed,MY | 1,iris,5,78 | 2,iris,6,80",
         "Dataset,Algorithm,fval | iris,MY,78 | iris,MY,80",
     ],
 )
@@ -177,6 +180,21 @@ def test_what_is_not_a_run_is_not_pooled_and_the_time_is_no_stand_in(save):
     save("r.csv", "Function,D,Algorithm,Error,Time | F1,10,a,1,5 | F1,30,a,2,5")
     assert means(compared("r.csv")) == {("F1_d10", "a"): 1, ("F1_d30", "a"): 2}
     assert means(compared(save("r.csv", "Optimizer,objfname,Iter1,Iter2 | a,F1,5,4"))) == {("F1", "a"): 4}
+
+
+@pytest.mark.parametrize("name", ["Optimum", "BKS", "fmin", "Time (s)"])
+def test_a_column_about_the_problem_is_no_rival(save, name):
+    assert f"'{name}' does not look like" in refusal(save("r.csv", f"Function,{name},a,b | F1,0,1.5,2.5"))
+
+
+def test_a_file_beside_ours_is_read_in_our_terms(save, here):
+    write_experiment(here / "ours", made_runs())
+    save("m.csv", "dataset,algorithm,J,accuracy | iris,mine,78,88")
+    assert means(compared("ours", "m.csv", measure="accuracy"))["iris", "mine"] == 0.88
+    assert compared("ours", "m.csv", columns={"value": "J"}).directions == {"sse": False}
+    assert means(compared("ours", save("Iris.csv", "a,b | 78,79 | 80,81")))["iris", "b"] == 80
+    scores = [save(f"{name}.csv", f"dataset,run,score | x,1,{n}") for n, name in enumerate("ab")]
+    assert compared(*scores, maximise=True).controls == {"value": "b"}
 
 
 def test_a_wide_table_named_for_a_score_is_maximised(save):

@@ -10,13 +10,14 @@ import pandas as pd
 from metabench.analysis.choices import OUTCOMES, find_measure, is_cost, matches, spelling
 from metabench.analysis.compare import ALL, listing
 from metabench.analysis.layouts import FLAGS
-from metabench.analysis.measures import COST, directions, is_ours, squashed
+from metabench.analysis.measures import COST, RISING, describe, directions, is_ours, squashed
 from metabench.analysis.results import MANIFEST_LISTS, Results
 from metabench.analysis.summary import CELL
 from metabench.clustering.records import BEATEN, REACHED
 from metabench.core.errors import Advice, InputError
 
 _PROBLEM = ["objective", "dataset"]
+_SHARES = ("accuracy", "ari", "fmeasure", "nmi", "purity", "ri")
 
 
 def join(
@@ -65,16 +66,20 @@ def _check_same_data(parts: Sequence[Results]) -> None:
 
 def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) -> list[pd.DataFrame]:
     """Each part's runs, with the measure under one name."""
+    objectives = {squashed(name) for part in parts for name in part.runs["objective"].unique()}
     found = []
     for part in parts:
+        own = [
+            name for name in part.runs if squashed(name) in objectives
+        ]  # such as SSE, beside runs under sse
+        by_objective = measure == "value" and "value" not in part.runs and len(own) == 1
         try:
-            found.append(find_measure(part.runs, measure))
+            found.append(find_measure(part.runs, own[0] if by_objective else measure))
             if found[-1] != "value" and not ("value" in found and squashed(found[-1]) in OUTCOMES):
                 directions(part.runs, found[-1], maximise)  # each part's name for it must tell
         except InputError as error:
             raise error.at(str(part.source)) from None
     target = "value" if "value" in found else found[0]
-    objectives = {squashed(name) for part in parts for name in part.runs["objective"].unique()}
     tables = []
     for part, name in zip(parts, found, strict=True):
         runs = part.runs.assign(indicator=COST) if is_ours(part.runs) else part.runs.copy()
@@ -87,6 +92,10 @@ def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) 
                 Advice("If it is the same thing, say {}.", "columns", {"value": name}),
             )
         tables.append(runs.rename(columns={name: target}))
+    if squashed(target) in _SHARES and any(runs[target].max() <= 1 for runs in tables):
+        for runs in tables:
+            if 1.5 < runs[target].max() <= 100:  # percentages beside shares
+                runs[target] /= 100
     return tables
 
 
@@ -128,6 +137,9 @@ def _with_objective(runs: pd.DataFrame, known: pd.DataFrame, part: Results) -> p
                 Advice("Or compare under one of them, as with {}.", "objectives", [options[0]]),
             )
         taken[dataset] = options[0] if len(options) == 1 else "value"
+    if "indicator" in runs:  # a column that was named as the value, if its name tells nothing
+        untold = [name for name in runs["indicator"].unique() if describe(name).maximise is None]
+        runs = runs.assign(indicator=runs["indicator"].mask(runs["indicator"].isin({*untold} - {RISING})))
     return runs.assign(objective=runs["dataset"].map(taken))
 
 
@@ -163,10 +175,11 @@ def _keep_apart(runs: pd.DataFrame, theirs: pd.DataFrame, part: Results) -> tupl
             theirs = theirs[~pd.MultiIndex.from_frame(theirs[CELL]).isin(pd.MultiIndex.from_frame(cells))]
             notes.append(f"The runs of {name} in {part.name} repeat those before it, and are counted once.")
             continue
-        label, count = f"{name} ({part.name})", 1
+        place = part.source.resolve().parent.name if part.source and part.name == name else part.name
+        label, count = f"{name} ({place})", 1
         while (runs["algorithm"] == label).any():
             count += 1
-            label = f"{name} ({part.name} {count})"
+            label = f"{name} ({place} {count})"
         theirs = theirs.assign(algorithm=theirs["algorithm"].replace({name: label}))
         notes.append(f"Two of these results have runs of {name}. Those in {part.name} are shown as {label}.")
     return theirs, notes

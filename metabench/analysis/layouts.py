@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.choices import COSTS, OUTCOMES, spelling
-from metabench.analysis.measures import COST, SCORES, column_key, describe, is_measure, squashed
+from metabench.analysis.measures import COST, RISING, SCORES, column_key, describe, is_measure, squashed
 from metabench.analysis.roles import find_roles, has_fractions, with_objectives
 from metabench.analysis.summary import CELL, MARKS
 from metabench.core.errors import Advice, InputError
@@ -24,9 +24,11 @@ SUMMARY = r"(average|avg\.?|mean|sum|total|overall)?([ _]of)?[ _]?(ranks?|rankin
 _UNNAMED = "1"
 """What the table reader calls a first column that has no name."""
 _NOT_RESULTS = re.compile(
-    f"{SUMMARY}|.+[ _](std|sd)|p[ _-]?value|(?-i:k|n)|dim|dimensions?|size|instances|features|classes|seed",
+    f"{SUMMARY}|.+[ _](std|sd)|p[ _-]?value|(?-i:k|n)|dim|dimensions?|size|instances|features|classes|seed"
+    "|optimum|optimal|bks|best[ _-]known.*|f_?min|f_?opt|(cpu |run ?)?time( .*)?",
     re.IGNORECASE,
 )
+_ROW_NUMBER = re.compile(rf"{_UNNAMED}|unnamed: 0|id|index|#|(s\.? ?)?no\.?", re.IGNORECASE)
 _REMARKS = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
 _STEP = re.compile(r"(iter|iteration|gen|generation|epoch)[ _]?(\d+)", re.IGNORECASE)
 _RUN = re.compile(rf"(run|trial|rep|fold|seed|{'|'.join(COSTS)})[ _#]*\d+", re.IGNORECASE)
@@ -80,8 +82,8 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
     rest = [word for word in table.columns if word not in roles.values() and not _REMARKS.fullmatch(word)]
     if "dataset" not in roles and any(kind(word) == "number" for word in table.columns[1:]):
         raise InputError(f"{table.path} has no header, or no column called 'dataset'. {_LAYOUTS}")
-    if rest[:1] == table.columns[:1] == [_UNNAMED] and len(rest) > 1 and "dataset" in roles:
-        del rest[0]  # row numbers
+    if rest[:1] == table.columns[:1] and _ROW_NUMBER.fullmatch(rest[0]) and rest[1:] and "dataset" in roles:
+        del rest[0]
 
     names = pd.DataFrame({role: table.cells[word] for role, word in roles.items()}, index=table.cells.index)
     if "run" in names:
@@ -89,7 +91,9 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
     stem = _HOLDS_COSTS.sub("", table.path.name.removesuffix(".gz").rsplit(".", 1)[0])
     if said.get("dataset") == "rows":
         names["dataset"] = [str(row) for row in range(1, len(names) + 1)]
-    elif said.get("dataset") == "file":
+    elif said.get("dataset") == "file" or (
+        "dataset" not in {*roles, *said} and spelling(stem) in map(spelling, beside or [])
+    ):
         names["dataset"] = stem
     first_is_text = bool(rest) and table.parse(rest[0])[1].all()
     figures = rest[1:] if first_is_text or rest[:1] == [_UNNAMED] else rest
@@ -129,7 +133,11 @@ def _is_one_algorithm(table: Table, names: pd.DataFrame, rest: list[str], alone:
         return bool(_HOLDS_COSTS.search(table.path.stem))
     if "value" in names:
         return not alone
-    if _run_columns(rest, alone) or all(is_measure(word) or squashed(word) in OUTCOMES for word in rest):
+    if any(map(_STEP.fullmatch, rest)):
+        return True
+    if _run_columns(rest, alone) or all(
+        is_measure(word) or squashed(word) in (*OUTCOMES, "score") for word in rest
+    ):
         return bool(rest)
     measured = all(len(word) > 2 and describe(word).maximise is not None for word in rest)
     return not alone and (measured or any(map(is_measure, rest)))
@@ -156,6 +164,8 @@ def _column_per_algorithm(
             Advice("Name its columns with {}.", "columns", dict.fromkeys(["algorithm", "dataset"], "NAME")),
             _say("If the file is about one algorithm, say {}.", "algorithm", "file"),
         )
+    if "run" not in names and (seeds := [word for word in rest if word.casefold() == "seed"]):
+        names, rest = names.assign(run=_counter(table.cells[seeds[0]])), [w for w in rest if w not in seeds]
     if "dataset" in names:
         rows_are_runs |= names["dataset"].eq(stem).all()
     elif kind(table.cells[rest[0]].iloc[0]) != "number" or (rest[0] == _UNNAMED and not rows_are_runs):
@@ -216,6 +226,7 @@ def _long(
     if "value" in roles:
         runs["value"] = table.numbers(roles["value"])
     elif steps:
+        runs["objective"] = runs.get("objective", "value")
         runs = runs.assign(**_ends_of_curves([table.numbers(steps[step]) for step in sorted(steps)]))
     elif repeats:
         runs = _spread(table, runs, repeats, "run")
@@ -244,7 +255,7 @@ def _ends_of_curves(steps: list[np.ndarray]) -> dict[str, object]:
     curves = pd.DataFrame(np.array(steps).T).ffill(axis="columns").to_numpy()
     before, after = curves[:, :-1], curves[:, 1:]
     rises = np.sum((after > before) & (before != 0))  # some programs leave a curve's first point at 0
-    return {"value": curves[:, -1], "indicator": "last value" if rises > np.sum(after < before) else COST}
+    return {"value": curves[:, -1], "indicator": RISING if rises > np.sum(after < before) else COST}
 
 
 def _check_repeats_are_runs(table: Table, runs: pd.DataFrame, words: dict[str, str]) -> None:

@@ -47,6 +47,9 @@ _NEITHER = {"k", "scored_points", "best_known", "lower_bound", "budget_spent"}
 COST = "cost"
 """The `indicator` of a value that was minimised, whatever its objective is called."""
 
+RISING = "last value"
+"""The `indicator` of the end of a curve that rises."""
+
 GAIN = "reward"
 """The `indicator` of a value that is said to be maximised."""
 
