@@ -247,3 +247,71 @@ def test_dictionaries_without_a_name_keep_their_own_tables(tmp_path, monkeypatch
     changes = ({}, {"datasets": ["flame"]}, {"runs": 2})
     first, other, longer = (metabench.run(config | change, jobs=1, report=False).folder for change in changes)
     assert first == longer != other and "flame" in (other / "runs.csv").read_text()
+
+
+def write(home, files):
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+
+
+def test_an_algorithm_and_an_objective_each_keep_their_own_modules(tmp_path):
+    lazily = "def search(problem, rng):\n    from utils import N\n"
+    lazily += "    yield problem.evaluate(problem.sample(rng, N))\n"
+    constant = "def f(points, centres):\n    from utils import N\n    return N\n"
+    write(
+        tmp_path, {"a/mine.py": lazily, "a/utils.py": "N = 3", "b/mine.py": constant, "b/utils.py": "N = 7"}
+    )
+    runs = experiment(tmp_path, algorithms=["a/mine.py:search"], objective="b/mine.py:f", runs=2).runs
+    assert runs[["evaluations", "value"]].to_numpy().tolist() == [[3, 7]] * 2
+
+
+def test_a_plugin_may_lie_in_a_package_and_spawn_processes(tmp_path):
+    search = "def search(problem, rng):\n    yield problem.evaluate(problem.sample(rng, {}))\n"
+    spawning = "import multiprocessing\ndef twice(x):\n    return 2 * x\ndef count():\n"
+    spawning += "    with multiprocessing.get_context('spawn').Pool(1) as pool:\n"
+    spawning += "        return pool.apply(twice, [3])\n"
+    files = {
+        "pkg/__init__.py": "",
+        "pkg/ops.py": "N = 4",
+        "pkg/near.py": "from .ops import N\n" + search.format("N"),
+        "pkg/far.py": "from pkg.ops import N\n" + search.format("N + 1"),
+        "spawning.py": spawning + search.format("count()"),
+    }
+    write(tmp_path, files)
+    algorithms = [{"name": f"{name}:search", "label": name} for name in list(files)[2:]]
+    assert experiment(tmp_path, algorithms=algorithms, runs=1, time_limit=60).runs[
+        "evaluations"
+    ].tolist() == [4, 5, 6]
+
+
+def test_numbas_own_cache_serves_no_stale_helper(tmp_path):
+    cached = "import numba\nfrom size import size\n@numba.njit(cache=True)\ndef count():\n    return size()"
+    config = {"algorithms": [plugin(tmp_path, cached, count="count()")], "evaluations": None, "iterations": 1}
+    for size in (2, 9):
+        write(tmp_path, {"size.py": f"import numba\n@numba.njit\ndef size():\n    return {size}\n"})
+        assert experiment(tmp_path, runs=1, **config).runs["evaluations"].tolist() == [size]
+
+
+NOTEBOOK = """
+import functools, metabench
+from random import random
+from numpy.random import rand
+@functools.lru_cache
+def size():
+    return 3
+def half(x):
+    return x / 2
+def search(problem, rng, *, step=None):
+    shares = step(rand(size(), 12) + random())
+    yield problem.evaluate(problem.lower + shares * (problem.upper - problem.lower))
+mine = {"name": search, "params": {"step": half}}
+config = {"runs": 3, "iterations": 1, "datasets": ["iris"], "algorithms": [mine]}
+print(metabench.run(config, report=False, jobs=1).runs["value"].nunique())
+"""
+
+
+def test_a_notebooks_function_follows_its_seed_and_resumes_whatever_it_uses(tmp_path):
+    for stored in (0, 3):
+        done = subprocess.run([sys.executable, "-c", NOTEBOOK], cwd=tmp_path, capture_output=True, text=True)
+        assert done.stdout.split() == ["3"] and f"{stored} already stored" in done.stderr, done.stderr

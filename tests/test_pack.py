@@ -59,7 +59,7 @@ def test_users_data_goes_in_only_when_asked(home):
     assert {
         "config.yaml",
         "requirements.txt",
-        "code/1/sizes.py",
+        "lib/sizes.py",
         "results/runs.csv",
         "results/report.html",
     } < set(without)
@@ -87,7 +87,7 @@ def test_the_config_of_a_pack_makes_the_same_runs(home, tmp_path):
     assert runs["value"].tolist() == pd.read_csv(home / "out/runs.csv")["value"].tolist()
 
 
-@pytest.mark.parametrize("name", ["code/1/sizes.py", "results/runs.csv", "code/1/numpy.py"])
+@pytest.mark.parametrize("name", ["lib/sizes.py", "results/runs.csv", "src/numpy.py"])
 def test_an_altered_or_added_file_is_found_before_any_code_runs(home, tmp_path, capsys, name):
     with zipfile.ZipFile(tmp_path / "altered.zip", "w") as packed:
         for member, content in (members(home / "pack.zip") | {name: b"raise SystemExit"}).items():
@@ -152,3 +152,24 @@ def test_code_that_was_edited_after_the_runs_is_not_packed(tmp_path):
     (tmp_path / "mine.py").write_text(source.replace("5", "50"))
     with pytest.raises(metabench.InputError, match=r"Cannot find mine\.py as it was"):
         metabench.pack(folder, out=tmp_path / "p.zip")
+
+
+def test_files_that_the_code_reads_keep_their_places(tmp_path, monkeypatch, capsys):
+    source = {
+        "src/f.py": "import pathlib, sys\nTOP = pathlib.Path(__file__).parents[1]\n"
+        "SHIFT = float(open('input/shift.txt').read())\n"
+        "def cost(x):\n    sys.path.append(str(TOP / 'lib'))\n"
+        "    return __import__('square').of(x[0] - SHIFT)\n",
+        "lib/square.py": "def of(x):\n    return x * x\n",
+        "input/shift.txt": "0.25",
+    }
+    for name, text in source.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    function = {"name": "src/f.py:cost", "lower": 0, "upper": 1}
+    folder = experiment(tmp_path, datasets=None, functions=[function], runs=1).folder
+    monkeypatch.chdir(folder)
+    assert "input/shift.txt" not in members(metabench.pack(folder, out=tmp_path / "p.zip"))
+    assert "reads shift.txt, which the pack does not hold" in capsys.readouterr().err
+    assert metabench.verify(metabench.pack(folder, out=tmp_path / "p.zip", with_data=True), jobs=1)

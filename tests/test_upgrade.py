@@ -49,7 +49,7 @@ def test_running_its_config_again_keeps_its_runs(tmp_path, capsys, name):
 
 @pytest.mark.parametrize("edited", [False, True])
 def test_of_a_killed_format_1_experiment_what_still_holds_is_kept(tmp_path, capsys, edited):
-    """Its `fa` was another algorithm, and a plug-in spoiled the points for its mfo's second run."""
+    """Its `fa` was another algorithm, and a plug-in spoiled the points for its mfo's first run."""
     home = shutil.copytree(FIXTURES / "format1-store", tmp_path / "home")
     manifest = json.loads((FIXTURES / "format1/manifest.json").read_text())
     (home / "out/manifest.json").write_text(json.dumps({"versions": manifest["versions"]}))
@@ -68,7 +68,7 @@ def test_of_a_killed_format_1_experiment_what_still_holds_is_kept(tmp_path, caps
     kept = {
         (r.algorithm, r.run) for r in runs.itertuples() if r.seconds == before[r.algorithm, r.run]["seconds"]
     }
-    assert kept == {("mfo", 1)} | (set() if edited else {("search", 1), ("search", 2)})
+    assert kept == {("mfo", 2)} | (set() if edited else {("search", 1), ("search", 2)})
     assert runs["value"].tolist() == values(
         metabench.run(home / "study.yaml", out=tmp_path / "new", report=False)
     )

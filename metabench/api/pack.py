@@ -8,6 +8,7 @@ from typing import Any
 
 from metabench.analysis import results
 from metabench.analysis.from_store import restore
+from metabench.api.pack_code import code_files
 from metabench.api.report import report
 from metabench.api.run import messages
 from metabench.api.stats import stats
@@ -16,7 +17,6 @@ from metabench.core.errors import InputError
 from metabench.core.files import safe_name, without_paths, written
 from metabench.experiment import archive, originals
 from metabench.experiment.entries import DatasetEntry
-from metabench.experiment.sources import SOURCES
 from metabench.experiment.yamlfile import to_yaml
 
 CONFIG, RESULTS = "config.yaml", "results"
@@ -30,55 +30,10 @@ An experiment of metabench {version}. Open results/report.html for its findings.
     metabench verify THIS.zip          # makes a sample of the runs again
     metabench run config.yaml          # makes them all, in the unpacked folder
 
-The last two run any code that is under code/.
+The last two run the code that the config names.
 """
 
 Files = dict[str, bytes]
-
-
-def _code_entries(
-    manifest: dict[str, Any], config: dict[str, Any]
-) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:
-    """Each entry of the config that names a user's code, with what the manifest says of all such code."""
-    algorithms = {about["label"]: about for about in manifest["algorithms"]}
-    pairs = [(entry, [algorithms[entry["label"]]]) for entry in config["algorithms"]]
-    pairs = [(entry, about) for entry, about in pairs if about[0]["origin"] == "plug-in"]
-    for key, listed in (("objective", "objectives"), ("functions", "functions")):
-        own = [about for about in manifest[listed] if "code" in about]
-        pairs += [
-            (entry, own) for entry in config.get(key, []) if isinstance(entry, dict) and "name" in entry
-        ]
-    return pairs
-
-
-def _add_code(folder: Path, manifest: dict[str, Any], config: dict[str, Any], with_data: bool) -> Files:
-    """Each piece of code gets a folder, and the config is pointed there."""
-    files: Files = {}
-    homes: dict[str, str] = {}
-    for entry, candidates in _code_entries(manifest, config):
-        written_as = entry["name"]
-        file, function = originals.split_name(written_as)
-        if not Path(file).suffix:
-            raise InputError(
-                f"{written_as} was a function in Python. Put it in a file, and run it as FILE.py:FUNCTION."
-            )
-        digests = dict.fromkeys(about["code"] for about in candidates if "code" in about)
-        code = next(
-            filter(None, (originals.find_code(folder, written_as, digest) for digest in digests)), None
-        )
-        if code is None or code.path is None:
-            raise InputError(
-                f"Cannot find {file} as it was when the runs were made. "
-                "Run the config again, which keeps the runs that still hold, and then pack."
-            )
-        home = homes.setdefault(code.digest, f"code/{len(homes) + 1}")
-        files |= {f"{home}/{name}": content for name, content in SOURCES[code.source].layout(code).items()}
-        entry["name"] = f"{home}/{Path(code.path).name}{function}"
-        for digest, name in manifest.get("read", {}).items():
-            path, beside = originals.find_file(folder, name, digest), Path(code.path).parent
-            if path and path.is_relative_to(beside) and (with_data or path.suffix == ".py"):
-                files.setdefault(f"{home}/{path.relative_to(beside).as_posix()}", path.read_bytes())
-    return files
 
 
 def _add_data(folder: Path, manifest: dict[str, Any], config: dict[str, Any], with_data: bool) -> Files:
@@ -126,7 +81,8 @@ def pack(folder: str | Path, *, out: str | Path | None = None, with_data: bool =
     path = Path(out or f"{safe_name(manifest['name'])}.zip")
     archive.claim(path)
     config = deepcopy(manifest["config"])
-    files = _add_code(folder, manifest, config, with_data) | _add_data(folder, manifest, config, with_data)
+    files, manifest["left_out"] = code_files(folder, manifest, config, with_data)
+    files |= _add_data(folder, manifest, config, with_data)
     if PRINTED in written(folder, "audit"):  # the paper was a file, of which the results hold the figures
         config["paper"] = f"{RESULTS}/{PRINTED}"
     pins = {
@@ -145,6 +101,10 @@ def pack(folder: str | Path, *, out: str | Path | None = None, with_data: bool =
             f"\nThe data of {', '.join(withheld)} is not included. {CONFIG} says where it goes.\n"
         )
         messages().print(f"Leaving out the data of {', '.join(withheld)}; --with-data puts it in.")
+    if manifest["left_out"]:
+        lacking = f"The code reads {', '.join(manifest['left_out'])}, which the pack does not hold."
+        texts["README.md"] += f"\n{lacking}\n"
+        messages().print(f"{lacking} --with-data puts in such files if they lie near the config.")
     shown = manifest | {"config": config}
     files |= _results(folder, shown) | {name: text.encode() for name, text in texts.items()}
     archive.write(path, files)

@@ -5,6 +5,7 @@ import math
 import platform
 import random
 import tempfile
+from contextlib import ExitStack, chdir
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ Claimed = dict[tuple[str, int], float]
 """The pack's value of each (key, run number)."""
 
 
-def _plan(folder: Path, manifest: dict[str, Any]) -> Plan:
+def _plan(folder: Path, manifest: dict[str, Any], beside: Path) -> Plan:
     """For the datasets that are at hand: in the pack, built in, or withheld but in the current folder."""
     config, file = read_config(folder / CONFIG)
     entries, listed = [], {about["name"]: about | {"withheld": False} for about in manifest["datasets"]}
@@ -39,7 +40,7 @@ def _plan(folder: Path, manifest: dict[str, Any]) -> Plan:
         if entry.path and not (folder / entry.path).is_file():
             alone = entry.model_dump(exclude_defaults=True) | {"path": Path(entry.path).name}
             sought = {"config": {"datasets": [alone]}, "datasets": list(listed.values())}
-            found = originals.find_dataset(Path(), sought, entry.title)
+            found = originals.find_dataset(beside / RESULTS, sought, entry.title)
             if not found or not found[1]:
                 print(f"Not checked: {entry.title}, whose data is not in the pack or in the current folder.")
                 continue
@@ -155,7 +156,8 @@ def _repeat(plan: Plan, manifest: dict[str, Any], claimed: Claimed, todo: Todo, 
 def verify(path: str | Path, *, runs: int = 5, jobs: int | None = None) -> bool:
     """Make `runs` runs of each algorithm again, print what is found, and return whether the pack holds."""
     print("This runs the code in the pack, with your rights. Verify only a pack that you trust.", flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
+    beside = Path.cwd()
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = Path(scratch)
         if altered := archive.unpack(Path(path), folder):
             print(f"NOT VERIFIED. Altered since it was packed: {', '.join(map(repr, altered[:10]))}.")
@@ -163,7 +165,13 @@ def verify(path: str | Path, *, runs: int = 5, jobs: int | None = None) -> bool:
         manifest = results.read_manifest(folder / RESULTS / results.MANIFEST)
         if not manifest.get("cells"):
             raise InputError(f"{path} is not a pack: it holds no results.")
-        plan = _plan(folder, manifest)
+        if lacking := ", ".join(manifest.get("left_out", [])):
+            print(
+                f"The pack lacks {lacking}, which its code reads. What needs that cannot be verified.",
+                flush=True,
+            )
+        stack.enter_context(chdir(folder))  # the code may open files by relative paths
+        plan = _plan(folder, manifest, beside)
         if altered := _not_what_ran(plan, manifest):
             print(f"NOT VERIFIED. The code, data or settings were altered since the runs of {altered[0]}.")
             return False

@@ -1,9 +1,10 @@
 """A disk cache of compiled code that cannot go stale and cannot stop a run."""
 
-import contextlib
 import hashlib
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -40,25 +41,33 @@ class _Cache(FunctionCache):
             found = super().load_overload(sig, target_context)
         except Exception:
             found = None
-            with contextlib.suppress(OSError):
+            with suppress(OSError):
                 self.flush()
         if found is None:
-            with contextlib.suppress(OSError):  # only the first process to get here speaks
+            with suppress(OSError):  # only the first process to get here speaks
                 (cache_folder() / "announced").touch(exist_ok=False)
                 print("Compiling for this CPU, which takes some seconds the first time.", file=sys.stderr)
         return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(Exception):
+        with suppress(Exception):
             super().save_overload(sig, data)
+
+
+@contextmanager
+def caching_in(folder: Path) -> Iterator[None]:
+    """For the functions that are defined inside the block."""
+    previous, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
+    try:
+        yield
+    finally:
+        _CONFIG.CACHE_DIR = previous
 
 
 def with_cache(compiled: Any) -> Any:
     folder = cache_folder()
-    previous, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
-    with contextlib.suppress(OSError):
+    with caching_in(folder), suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             compiled._cache = _Cache(compiled.py_func)
-    _CONFIG.CACHE_DIR = previous
     return compiled

@@ -21,6 +21,13 @@ def plain(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else repr(value)
 
 
+def params_digest(params: dict[str, Any]) -> str:
+    """From Python, a parameter can be any object, such as a function."""
+    from metabench.experiment.sources.pickling import fingerprint
+
+    return json.dumps(params, sort_keys=True, default=fingerprint)
+
+
 @dataclass(frozen=True)
 class Cell:
     """One algorithm on one task. Its runs differ only in their number."""
@@ -40,8 +47,15 @@ class Cell:
     def key(self) -> str:
         """Digests all that the user chose, so no run of other settings, data or code is ever served."""
         names = self.objective, self.dataset, self.algorithm
-        chosen = [names, self.base_seed, self.budget, self.params, self.task.digest, self.code.digest]
-        return hashlib.sha256(json.dumps(chosen, sort_keys=True, default=plain).encode()).hexdigest()[:24]
+        chosen = [
+            names,
+            self.base_seed,
+            self.budget,
+            params_digest(self.params),
+            self.task.digest,
+            self.code.digest,
+        ]
+        return hashlib.sha256(json.dumps(chosen).encode()).hexdigest()[:24]
 
     @cached_property
     def effort(self) -> float:

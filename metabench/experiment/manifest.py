@@ -20,7 +20,7 @@ from metabench.experiment.cells import Failure, Provenance, plain
 from metabench.experiment.entries import DatasetEntry, FunctionEntry, ObjectiveEntry
 from metabench.experiment.params import defaults
 from metabench.experiment.plan import Plan
-from metabench.experiment.sources.code import Code
+from metabench.experiment.sources.code import Code, digest_of
 from metabench.experiment.variants import Variant
 from metabench.functions.task import OBJECTIVE, TITLE
 
@@ -146,11 +146,12 @@ def used_by_runs(plan: Plan, folder: Path) -> Provenance:
         run = store.read(folder, cell.key, 1)
         if run and run.made_with:
             used.versions.update(run.made_with.versions)
-            used.files.update(run.made_with.files)
+            used.files.update({path: digest for path, digest in run.made_with.files.items() if digest})
     return used
 
 
 def remember_originals(plan: Plan, used: Provenance) -> None:
+    originals.remember(digest_of([cell.key for cell in plan.cells]), plan.base)
     for path, digest in used.files.items():
         originals.remember(digest, plan.base / path)
     for name, target in plan.targets.items():

@@ -4,10 +4,11 @@ Where a file lay is noted in the user's own cache. Failing that, it is sought fr
 results. Either way it counts only if it is still what the runs used.
 """
 
+import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -15,11 +16,10 @@ from metabench.core.errors import InputError, Unavailable
 from metabench.core.files import write_atomic
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
+from metabench.experiment import sources
 from metabench.experiment.entries import DatasetEntry
 from metabench.experiment.provenance import file_digest
-
-if TYPE_CHECKING:
-    from metabench.experiment.sources.code import Code
+from metabench.experiment.sources.code import Code, digest_of
 
 
 def _note(digest: str) -> Path:
@@ -31,11 +31,16 @@ def remember(digest: str, path: Path) -> None:
         write_atomic(_note(digest), bytes(path.resolve()))
 
 
+def _noted(digest: str) -> Path | None:
+    try:
+        return Path(os.fsdecode(_note(digest).read_bytes()))
+    except OSError:
+        return None
+
+
 def _places(digest: str, written: str, folder: Path) -> Iterator[Path]:
-    places = [base / Path(written).expanduser() for base in (*folder.resolve().parents[:3], Path.cwd())]
-    with suppress(OSError):
-        places.insert(0, Path(_note(digest).read_bytes().decode(errors="surrogateescape")))
-    return (place for place in dict.fromkeys(places) if place.is_file())
+    nearby = [base / Path(written).expanduser() for base in (*folder.resolve().parents[:3], Path.cwd())]
+    return (place for place in dict.fromkeys([_noted(digest), *nearby]) if place and place.is_file())
 
 
 def dataset_entries(manifest: dict[str, Any]) -> dict[str, DatasetEntry]:
@@ -77,14 +82,19 @@ def split_name(written: str) -> tuple[str, str]:
     return (file, colon + function) if file.lower().endswith(".py") else (written, "")
 
 
-def find_code(folder: Path, written: str, digest: str) -> "Code | None":
-    """The code of a user's file as the config wrote it. This runs that file."""
-    from metabench.experiment import sources
+def find_base(folder: Path, manifest: dict[str, Any]) -> Path:
+    """The folder of the config that made these results."""
+    noted = _noted(digest_of([cell["key"] for cell in manifest["cells"]]))
+    return noted.resolve() if noted and noted.is_dir() else Path.cwd()
 
+
+def find_code(folder: Path, written: str, digest: str, base: Path) -> Code | None:
+    """The code of a user's file as the config in `base` wrote it. This runs that file."""
     file, function = split_name(written)
-    for path in _places(digest, file, folder):
-        with suppress(InputError):
-            code = sources.find(f"{path}{function}")
-            if code.digest == digest:
-                return code
+    for path in [base / file, *_places(digest, file, folder)]:
+        for working_folder in (Path.cwd(), base):
+            with suppress(InputError), chdir(working_folder):
+                code = sources.find(f"{path}{function}", base)
+                if code.digest == digest:
+                    return code
     return None

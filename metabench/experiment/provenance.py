@@ -43,13 +43,13 @@ def _digest_at(path: str, *stamp: int) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
-def file_digest(path: str | Path) -> str | None:
-    """None for what is not a readable file."""
+def file_digest(path: str | Path) -> str:
+    """Empty for what is not a readable file, so that a file which was sought in vain is watched too."""
     with suppress(OSError, ValueError):
         about = os.stat(path)
         if stat.S_ISREG(about.st_mode):
             return _digest_at(str(path), about.st_mtime_ns, about.st_ctime_ns, about.st_size)
-    return None
+    return ""
 
 
 def _is_input(path: str) -> bool:
@@ -63,23 +63,27 @@ class Watch:
 
     def __init__(self) -> None:
         self._own = set(sys.modules)
-        self._read: dict[str, str | None] = {}
+        self._read: dict[str, str] = {}
         self._written: set[str] = set()
         self._hooked = self._listening = False
         self._libraries = {"metabench", "numpy", "numba"}
-        self._lasting: dict[str, str | None] = {}
+        self._lasting: dict[str, str] = {}
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if not self._listening or event not in ("open", "subprocess.Popen", "ctypes.dlopen"):
+        if not self._listening or event not in (
+            "open",
+            "subprocess.Popen",
+            "ctypes.dlopen",
+            "sqlite3.connect",
+        ):
             return
         self._listening = False
         try:
             named = arguments[1] if event == "subprocess.Popen" else arguments[0]
             for name in named if isinstance(named, list | tuple) else [named]:
-                if isinstance(name, str | bytes | os.PathLike):
-                    self._note(
-                        os.fsdecode(name), event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-                    )
+                if isinstance(name, str | bytes | os.PathLike) and (event == "open" or os.path.isfile(name)):
+                    writing = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+                    self._note(os.fsdecode(name), writing)
         finally:
             self._listening = True
 
@@ -114,7 +118,7 @@ class Watch:
         self._read, self._written = {}, set()
         files = {}
         for path, digest in (self._lasting | read).items():
-            if digest and os.path.exists(path):  # else it was a scratch file
+            if not digest or os.path.exists(path):  # else it was a scratch file
                 same_drive = Path(path).drive == base.drive
                 files[Path(os.path.relpath(path, base)).as_posix() if same_drive else path] = digest
         return Provenance({name: version(name) or "" for name in sorted(self._libraries)}, files)

@@ -27,7 +27,7 @@ class Trial(NamedTuple):
     key: str
     """Under which they are stored."""
     numbers: list[int]
-    """The longest run comes first, and is the one to repeat: it is the likeliest to meet a change."""
+    """The first is the one to repeat."""
     why: str
 
 
@@ -40,7 +40,9 @@ class Survey:
 
 
 def _trial(cell: Cell, key: str, evaluations: dict[int, int], why: str) -> Trial:
-    return Trial(cell, key, sorted(evaluations, key=lambda number: -evaluations[number]), why)
+    """The longest run is the likeliest to meet a change, and the last to show a plug-in's stale state."""
+    numbers = sorted(evaluations, reverse=True)
+    return Trial(cell, key, numbers if cell.company else sorted(numbers, key=lambda n: -evaluations[n]), why)
 
 
 def survey(cells: Sequence[Cell], runs: int, folder: Path, base: Path) -> Survey:

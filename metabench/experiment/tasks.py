@@ -1,6 +1,5 @@
 """A config's datasets, objectives and functions as tasks. A user's own function is tried before any run."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,7 +14,7 @@ from metabench.core.errors import Advice, InputError
 from metabench.core.user_functions import frozen
 from metabench.data.dataset import Dataset
 from metabench.experiment import sources
-from metabench.experiment.cells import plain
+from metabench.experiment.cells import params_digest
 from metabench.experiment.config import Config, ConfigFile
 from metabench.experiment.entries import DatasetEntry, FunctionEntry, ObjectiveEntry
 from metabench.experiment.params import Given, changed, check_params
@@ -44,7 +43,7 @@ def users_function(
         with sources.fresh(code) as function:
             pass
     params = changed(function, check_params(function, entry.params, file, place, given), given)
-    digest = digest_of(code.digest, json.dumps(params, sort_keys=True, default=plain))
+    digest = digest_of(code.digest, params_digest(params))
     return UsersFunction(code, function, params, digest)
 
 

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from contextlib import ExitStack, suppress
 from typing import IO, Any
 
@@ -109,7 +110,11 @@ def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
     try:
         while True:
             inbox.put(pickle.load(requests))
-    finally:  # the parent has gone, however that came about
+    except (EOFError, pickle.UnpicklingError):  # the parent has gone, however that came about
+        pass
+    except Exception:
+        traceback.print_exc()
+    finally:
         _leave()
 
 

@@ -57,6 +57,13 @@ def descendants(pid: int) -> list[psutil.Process]:
         return []
 
 
+def _pickled(message: dict[str, Any], *, theirs: bool) -> bytes:
+    """The parameters of a user's code can hold functions of the user's too."""
+    from metabench.experiment.sources.pickling import pickled
+
+    return pickled(message) if theirs else pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+
+
 class _Worker:
     def __init__(self) -> None:
         lifeline, self._lifeline = os.pipe()
@@ -78,8 +85,9 @@ class _Worker:
         large = {"task": task, "code": code}
         message = {name: large[name] for name, digest in digests.items() if self._holds.get(name) != digest}
         self._holds, self.company, self.spent = digests, request.company, True
+        content = _pickled({"request": request, **message}, theirs=bool(request.company))
         with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
-            pickle.dump({"request": request, **message}, self.process.stdin, pickle.HIGHEST_PROTOCOL)
+            self.process.stdin.write(content)
             self.process.stdin.flush()
             start = self.process.stdout.read(1)
             if start == ANSWER:

@@ -20,6 +20,10 @@ class Code:
     files: Files = field(default_factory=dict)
     path: str | None = None
     """The file that the config names."""
+    module: str = ""
+    """The name by which that file is imported, ..."""
+    folders: tuple[str, ...] = ()
+    """... and where Python looks last for others."""
     pickled: bytes = b""
     library: str | None = None
     keeps_process: bool = False

@@ -2,8 +2,12 @@
 
 import ast
 import importlib
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import wraps
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +17,7 @@ from metabench.experiment.sources.code import Code, Files, digest_of
 from metabench.experiment.tracebacks import users_traceback
 
 MAIN = "metabench_plugin"
-"""The module name of the file itself."""
+"""Stands for the file itself among the files, so that its name is no part of the digest."""
 
 
 def _imports(content: bytes, package: str) -> Iterator[str]:
@@ -29,12 +33,21 @@ def _imports(content: bytes, package: str) -> Iterator[str]:
                 yield from (".".join(parts[:n]) for n in range(1, len(parts) + 1))
 
 
+def _is_library(name: str) -> bool:
+    installed = [folder for folder in sys.path if user_modules.is_installed(folder)]
+    return name in {*sys.stdlib_module_names, "metabench"} or bool(PathFinder.find_spec(name, installed))
+
+
 def _locate(module: str, beside: set[str], roots: Sequence[Path]) -> Path | None:
-    """A folder without __init__.py is a package only if one of the modules `beside` lies in it."""
-    if module.split(".")[0] in {*sys.stdlib_module_names, "metabench"}:
+    """Only the first root, the file's own folder, can hide an installed library.
+
+    A folder without __init__.py is a package only if one of the modules `beside` lies in it.
+    """
+    package = module.split(".")[0]
+    if package in {*sys.stdlib_module_names, "metabench"}:
         return None
     inside = [other for other in beside if other.startswith(f"{module}.")]
-    for root in roots:
+    for root in roots[:1] if _is_library(package) else roots:
         place = root.joinpath(*module.split("."))
         if place.with_suffix(".py").is_file():
             return place.with_suffix(".py")
@@ -61,18 +74,34 @@ def _gather(known: Files, more: dict[str, Path], roots: Sequence[Path]) -> Files
     return files
 
 
-def _member(files: Files, function: str) -> Callable[..., Any]:
-    file = files[MAIN][0]
-    user_modules.serve(files, [str(Path(file).parent)])
+def _module_name(path: Path) -> tuple[str, Path]:
+    """A name under which a process that the code starts can import the file too, and the folder for that."""
+    names, root = [path.stem], path.parent
+    if re.search(rb"^\s*from\s+\.", path.read_bytes(), re.MULTILINE):
+        while len(names) == 1 or (root / "__init__.py").is_file():
+            names, root = [root.name, *names], root.parent
+    if path.suffix == ".py" and all("." not in name for name in names) and not _is_library(names[0]):
+        return ".".join(names).removesuffix(".__init__"), root
+    return MAIN, path.parent
+
+
+def _member(code: Code) -> Callable[..., Any]:
+    user_modules.serve(_by_module(code), code.folders)
     try:
         with user_modules.seeded(0):
-            members = vars(importlib.import_module(MAIN))
+            members = vars(importlib.import_module(code.module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"{file} failed as it was loaded.\n{users_traceback(error)}") from None
-    if not callable(members.get(function)):
-        defined = [name for name, member in members.items() if getattr(member, "__module__", None) == MAIN]
-        raise InputError(f"{file}: {unknown('function', function, defined)}")
-    return members[function]
+        raise InputError(f"{code.path} failed as it was loaded.\n{users_traceback(error)}") from None
+    if not callable(members.get(code.name)):
+        defined = [
+            name for name, member in members.items() if getattr(member, "__module__", None) == code.module
+        ]
+        raise InputError(f"{code.path}: {unknown('function', code.name, defined)}")
+    return members[code.name]
+
+
+def _by_module(code: Code) -> Files:
+    return {code.module if name == MAIN else name: file for name, file in code.files.items()}
 
 
 def find(name: Any, base: Path) -> Code | None:
@@ -85,23 +114,41 @@ def find(name: Any, base: Path) -> Code | None:
         return None
     if not path.is_file():
         raise InputError(f"there is no file {base / file}. Your own code is written FILE.py:FUNCTION.")
+    module, root = _module_name(path)
+    folders = tuple(dict.fromkeys(map(str, (path.parent, root, base.resolve()))))
     files = _gather({}, {MAIN: path}, [path.parent])
+    code = Code("python_file", function, function, "", files, str(path), module, folders)
     with user_modules.isolated():
-        _member(files, function)
+        _member(code)
         roots = [path.parent, *map(Path, user_modules.search_path())]
-        files = _gather(files, user_modules.loaded(), roots)
-    content = sorted((module, source.splitlines()) for module, (_, source) in files.items())
-    return Code("python_file", function, function, digest_of(content, function), files, path=str(path))
+        imported = {
+            name: file for name, file in user_modules.loaded().items() if name != module or "." in name
+        }
+        files = _gather(files, imported, roots)
+    content = sorted((name, source.splitlines()) for name, (_, source) in files.items())
+    return replace(code, digest=digest_of(content, function), files=files)
 
 
 def load(code: Code) -> Callable[..., Any]:
-    return _member(code.files, code.name)
+    """If the run's algorithm has other modules of the same names, each call finds this code's own."""
+    if not (clashing := user_modules.clashes(_by_module(code))):
+        return _member(code)
+    own = user_modules.Swap(clashing)
+    with own:
+        function = _member(code)
+
+    @wraps(function)
+    def with_own_modules(*arguments: Any, **params: Any) -> Any:
+        with own:
+            return function(*arguments, **params)
+
+    return with_own_modules
 
 
 def layout(code: Code) -> dict[str, bytes]:
-    """The files by their places in one folder, where `find` meets the same code."""
+    """The files by their places in one folder, where `find` meets the same code. The main one is first."""
     places = {}
-    for module, (file, content) in code.files.items():
+    for module, (file, content) in _by_module(code).items():
         ending = "/__init__.py" if Path(file).stem == "__init__" else ".py"
         places[Path(file).name if module == MAIN else module.replace(".", "/") + ending] = content
     return places

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from metabench.experiment.sources.code import Files
+from metabench.experiment.sources.code import Files, digest_of
 
 _PYTHON = [Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib", "scripts")]
 _NOT_THE_USERS = [folder.resolve() for folder in (*_PYTHON, Path(__file__).parents[2])]
@@ -76,8 +76,8 @@ class _FromMemory(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """So that workers need no shared disk, and two plug-ins can each have their own `utils`."""
 
     def __init__(self) -> None:
-        self.files: dict[str, tuple[str, bytes, int]] = {}
-        self.compiled: dict[tuple[int, str, str], Any] = {}
+        self.files: dict[str, tuple[str, bytes, str]] = {}
+        self.compiled: dict[tuple[str, str, str], Any] = {}
 
     def find_spec(self, module: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if module not in self.files:
@@ -94,7 +94,8 @@ class _FromMemory(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         bytecode = _bytecode(file, content)
         lines = importlib.util.decode_source(content).splitlines(keepends=True)
         linecache.cache[file] = (len(content), None, lines, file)
-        exec(bytecode, vars(module))
+        with _compiling_into(version):
+            exec(bytecode, vars(module))
         for name, member in list(vars(module).items()):
             if is_compiled(member):  # it holds no state, and would take seconds to compile for each run
                 setattr(module, name, self.compiled.setdefault((version, file, name), member))
@@ -104,14 +105,50 @@ _FINDER = _FromMemory()
 
 
 def serve(files: Files, folders: Sequence[str]) -> None:
-    """Make `import` load these modules anew, and look in these folders last."""
-    version = hash(tuple(files.values()))
+    """Make `import` load these modules, and look in these folders last."""
+    version = digest_of(sorted(files.values()))[:16]
     for module, (file, content) in files.items():
-        sys.modules.pop(module, None)
-        _FINDER.files[module] = file, content, version
+        if _FINDER.files.get(module, ())[:2] != (file, content):
+            sys.modules.pop(module, None)
+            _FINDER.files[module] = file, content, version
     sys.path += [folder for folder in folders if folder not in sys.path]
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
+
+
+def clashes(files: Files) -> list[str]:
+    """The names among these under which other code's modules are being served."""
+    return [name for name, file in files.items() if _FINDER.files.get(name, file)[:2] != file]
+
+
+class Swap:
+    """Inside each block with it, these names mean other modules than outside: the same ones each time."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._tables: list[tuple[Any, dict[str, Any]]] = [
+            (table, dict.fromkeys(names)) for table in (sys.modules, _FINDER.files)
+        ]
+
+    def __enter__(self, *_: object) -> None:
+        for table, others in self._tables:
+            for name, other in others.items():
+                others[name] = table.pop(name, None)
+                if other is not None:
+                    table[name] = other
+
+    __exit__ = __enter__
+
+
+@contextmanager
+def _compiling_into(folder: str) -> Iterator[None]:
+    """For `cache=True`, as numba's own cache would miss an edit to another file that a function calls."""
+    if "numba" not in sys.modules:
+        yield
+        return
+    from metabench.core.compiler_cache import cache_folder, caching_in
+
+    with caching_in(cache_folder() / folder):
+        yield
 
 
 @contextmanager
@@ -119,6 +156,7 @@ def isolated() -> Iterator[None]:
     """Inside, users' modules are imported anew. Afterwards they, and what they set, are as before."""
     hidden = {name: sys.modules.pop(name) for name in loaded()}
     path, folder, environment, served = sys.path[:], os.getcwd(), dict(os.environ), dict(_FINDER.files)
+    _FINDER.files = {}
     previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # no __pycache__ in their folders
     importlib.invalidate_caches()
     try:
