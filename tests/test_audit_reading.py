@@ -151,7 +151,9 @@ def test_what_is_left_out_is_said(table, kept, ignored):
 def test_a_header_from_a_pdf_is_parted_at_wide_gaps_or_else_numbered():
     table = "Dataset  Criteria  GA  Fuzzy C means\nIris Best 1.5 2.5\nMean 1.6 2.6"
     assert "Iris/Fuzzy C means/mean=2.6" in figures(table)
-    assert "column 2/Iris//mean=2.6" in figures(table.replace("  ", " "), "objective")
+    assert "column 2/Iris//mean=2.6" in figures(
+        table.replace("  ", " ").replace("Fuzzy", "Soft"), "objective"
+    )
 
 
 def test_rows_with_the_same_labels_are_never_merged():
@@ -182,7 +184,7 @@ def test_a_comma_that_could_be_either_needs_an_option():
         ("dataset,algorithm,runs,best\na,x,2.5,1.5", "line 2: runs must be a whole number"),
         ("dataset,algorithm,best,mean\na,x,,", "no figures"),
         ("x,y\n1.5,2.5\n3.5,4.5", "no figures"),
-        ("Dataset GA Fuzzy C means\nIris 1.5 2.5\nWine 1.6 2.6", "one word"),
+        ("Dataset GA Soft C means\nIris 1.5 2.5\nWine 1.6 2.6", "two spaces"),
         (
             "\t\tGA\n\tMean\t1.5\nA\tStd\t0.1\nB\tBest\t1.0\n\tMean\t1.5\n\tStd\t0.1",
             "which rows belong to A and B",

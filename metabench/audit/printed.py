@@ -21,8 +21,8 @@ MAX_FIGURES = 20_000
 SCALES = get_args(Scale)
 _LAYOUT = (
     "A table needs headers or row labels that name its datasets, algorithms and statistics "
-    "(best, worst, mean, std). In text from a PDF, each row must be on one line, and each name in a header "
-    "must be one word."
+    "(best, worst, mean, std). In text from a PDF, each row must be on one line and end in a figure. "
+    "Tabs or two spaces between the headers keep their words together."
 )
 
 
@@ -118,7 +118,7 @@ def _from_caption(reading: Reading, caption: Caption, stated: Stated) -> None:
     unnamed = [figure for figure in reading.figures if not figure.objective]
     kind = kind_of(caption.measure)
     values = [float(figure.printed) for figure in unnamed if figure.statistic in LEVELS]
-    outside = sum(not kind.low * 100 <= value <= kind.high * 100 for value in values)
+    outside = sum(not min(kind.low, kind.low * 100) <= value <= kind.high * 100 for value in values)
     if caption.measure and not stated.objective and values and outside <= max(len(values) // 10, 1):
         reading.assumed.append(f"The figures give {caption.measure}, which the caption mentions.")
         for figure in unnamed:

@@ -1,5 +1,6 @@
 """Printed ranks against their own sum and against the printed means."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -107,6 +108,9 @@ def check_ranks(audit: Audit) -> list[Ranking]:
         over_runs = statistic != "rank" and dataset in datasets
         among = of_dataset[dataset] if statistic == "rank" else audit.figures
         options = [] if over_runs else list(rankable(among, figures[0], set(row)))
+        if options and not audit.paper.protocol and not any(_is_over(figures, one) for one in options):
+            audit.note("Assumed", "The mean ranks are over single runs, or over more datasets than these.")
+            options = []
         source = min(options, key=lambda option: len(_misses(row, option)), default=None)
         audit.checked("ranks against their sum and the printed means", figures)
         if not _wrong_sum(audit, figures, source) and source:
@@ -119,6 +123,14 @@ def check_ranks(audit: Audit) -> list[Ranking]:
                 )
             )
     return found
+
+
+def _is_over(figures: list[PrintedFigure], source: Ranking) -> bool:
+    """A mean of n ranks is a multiple of 1 / 2n. One that is not may be a slip, but hardly several."""
+    if figures[0].statistic != "mean_rank":
+        return True
+    halves = [one.span.times(2 * len(source.rows)) for one in figures]
+    return sum(math.ceil(low) > high for low, high in halves) < 2
 
 
 def _implied(figure: PrintedFigure, source: Ranking) -> Span:

@@ -1,6 +1,7 @@
 """Rules that follow from what a score counts: clusters, points and pairs of points."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
@@ -51,6 +52,8 @@ def check_scores(audit: Audit) -> None:
             _counts(audit, summary)
         elif first(summary).quantity in _OF_POINTS:
             _whole_points(audit, summary)
+    if not audit.paper.protocol:
+        _spare_other_rows(audit)
     faulty = audit.faulty(IMPOSSIBLE)
     sound = [summary for summary in audit.summaries if faulty.isdisjoint(summary.values())]
 
@@ -135,6 +138,18 @@ def _whole_points(audit: Audit, summary: Summary) -> None:
     if wrong := misfits(count):
         clause = f"no whole number of {count} points gives {listed(wrong)}, so this may be another measure"
         audit.accuse("whole_points", SUSPECT, wrong, clause)
+
+
+def _spare_other_rows(audit: Audit) -> None:
+    """Where most of a table fits no whole number of points, it was scored on others, such as a test split."""
+    ours = [one for one in map(first, audit.summaries) if class_sizes(one.dataset)]
+    sizes = Counter((one.table, one.quantity) for one in ours)
+    misfits = [fault for fault in audit.faults if fault.rule == "whole_points"]
+    tables = grouped(misfits, lambda fault: (fault.figures[0].table, fault.figures[0].quantity))
+    for (table, name), faults in tables.items():
+        if len(faults) > max(sizes[table, name] / 2, 2):
+            audit.note("Assumed", f"The {name} is not over all points, as most figures fit no whole number.")
+            audit.faults = [fault for fault in audit.faults if fault not in faults]
 
 
 def ari_range(ri: Span, sizes: Sizes) -> Span:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import dropwhile
 
+from metabench.audit.figure import counted
 from metabench.audit.names import copies
 from metabench.audit.reading.entries import is_whole, parts, split_values
 from metabench.audit.reading.labels import is_name, parse, role
@@ -19,6 +20,7 @@ _NAMES = ("dataset", "algorithm")
 _MARKS = [("\t[+=~\u2248](?=\t|$)", ""), ("\t[+=~\u2248-](?=\t|$)", ""), ("\t[+]\t", " + ")]
 """A lone sign may mark a test's outcome, a dash may be a gap, and + may be what is left of ±."""
 _FOLLOWS = re.compile(r"[(\[±/&]|(and|vs\.?|%)$")
+_ADJECTIVE = re.compile("fuzzy|hybrid|improved|modified|standard|basic|original|classical", re.IGNORECASE)
 _LEADS = re.compile(r"([±/&]|\b(and|vs\.?)|\([^)]*)$")
 
 
@@ -64,26 +66,42 @@ def _spaced_body(lines: list[Line], above: list[list[str]]) -> tuple[list[Line],
     numbered = all(words and is_whole(words[0]) for _, words, _ in split)
     kept, left_out = [], []
     for number, words, values in split:
+        if len(values) == _before_tests(header[-count:]):  # the control has no test against itself
+            values = values + [""] * (count - len(values))
         extra = max(len(values) - count, 0)
         if values and (len(values) < count or not all(map(is_whole, values[:extra]))):
-            left_out.append(f"line {number}, which has {len(values)} figures where most have {count}")
+            left_out.append(
+                f"line {number}, which has {counted(len(values), 'figure')} where most have {count}"
+            )
         else:
             kept.append(
                 (number, words[1 if numbered else 0 :] + values[:extra], values[extra:] or [""] * count)
             )
     roles = {role(phrase) for cells in above[-3:] for phrase in _phrases(cells)[:3]}
-    columns = _label_columns([words for _, words, _ in kept], two_names=roles.issuperset(_NAMES))
+    beside_figures = [words for _, words, values in kept if any(values)]
+    columns = _label_columns([words for _, words, _ in kept], beside_figures, roles.issuperset(_NAMES))
     rows = [
         Line(number, [column[i] for column in columns] + values) for i, (number, _, values) in enumerate(kept)
     ]
     return rows, len(columns), left_out
 
 
+def _before_tests(header: list[str]) -> int | None:
+    """How many columns precede a p-value after which there is no other statistic."""
+    statistics = [parse(phrase).statistics for phrase in header]
+    if ("p",) not in statistics[1:]:
+        return None
+    place = statistics.index(("p",))
+    return place if all(statistics[:place]) and not any(statistics[place + 1 :]) else None
+
+
 def _without_marks(values: list[str], pattern: str, becomes: str) -> list[str]:
     return re.sub(pattern, becomes, "\t".join(values)).split("\t") if values else []
 
 
-def _label_columns(rows: list[list[str]], *, two_names: bool) -> list[list[str]]:
+def _label_columns(
+    rows: list[list[str]], beside_figures: list[list[str]], two_names: bool
+) -> list[list[str]]:
     """Part the words before the figures into an outer name, an inner name, a measure and a statistic."""
 
     def peel(words: list[str], field: str) -> str:
@@ -99,8 +117,10 @@ def _label_columns(rows: list[list[str]], *, two_names: bool) -> list[list[str]]
                 return found
         return ""
 
-    rows = [list(words) for words in rows]
-    statistics = [peel(words, "statistics") for words in rows]
+    rows, names = [list(words) for words in rows], [list(words) for words in beside_figures]
+    peeled = [peel(words, "statistics") for words in names]
+    among_names = any(names) and not any(map(all, zip(names, peeled, strict=True)))  # a last row, 'Average'
+    statistics = ["" if among_names else peel(words, "statistics") for words in rows]
     before = [list(words) for words in rows]
     measures = [peel(words, "measures") for words in rows]
     if len(set(filter(None, measures))) < 2:  # one alone is more likely a name: CS is also cuckoo search
@@ -152,6 +172,8 @@ def _phrases(words: list[str], *, with_measures: bool = False) -> list[str]:
 
 def _is_one(words: list[str], with_measures: bool) -> bool:
     text = " ".join(words)
+    if _FOLLOWS.match(text):
+        return False
     if role(text) or re.fullmatch(r"(proposed|our) (method|algorithm|approach)", text, re.IGNORECASE):
         return True
     if role(words[0]) in (*_NAMES, "terms"):
@@ -160,12 +182,38 @@ def _is_one(words: list[str], with_measures: bool) -> bool:
     if not label.only_terms:
         return is_name(text)
     if with_measures:
-        return len(label.statistics) <= 1 and len(label.measures) <= 1
+        paired = label.statistics == ("mean", "std") and re.search("[±(]", text) is not None
+        of_ranks = label.statistics in (("mean", "rank"), ("total", "rank"))
+        return (len(label.statistics) <= 1 or paired or of_ranks) and len(label.measures) <= 1
     return len(label.statistics + label.measures + label.tests) == 1
+
+
+def _at_capitals(words: list[str]) -> list[str]:
+    """Labels of several words, such as 'Mean inter cluster distance' or 'Fuzzy C-means'."""
+    found: list[str] = []
+    for word in _phrases(words):
+        continues = word.split()[0].islower() and not is_name(word) and parse(word).statistics != ("p",)
+        if found and (continues or _ADJECTIVE.fullmatch(found[-1])):
+            found[-1] += f" {word}"
+        else:
+            found.append(word)
+    return found
+
+
+def _one_header(lines: list[list[str]], labels: int, width: int) -> list[str]:
+    """'Method Cost Std Time' over 'Best Mean Worst', which can only belong under the one that is no term."""
+    upper, lower = map(_phrases, lines[-2:]) if lines[1:] else ([], [])
+    vague = [j for j, label in enumerate(upper) if j >= labels and not parse(label).has_terms]
+    if not vague or any(is_name(upper[j]) for j in vague) or not all(map(_is_statistic, lower)):
+        return []
+    row = upper[: vague[0]] + lower + upper[vague[-1] + 1 :]
+    return row if len(row) == width > labels + len(lower) and vague[-1] - vague[0] < len(vague) else []
 
 
 def head(lines: list[list[str]], labels: int, width: int, spaced: bool) -> tuple[list[list[str]], str]:
     """As many of the last lines as are headers, each of the full width, and what was assumed."""
+    if spaced and (joined := _one_header(lines, labels, width)):
+        return [[""] * width, joined], ""
     rows: list[list[str]] = []
     doubt = ""
     for cells in reversed(lines):
@@ -179,7 +227,14 @@ def head(lines: list[list[str]], labels: int, width: int, spaced: bool) -> tuple
         below = list(zip(*rows, strict=True))[labels:]
         blocks = cycles(below) if any(map(any, below)) else [range(j, j + 1) for j in range(width - labels)]
         words = " ".join(cells).split()
-        ways = [_phrases(cells), _phrases(words), _phrases(words, with_measures=True)] if spaced else [cells]
+        ways = [cells]
+        if spaced:
+            ways = [
+                _phrases(cells),
+                _phrases(words),
+                _phrases(words, with_measures=True),
+                _at_capitals(words),
+            ]
         row = next(filter(None, (_spread(way, labels, blocks, bool(rows), spaced) for way in ways)), None)
         if row is None and not spaced and not rows:
             row = cells + [""] * (width - len(cells))
@@ -214,5 +269,5 @@ def _spread(
         row = (names or [""]) * width
     else:
         return None
-    headings = [cell for cell in cells[:corner] if not spaced or role(cell) != "other"]
+    headings = [cell for cell in cells[:corner] if not spaced or role(cell) not in ("other", "dimension")]
     return (headings + [""] * labels)[:labels] + row

@@ -6,6 +6,7 @@ column of labels beside it. Such a row or column is an axis.
 
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 
 from metabench.audit.figure import listed
 from metabench.audit.names import built_in_algorithm, copies
@@ -28,7 +29,7 @@ class Axis:
     """True for a row of headers."""
     heading: str = ""
     role: str = ""
-    """One of NAMES or SETTINGS; `terms` for statistics and measures; `qualifier` for other labels."""
+    """One of NAMES or SETTINGS, `dimension`, `terms` for statistics and measures, or else `qualifier`."""
 
     @property
     def distinct(self) -> list[str]:
@@ -58,7 +59,9 @@ def find_layout(grid: Grid, *, dataset_in_caption: bool) -> Layout:
     for axis in layout.axes:
         axis.role = axis.role or _role(axis)
     for side in (beside, above):
-        _fill([axis for axis in side if axis.role not in SETTINGS], grid)
+        named = [axis for axis in side if axis.role not in SETTINGS]
+        each_k = [axis for axis in side if axis.role == "k" and all(axis.labels) and len(named) == 1]
+        _fill(named + each_k, grid)
     _settle_names(layout, dataset_in_caption)
     return layout
 
@@ -71,13 +74,16 @@ def _sort_columns(cells: list[list[str]], headings: list[str]) -> tuple[list[int
     rows = [row for row in cells if any(map(parts, row))]
     filled = [[row[j] for row in rows if not is_void(row[j])] for j in range(len(headings))]
     wordy = [2 * sum(map(is_word, column)) > len(column) for column in filled]
+    wordy[0] = wordy[0] or any(map(is_word, filled[0]))
     for j, (heading, column) in enumerate(zip(headings, filled, strict=True)):
         named, leading = role(heading), not figures
         whole = all(re.fullmatch(r"\d+([.,]0+)?", cell) for cell in column)
         serial = whole and leading and any(wordy[j : j + 3]) and not parse(heading).has_terms
         if named == "run" and column and whole:
             raise InputError("it holds single runs and no best, worst, mean or std. Use metabench stats.")
-        if named in ("runs", "scale", "table") or (whole and named in (*NAMES, "k")):
+        if named == "dimension" and not (whole and labels[-1:] == [j - 1] == [0] and _varies(rows, j)):
+            named = "other"
+        if named in ("runs", "scale", "table", "dimension") or (whole and named in (*NAMES, "k")):
             labels.append(j)
         elif not column:  # at the left, it may hold names that stand on lines of their own
             labels += [j] if leading else []
@@ -88,6 +94,13 @@ def _sort_columns(cells: list[list[str]], headings: list[str]) -> tuple[list[int
         else:
             figures.append(j)
     return labels, figures, ignored
+
+
+def _varies(rows: list[list[str]], j: int) -> bool:
+    """Whether some name in the first column has several entries in this one."""
+    names = accumulate((row[0] for row in rows), lambda above, name: name or above)
+    pairs = {(name, row[j]) for name, row in zip(names, rows, strict=True) if row[j]}
+    return len(pairs) > len(dict(pairs))
 
 
 def _row_axes(
@@ -132,7 +145,7 @@ def _column_axes(head: list[list[str]], label_columns: list[int], columns: list[
 def _role(axis: Axis) -> str:
     """Names that we know count for more than the heading, which in a corner may belong to either side."""
     said = role(axis.heading)
-    if said in SETTINGS and not axis.across:
+    if said in (*SETTINGS, "dimension") and not axis.across:
         return said
     names = [without_k(label) for label in axis.distinct]
     known = [name for name in names if is_name(name)]

@@ -18,17 +18,19 @@ _TIMES = r"[\u00d7x*\u00b7\u22c5]\s*10\s*\^?\s*(?P<power>[+-]?\d{1,3})"
 _NUMBER = re.compile(
     r"(?P<sign>[<\u2264]\s*|[+-]\s?)?"
     r"(?P<digits>\d{1,3}(?:[ ,.'\u2019]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)?|[.,]\d+)"
-    rf"(?:\s*(?P<exponent>[eE]\s?[+-]?\s?\d{{1,3}})|\s*{_TIMES})?(?![\d.,])\s*(?P<percent>%)?"
+    rf"(?:\s*(?P<exponent>[eE](?:\s?[+-]\s?)?\d{{1,3}})|\s*{_TIMES})?(?![\d.,])\s*(?P<percent>%)?"
 )
-_SIGNS = r"[*+=~#\u2020\u2021\u00a7\u2217\u2248\u2190-\u2193\u25b2-\u25cf\u2022\u2605-]"
+_SIGNS = r"[*+=~#\u2020\u2021\u00a7\u2217\u2248\u2190-\u2193\u25b2-\u25e6\u2022\u2605\u2713-\u2718\u2218-]"
 _MARKS = re.compile(
     rf"(?:\s|\^\(?[\w,*+=-]+\)?|\^|[(\[]\s*{_SIGNS}+\s*[)\]]|\[\d+\]|(?!\+\s*\d){_SIGNS}(?!\d)|[a-d](?!\w))*"
 )
 _JOINER = re.compile(r"[(\[]?\s*±\s*|\+\s*|[(\[/]\s*|")
 _COMMON_FACTOR = re.compile(rf"\((.+)±(.+)\)\s*({_TIMES}|[eE][+-]?\d+)")
+_TALLY = re.compile(r"\(?\d{1,3} ?[/-] ?\d{1,3} ?[/-] ?\d{1,3}\)?")
 _NOTHING = re.compile(
-    rf"(?:{_SIGNS}|[\s?./()±]|n\.?/?a\.?|#n/a|nan|null|none|inf|\u221e)*|\d+/\d+/\d+", re.IGNORECASE
+    rf"(?:{_SIGNS}|[\s?./()±]|n\.?/?a\.?|#n/a|nan|null|none|inf|\u221e)*|{_TALLY.pattern}", re.IGNORECASE
 )
+_CITATION = re.compile(r"\[[\d,-]+\]|\((19|20)\d\d\)")
 _DECISION = re.compile(
     r"(not? |fail(?:ed|s)? to |do not )?reject(?:ed)?|(accept|retain)(?:ed)?", re.IGNORECASE
 )
@@ -62,13 +64,13 @@ def clean(text: str) -> str:
         text = _RAISED.sub(lambda raised: "^" + raised[0], text)
         text = unicodedata.normalize("NFKC", text).translate(_DASHES)
         text = "".join(c for c in text if unicodedata.category(c) != "Cf")
-    return " ".join(re.sub(r"\+ ?/ ?-(?!/)|\+-(?= ?\d)", "±", text).split())
+    return " ".join(re.sub(r"\+ ?/ ?-(?!/)|\+-(?= ?\d)|[_^] ?±", "±", text).split())
 
 
 @lru_cache(maxsize=2**16)
 def parts(cell: str) -> tuple[Part, ...]:
     """The numbers of a cell without its marks, or none if it holds anything else."""
-    if len(cell) > 120:
+    if len(cell) > 120 or _TALLY.fullmatch(cell):
         return ()
     if decision := _DECISION.fullmatch(cell):
         return (Part("", "", NOT_REJECTED if any(decision.groups()) else REJECTED),)
@@ -123,6 +125,8 @@ def split_values(cells: list[str]) -> tuple[list[str], list[str]]:
     if cells[-2:-1] == ["Not"]:
         cells = [*cells[:-2], " ".join(cells[-2:])]
     end = max((j + 1 for j, cell in enumerate(cells) if is_word(cell)), default=0)
+    if end and cells[end + 1 :] and _CITATION.fullmatch(cells[end]):
+        end += 1
     return cells[:end], cells[end:]
 
 

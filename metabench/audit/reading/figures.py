@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from metabench.audit.figure import HOLM, LEVELS, OMNIBUS, PrintedFigure, grouped, listed
+from metabench.audit.kinds import KINDS
 from metabench.audit.reading.axes import NAMES, Layout, find_layout
 from metabench.audit.reading.captions import Caption
 from metabench.audit.reading.entries import NOT_REJECTED, REJECTED, Part, is_void, parts
@@ -27,15 +28,16 @@ class Reading:
 def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
     """No figures, unless some label or the caption shows that this is a table of results."""
     layout = find_layout(grid, dataset_in_caption=bool(caption.dataset))
-    rows, columns = meanings(layout, across=False), meanings(layout, across=True)
+    numbers = [parts(grid.body[i].cells[j]) for i in layout.rows for j in layout.columns]
+    caption = _borne_out(caption, numbers, max(len(layout.rows), len(layout.columns)), mark)
+    of_ranks = caption.statistic == "rank" and not caption.paired
+    rows, columns = (meanings(layout, across=across, of_ranks=of_ranks) for across in (False, True))
     cells = [
         (i, j, row + column)
         for i, row in zip(layout.rows, rows, strict=True)
         for j, column in zip(layout.columns, columns, strict=True)
         if not is_void(grid.body[i].cells[j])
     ]
-    numbers = [parts(grid.body[i].cells[j]) for i, j, _ in cells]
-    caption = _borne_out(caption, numbers, max(len(rows), len(columns)), mark)
     labelled = any(
         OF_RUNS & set(one.statistics) and "rank" not in one.statistics for one in (*rows, *columns)
     )
@@ -44,7 +46,8 @@ def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
         return Reading()
 
     found: list[tuple[int, PrintedFigure]] = []
-    for (i, j, meaning), cell in zip(cells, numbers, strict=True):
+    for i, j, meaning in cells:
+        cell = parts(grid.body[i].cells[j])
         line, texts = grid.body[i].number, [part.text(mark) or "" for part in cell]
         if meaning.unread or not texts or not all(texts):
             reading.ignored.append(meaning.unread or f"'{grid.body[i].cells[j][:40]}' in line {line}")
@@ -97,7 +100,8 @@ def _gives_results(layout: Layout, sides: list[Meaning], caption: Caption) -> bo
     if any(set(one.statistics) - {"total", UNCHECKED} or one.tests for one in sides):
         return True
     named = roles.issuperset(NAMES) and not layout.assumed
-    measured = "algorithm" in roles and any(one.measures for one in sides)
+    measures = {measure for one in sides for measure in one.measures}
+    measured = measures if "algorithm" in roles else measures & (KINDS.keys() - {"k"})
     return bool(roles & set(NAMES)) and bool(caption.paired or caption.statistic or named or measured)
 
 
@@ -152,6 +156,8 @@ def _statistics(meaning: Meaning, caption: Caption, cell: tuple[Part, ...], text
         return [_test_statistic(replace(meaning, statistics=(caption.statistic,)), caption, text)]
     if not cell[1:]:
         return named or [caption.statistic or "mean"]
+    if not named and caption.spread in LEVELS:
+        return [caption.statistic, caption.spread]
     statistic = named[0] if named else "mean"
     return (
         [statistic, caption.spread or "std"]
@@ -226,8 +232,12 @@ def _settle_tests(reading: Reading) -> None:
     if any(float(figure.printed.lstrip("<")) % 0.5 for figure in ranks):
         for figure in ranks:
             figure.statistic = "mean_rank"
+    overall = [one for one in reading.figures if not one.dataset]
+    totals = [one for one in overall if one.statistic == "rank_total"]
+    are_places = all(float(one.printed.lstrip("<")) <= len(totals) for one in totals)  # 'Overall rank'
     for what, figures in (
-        ("the final places", [one for one in reading.figures if one.statistic == "rank" and not one.dataset]),
+        ("the final places", [one for one in overall if one.statistic == "rank"]),
+        ("the final places", totals if are_places else []),
         ("the whole numbers under 'p'", [one for one in reading.figures if one.statistic == "p"]),
     ):
         if all(one.printed.isdigit() for one in figures) and any(one.printed not in "01" for one in figures):

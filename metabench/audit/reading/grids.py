@@ -1,8 +1,8 @@
 """Lines of cells, cut into tables: each a caption, rows of headers and rows of figures, all one width."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
 from metabench.audit.reading import alignment
 from metabench.audit.reading.entries import is_void, is_whole, is_word, parts, row_of_figures, split_values
@@ -74,10 +74,26 @@ def grids(sheet: Sheet) -> list[Grid]:
         grid = _grid(top, _rejoined(body, sheet.spaced), sheet.spaced)
         if found and not TITLE.match(grid.caption) and TITLE.match(found[-1].caption) and len(top) < 4:
             grid.caption = "\n".join([found[-1].caption.splitlines()[0], grid.caption])
-        found.append(grid)
+        found += _side_by_side(grid)
     if found and len(above) <= 3:  # a footnote, or a caption under the table
         found[-1].caption = " ".join([found[-1].caption, *map(_text, above)]).strip()
     return found
+
+
+def _side_by_side(grid: Grid) -> list[Grid]:
+    """A long table may be folded, so that its first heading comes again further right."""
+    top = next((row for row in grid.head if role(row[0]) in ("dataset", "algorithm")), [""])
+    starts = [j for j, cell in enumerate(top) if cell == top[0] and (j == 0 or top[j - 1] != cell)]
+    if len(starts) < 2 or not all(any(is_word(line.cells[j]) for line in grid.body) for j in starts):
+        return [grid]
+    return [
+        replace(
+            grid,
+            head=[row[start:end] for row in grid.head],
+            body=[Line(number, cells[start:end]) for number, cells in grid.body if any(cells[start:end])],
+        )
+        for start, end in pairwise([*starts, len(top)])
+    ]
 
 
 def _rejoined(body: list[Line], spaced: bool) -> list[Line]:

@@ -38,7 +38,7 @@ _STATISTICS = {
 _TESTS = {
     "friedman": "friedman friedmans",
     "iman_davenport": "imandavenport imananddavenport ff",
-    "holm": "holm holms",
+    "holm": "holm holms holmhochberg holmhochberghommel",
     "rank_sum": "ranksum wilcoxonranksum mannwhitney wilcoxon wilcoxons",
     "signed_rank": "signedrank signedranks wilcoxonsignedrank wilcoxonsignedranks",
     UNCHECKED: "ttest anova quade aligned friedmanaligned alignedfriedman kruskalwallis hochberg "
@@ -56,8 +56,9 @@ _ROLES = {
     "k": "k clusters numberofclusters noofclusters",
     "scale": "scale scaling",
     "table": "table",
-    "other": "no sno srno slno id i n d dim dimension dimensions size instances samples features attributes "
-    "classes optimum optimal fmin",
+    "dimension": "d dim dims dimension dimensions m",
+    "other": "no sno srno slno id i n size instances samples features attributes classes optimum optimal "
+    "fmin bks bestknown actualk truek actualclusters actualnumberofclusters actualnoofclusters",
 }
 _FILLER = re.compile(
     "(value|solution|result|score)s?|fitness|cost|objective|function|index|indices|of|the|and|in|obtained|"
@@ -135,7 +136,9 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str, str]]:
 def parse(text: str) -> Label:
     given_k = _GIVEN_K.search(text)
     text = re.sub(
-        r"\bR\^?([+-])", lambda r: "rplus" if r[1] == "+" else "rminus", _GIVEN_K.sub("", text[:400])
+        r"\b[RTW]\^?([+-])(?!\w)",
+        lambda r: "rplus" if r[1] == "+" else "rminus",
+        _GIVEN_K.sub("", text[:400]),
     )
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", " ", text)
     text = re.sub(r"(?<!10)\^(?=2)|(?<=^z) ?=.*", "", text)

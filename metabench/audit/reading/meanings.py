@@ -40,11 +40,11 @@ class Meaning:
         )
 
 
-def meanings(layout: Layout, *, across: bool) -> list[Meaning]:
-    """One for each column of figures, or else for each row."""
+def meanings(layout: Layout, *, across: bool, of_ranks: bool) -> list[Meaning]:
+    """One for each column of figures, or else for each row. `of_ranks` says that the table holds ranks."""
     axes = [axis for axis in layout.axes if axis.across == across]
     lacking = [name for name in NAMES if all(axis.role != name for axis in layout.axes)]
-    each = [_of_axis(axis, lacking) for axis in axes]
+    each = [_of_axis(axis, lacking, of_ranks) for axis in axes]
     found = []
     for i in range(len(layout.columns if across else layout.rows)):
         found.append(sum((of_axis[i] for of_axis in each), Meaning()))
@@ -52,6 +52,8 @@ def meanings(layout: Layout, *, across: bool) -> list[Meaning]:
             found[-1].unread = f"a {'column' if across else 'row'} without a label"
     ks: dict[str, set[str]] = {}
     for meaning in found:
+        if (dimension := meaning.names.pop("dimension", "")) and "dataset" in meaning.names:
+            meaning.names["dataset"] += f" ({dimension})"
         if {"dataset", "k"} <= meaning.names.keys():
             ks.setdefault(meaning.names["dataset"], set()).add(meaning.names["k"])
     seen = Counter[str]()
@@ -64,22 +66,24 @@ def meanings(layout: Layout, *, across: bool) -> list[Meaning]:
     return found
 
 
-def _of_axis(axis: Axis, lacking: list[str]) -> list[Meaning]:
+def _of_axis(axis: Axis, lacking: list[str], of_ranks: bool) -> list[Meaning]:
     if axis.role == "terms":
         return _terms(axis, lacking)
     if axis.role in NAMES:
-        return [_name(label, axis.role) for label in axis.labels]
+        return [_name(label, axis.role, of_ranks and axis.role == "dataset") for label in axis.labels]
     if axis.role == "qualifier":
         return [Meaning(measures=(label,) if label else ()) for label in axis.labels]
     return [Meaning({axis.role: label} if label else {}) for label in axis.labels]
 
 
-def _name(text: str, named: str) -> Meaning:
+def _name(text: str, named: str, of_ranks: bool) -> Meaning:
     """Among datasets or algorithms, 'Mean rank' is a statistic and 'Average' sums up other figures."""
     label = parse(text)
     if label.only_terms and not label.measures and not is_name(text) and (len(text) > 2 or text == "p"):
         if label.tests or not set(label.statistics) <= {*OF_RUNS, "total"}:
             return Meaning({}, label.statistics, (), label.tests)
+        if of_ranks and label.statistics in (("mean",), ("total",)):
+            return Meaning({}, (*label.statistics, "rank"))
         if label.statistics:
             return Meaning(unread=f"'{text}', which sums up other figures")
     names = {named: without_k(text), "k": str(label.k or "")}

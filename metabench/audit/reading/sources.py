@@ -147,6 +147,7 @@ def _words(text: str) -> list[str]:
 def _markdown(text: str) -> list[str]:
     text = text.replace("<sup>", "^").replace("<br>", " ").strip().removeprefix("|").removesuffix("|")
     text = re.sub(r"\*\*|__|`|</?(b|i|u|em|strong|sub|sup)>", "", text)
+    text = re.sub(r"(?<![\w\\])\*([\w.+-]+)\*", r"\1", text)
     return [re.sub(r"\\([|*_])", r"\1", cell.strip(" _")) for cell in re.split(r"(?<!\\)\|", text)]
 
 
@@ -162,8 +163,8 @@ def _delimited(raw: list[str], separator: str) -> list[tuple[int, list[str]]]:
 
 
 def _without_math(cell: str) -> str:
-    """Web pages and Markdown keep formulas as LaTeX between dollars."""
-    if cell.count("$") < 2 and "\\pm" not in cell:
+    """Web pages and Markdown keep formulas as LaTeX."""
+    if cell.count("$") < 2 and not re.search(r"\\(pm|times|\()", cell):
         return cell
     from metabench.audit.reading.tabular import plain_text
 

@@ -13,7 +13,10 @@ from metabench.core.errors import InputError
 
 Rows = list[tuple[int, dict[int, Spanned]]]
 
-_TABULARS = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "tabulary": "{{", "longtable": "[{"}
+_TABULARS = {
+    **dict.fromkeys(["tabular", "longtable", "supertabular", "tabu", "tblr", "NiceTabular"], "[{"),
+    **dict.fromkeys(["tabular*", "tabularx", "tabulary"], "{[{"),
+}
 _WRAPPERS = {
     "multicolumn": "{{{",
     "multirow": "[{[{[{",
@@ -22,6 +25,7 @@ _WRAPPERS = {
     "rotatebox": "[{{",
     "parbox": "[{{",
     "caption": "*[{",
+    "tbl": "{",
     **dict.fromkeys(["makecell", "shortstack", "thead", "num"], "[{"),
     **dict.fromkeys(
         ["textbf", "mathbf", "textit", "emph", "underline", "mathit", "mbox", "textsuperscript"], "{"
@@ -31,7 +35,8 @@ _WRAPPERS = {
 _SILENT = {
     **dict.fromkeys(["cellcolor", "rowcolor", "color", "cite", "citep", "footnote", "tnote"], "[{"),
     **dict.fromkeys(["cline", "cmidrule", "hhline", "label", "phantom", "hphantom", "noalign"], "{"),
-    **dict.fromkeys(["hspace", "vspace"], "*{"),
+    **dict.fromkeys(["hspace", "vspace", "Xhline", "ref", "citet", "arrayrulecolor"], "*{"),
+    **dict.fromkeys(["Xcline", "setlength", "fontsize"], "{{"),
     **dict.fromkeys(["toprule", "midrule", "bottomrule", "addlinespace"], "["),
     "rule": "[{{",
     "specialrule": "{{{",
@@ -134,7 +139,7 @@ def tabulars(source: str) -> list[tuple[str, Rows]]:
     nodes = _parse(source)
     captions: dict[int, str] = {}
     for floating in _find(nodes, "environmentname", ["table", "table*", "sidewaystable"]):
-        caption = _text(list(_find(floating.nodelist, "macroname", ["caption"])))
+        caption = _text(list(_find(floating.nodelist, "macroname", ["caption", "tbl"])))
         captions |= {table.pos: caption for table in _find(floating.nodelist, "environmentname", _TABULARS)}
     tables = list(_find(nodes, "environmentname", _TABULARS))
     if not tables:

@@ -1,0 +1,117 @@
+"""Habits of real papers: summing rows, folded tables, headers of several words, and typesetting."""
+
+import pytest
+from printed_tables import faults, read
+
+READ = {
+    "a last row of averages": (
+        "Dataset GA PSO\nIris 0.88 0.89\nWine 0.70 0.71\nAverage 0.79 0.80",
+        4,
+        "/Wine/PSO/mean=0.71",
+    ),
+    "ranks with their average": (
+        "Table 7. Ranks\nDataset GA PSO\nIris 2 1\nWine 1 2\nGlass 2 1\nAverage 1.67 1.33",
+        8,
+        "//GA/mean_rank=1.67",
+    ),
+    "a tally is no spread": ("F\tPSO\tGA\nF1\t3.1\t2.1\nF2\t3.5\t2.0\n+/=/-\t2/0/0\t", 4, "/F2/PSO/mean=3.5"),
+    "an exponent without its sign": ("F,Mean,Std\nF1,6.59E 28,0.1\nF2,1.5,0.2", 3, "/F2//mean=1.5"),
+    "units in headers": (
+        "Dataset GA (%) PSO (%)\nIris 13.42 10.06\nWine 31.14 28.79",
+        4,
+        "/Iris/PSO (%)/mean=10.06",
+    ),
+    "mean rank and rank": ("Algorithm Mean rank Rank\nGA 1.35 1\nPSO 1.65 2", 2, "//GA/mean_rank=1.35"),
+    "long headers": (
+        "Algorithm Avg no. of clusters found Mean separation\nGA 3.2±0.4 2.5±0.1\nDE 3.1±0.3 2.6±0.2",
+        8,
+        "k//DE/std=0.3",
+    ),
+    "a header partly on a second line": (
+        "Method Function value Standard deviation CPU time (s)\nFbest Faverage Fworst\n"
+        "PSO 96.89 97.23 97.89 0.34 30\nSA 97.45 99.95 102.01 2.01 32",
+        10,
+        "//SA/worst=102.01",
+    ),
+    "citations": (
+        "Algorithm Best Mean\nGA 1.5 1.6\nPSO [23] 1.7 1.8\nDE 1.1 1.2",
+        6,
+        "//PSO [23]/best=1.7",
+    ),
+    "no p-value for the control": (
+        "Algorithm Mean Std p-value\nGA 1.5 0.1 0.01\nDE 1.4 0.1 0.02\nOurs 1.1 0.3",
+        8,
+        "//Ours/std=0.3",
+    ),
+    "folded": ("Function,Mean,Function,Mean\nF1,1.5,F3,3.5\nF2,2.5,F4,4.5", 4, "/F1//mean=1.5"),
+    "dimensions": (
+        "Function,Dim,GA,DE\nF1,30,1.5,1.6\n,100,2.5,2.6\nF2,30,3.5,3.6\n,100,4.5,4.6",
+        8,
+        "/F1 (100)/DE/mean=2.6",
+    ),
+    "a dataset over several k": (
+        "Dataset,k,Best\nIris,2,152.35\n,3,78.85\nWine,2,4543749.6",
+        3,
+        "/Iris//best=78.85",
+    ),
+    "best in brackets": ("Table 3 Mean (best)\nDataset,GA\nIris,102.5 (97.33)", 2, "/Iris/GA/best=97.33"),
+    "counts of clusters": (
+        "Table 2. Number of clusters found\nDataset,Actual k,GA\nIris,3,3.10\nWine,3,3.20",
+        2,
+        "k/Iris/GA/mean=3.10",
+    ),
+    "scores of one algorithm": (
+        "Dataset,Accuracy,NMI\nIris,0.90,0.78\nWine,0.71,0.43",
+        4,
+        "nmi/Wine//mean=0.43",
+    ),
+    "T+ and T-": ("Comparison,T+,T-\nA vs B,83,382\nA vs C,0,465", 4, "//A vs B/r_minus=382"),
+    "Holm with Hochberg": (
+        "Table 2. Holm / Hochberg\nalgorithm,z,p\nGA,4.02,0.00006\nDE,1.90,0.057",
+        4,
+        "//GA/holm_z=4.02",
+    ),
+    "LaTeX": (
+        r"\begin{tabu}{ll} Method & Iris \\ \Xhline{1pt} GA & $82.13_{\pm 10.2}$ \\ \end{tabu}",
+        2,
+        "/Iris/GA/std=10.2",
+    ),
+    "Markdown": ("|Dataset|*k*-means|\n|-|-|\n|Iris|*89.33* ± 0.1 \u25e6|", 2, "/Iris/k-means/mean=89.33"),
+    "MathJax": (
+        r"<tr><td>Dataset<td>Mean<td>Std<tr><td>Iris<td>96.7<td>\(1.2\times 10^{-13}\)",
+        2,
+        "/Iris//std=1.2e-13",
+    ),
+}
+
+
+@pytest.mark.parametrize("habit", READ)
+def test_every_figure_is_read_under_its_own_labels(habit):
+    table, count, example = READ[habit]
+    found = ["/".join((*one.key, one.statistic)) + f"={one.printed}" for one in read(table)[0]]
+    assert example in found
+    assert len(found) == count
+
+
+MEANS = (
+    "F,Metric,PSO,GWO,Ours\nF1,Mean,5.1,3.1,1.1\n,Std,2.1,2.1,0.1\nF2,Mean,5.5,3.0,1.0\n,Std,2.1,2.1,0.1\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("row", "rules"),
+    [
+        ("Friedman mean rank,,2.85,1.87,1.28", []),
+        ("Overall rank,,3,2,1", []),
+        ("Friedman mean rank,,2.85,1.87,1.68", ["rank_sum"]),
+        ("Friedman mean rank,,2.50,2.50,1.00", ["ranks"]),
+    ],
+)
+def test_ranks_over_runs_and_final_places_are_not_set_against_the_means(row, rules):
+    assert [rule for rule, _, _ in faults(MEANS + row)] == rules
+
+
+def test_accuracy_on_a_test_split_is_no_fault_but_a_lone_misfit_is_suspect():
+    table = "Dataset,Algorithm,Best accuracy\nIris,GA,{}\nIris,DE,{}\nIris,PSO,91.11"
+    assert faults(table.format("97.78", "95.56")) == []
+    assert faults(table.format("96.00", "89.33")) == [("whole_points", "suspect", ["91.11"])]
