@@ -119,6 +119,29 @@ def test_amounts_are_read_and_written_again_unchanged(tmp_path, cells, expected)
     assert written[1].endswith(";+49 171 225-66;1")
 
 
+def test_spaces_in_a_phone_number_do_not_part_a_row_of_tabs(tmp_path):
+    (tmp_path / "data.tsv").write_text("age\tspend\tphone\n25\t1.5\t+49 171 2256\n45\t2.5\t+49 171 6276\n")
+    assert read_measurements(DatasetSpec(path=tmp_path / "data.tsv")).points.tolist() == [
+        [25, 1.5],
+        [45, 2.5],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a;b\n1.200,50 €;12,5 %\n-300,00 €;3,5 %", [[1200.5, 12.5], [-300, 3.5]]),
+        ('a,b\n"$41,250",3\n$310,4', [[41250, 3], [310, 4]]),
+        ("town;age\nWeg 1, 10115, Berlin;31\nWeg 2, 80331, Bonn;45", [[31], [45]]),
+        ("n,phone,x\na,+49 171 2256 11,1.5\nb,+49 171 2253 12,2.5", [[1.5], [2.5]]),
+        ("a,b\n12 Main,3\n14 Main,4\n5 High,6", [[3], [4], [6]]),
+    ],
+)
+def test_marks_within_cells_do_not_part_them(tmp_path, text, expected):
+    (tmp_path / "data.csv").write_text(text, encoding="utf-8")
+    assert read_measurements(DatasetSpec(path=tmp_path / "data.csv")).points.tolist() == expected
+
+
 def test_an_open_ended_category_is_no_slip(tmp_path):
     assert role(tmp_path, "Dependents", ["0", "1", "2", "3+"] * 15, 1) == "text"
 

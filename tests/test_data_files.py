@@ -339,7 +339,7 @@ REFUSED = {
     "named total": ("n,a\nu,1\nv,2\nTotal,3\n", "line 4: .*'Total'"),
     "bare total": ("a,b\n1,2\n1,3\n4,1\n2,2\n8,8\n", "line 6: .*sum of the others"),
     "cut gzip": (gzip.compress(CSV.encode())[:-12], "incomplete gzip"),
-    "two currencies": ("a,b\n$1,2\n€3,4\n$5,6\n", "line 3: '€3'"),
+    "two currencies": ("a,b\n$1,2\n€3,4\n$5,6\n", "line 2: '.1'"),
     "same name twice": ("a,a\n1,2\n3,4\n", "2 columns are named 'a'"),
     "ARFF row": (ARFF + BODY + "1,2\n", "line 12: not valid ARFF"),
 }

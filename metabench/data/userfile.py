@@ -14,7 +14,7 @@ from metabench.data.prepare import check_cells, prepare
 from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec
 from metabench.tables.columns import find_column, find_columns
-from metabench.tables.numerals import AMOUNT, JOIN, UNITS, kind
+from metabench.tables.numerals import JOIN, UNITS, kind, proven_marks, unit_of
 from metabench.tables.reader import Table
 
 _LEDGER = re.compile(rf"(?<![^\0])(?:\(([\d., {UNITS}]+)\)|(\d[\d., ]*)-)(?![^\0])")
@@ -127,13 +127,15 @@ def _as_numbers(blocks: list[str]) -> list[str]:
     first = next((cell for cell in cells if kind(cell) != "missing" and cell != "0"), "")
     if first.lower() in ("true", "false"):
         return [block.lower().replace("true", "1").replace("false", "0") for block in blocks]
-    amount = AMOUNT.fullmatch(first)
-    unit = (amount["before"] or amount["after"] or "").strip() if amount else ""
-    if not unit or any(unit not in cell and cell != "0" and kind(cell) == "number" for cell in cells):
+    unit = unit_of(first)
+    if not unit or any(unit not in cell and re.match(r"[^#]*[1-9]", cell) for cell in cells):
         return blocks
     sign = rf"\s*{re.escape(unit)}\s*"
     nought = rf"(?<![^\0])(?:{sign}-|-{sign})(?![^\0])"  # as a spreadsheet's accounting format shows it
-    return [re.sub(sign, "", re.sub(nought, "0", block)) for block in blocks]
+    bare = [re.sub(sign, "", re.sub(nought, "0", block)) for block in blocks]
+    if unit in "$£¥₹" and not first.endswith(unit) and "comma" not in proven_marks(bare):
+        return [re.sub(r"(?<=\d),(?=\d{3}|\d\d,)", "", block) for block in bare]  # $1,250 is no fraction
+    return bare
 
 
 def _has_slips(table: Table, name: str, is_text: np.ndarray, numbers: int) -> bool:

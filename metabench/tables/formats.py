@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from metabench.core.errors import Advice, InputError
 from metabench.tables.arrays import read_mat, read_npy
 from metabench.tables.columns import find_column
-from metabench.tables.numerals import Mark, kind
+from metabench.tables.numerals import UNITS, Mark, kind
 from metabench.tables.text import decode
 
 MAX_BYTES = 2**30
@@ -137,15 +137,18 @@ def _separator(path: Path, head: list[str], decimal: Mark | None) -> str:
         late = rows[len(rows) // 2 :]
         if 2 * sum(len(row) > 1 for row in late) < max(len(late), 1):
             continue
-        cells = [cell.strip() for row in late[:30] for cell in row[:200]]
+        cells = [cell.strip().strip(UNITS).strip() for row in late[:30] for cell in row[:200]]
         digits[separator] = sum(len(cell) for cell in cells if kind(cell) == "number")
         words[separator] = sum(kind(cell) == "text" for cell in cells)
         even[separator] = max(Counter(len(row) for row in rows if len(row) > 1).values())
     if not digits:
         return "\0"
+    if any(even.get(separator) == len(lines) > even.get(",", 0) for separator in "\t;|"):
+        digits.pop(",", None)  # commas within cells, as in addresses, are not in the header
     best = max((separator for separator in digits if separator != " "), key=digits.__getitem__, default=" ")
     if best != " " and " " in digits:
-        if words[" "] < words[best] and digits[" "] > digits[best]:
+        within_cells = even[best] > even[" "] and (best != "," or even[best] == len(lines))
+        if words[" "] < words[best] and digits[" "] > digits[best] and not within_cells:
             return " "
         if best == "\t" and words[" "] == words[best] and even[" "] > even[best]:  # runs of tabs
             return " "

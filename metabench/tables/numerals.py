@@ -67,6 +67,12 @@ def kind(cell: str) -> Literal["missing", "number", "text"]:
     return "text" if number(cell) is None and number(cell, "comma") is None else "number"
 
 
+def unit_of(cell: str) -> str:
+    """The currency or unit beside a number, or ""."""
+    amount = AMOUNT.fullmatch(cell)
+    return (amount["before"] or amount["after"] or "").strip() if amount else ""
+
+
 def parse(block: str, mark: Mark) -> tuple[np.ndarray, np.ndarray]:
     """A block's values, and which of its cells are text (NaN among the values)."""
     if "_" not in block:
