@@ -16,6 +16,22 @@ READ = {
     ),
     "a tally is no spread": ("F\tPSO\tGA\nF1\t3.1\t2.1\nF2\t3.5\t2.0\n+/=/-\t2/0/0\t", 4, "/F2/PSO/mean=3.5"),
     "an exponent without its sign": ("F,Mean,Std\nF1,6.59E 28,0.1\nF2,1.5,0.2", 3, "/F2//mean=1.5"),
+    "the same from a PDF": ("F Mean Std\nF1 6.59E 28 0.1\nF2 1.5 0.2", 3, "/F1//std=0.1"),
+    "a caption on its own line": (
+        "Table 2\nThe accuracy of each method\nDataset GA DE\nIris 0.9 0.8",
+        2,
+        "accuracy/Iris/GA/mean=0.9",
+    ),
+    "a row of times": (
+        "Dataset Criteria GA\nIris Best 96.7\nTime 1.2\nWine Best 16300.1\nTime 2.2",
+        4,
+        "seconds/Wine/GA/mean=2.2",
+    ),
+    "clusters in passing": (
+        "Table 2. Number of clusters and costs\nDataset,GA\nIris,96.66",
+        1,
+        "/Iris/GA/mean=96.66",
+    ),
     "units in headers": (
         "Dataset GA (%) PSO (%)\nIris 13.42 10.06\nWine 31.14 28.79",
         4,

@@ -123,7 +123,8 @@ def _label_columns(
     statistics = ["" if among_names else peel(words, "statistics") for words in rows]
     before = [list(words) for words in rows]
     measures = [peel(words, "measures") for words in rows]
-    if len(set(filter(None, measures))) < 2:  # one alone is more likely a name: CS is also cuckoo search
+    kinds = {parse(text).measures for text in measures if text}
+    if len(kinds) < 2 and kinds != {("seconds",)}:  # one alone is likelier a name: CS is also cuckoo search
         rows, measures = before, [""] * len(rows)
     outer, inner = _two_names(rows, two_names and not all(len(words) < 2 for words in rows))
     return [column for column in (outer, inner, measures, statistics) if any(column)]
@@ -227,14 +228,9 @@ def head(lines: list[list[str]], labels: int, width: int, spaced: bool) -> tuple
         below = list(zip(*rows, strict=True))[labels:]
         blocks = cycles(below) if any(map(any, below)) else [range(j, j + 1) for j in range(width - labels)]
         words = " ".join(cells).split()
-        ways = [cells]
-        if spaced:
-            ways = [
-                _phrases(cells),
-                _phrases(words),
-                _phrases(words, with_measures=True),
-                _at_capitals(words),
-            ]
+        ways = [_phrases(cells), _phrases(words), _phrases(words, with_measures=True)] if spaced else [cells]
+        if spaced and not rows:  # further up, it would pass a caption for a header
+            ways.append(_at_capitals(words))
         row = next(filter(None, (_spread(way, labels, blocks, bool(rows), spaced) for way in ways)), None)
         if row is None and not spaced and not rows:
             row = cells + [""] * (width - len(cells))

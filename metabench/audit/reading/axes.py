@@ -6,7 +6,6 @@ column of labels beside it. Such a row or column is an axis.
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate
 
 from metabench.audit.figure import listed
 from metabench.audit.names import built_in_algorithm, copies
@@ -98,8 +97,11 @@ def _sort_columns(cells: list[list[str]], headings: list[str]) -> tuple[list[int
 
 def _varies(rows: list[list[str]], j: int) -> bool:
     """Whether some name in the first column has several entries in this one."""
-    names = accumulate((row[0] for row in rows), lambda above, name: name or above)
-    pairs = {(name, row[j]) for name, row in zip(names, rows, strict=True) if row[j]}
+    name, pairs = "", set()
+    for row in rows:
+        name = row[0] or name
+        if row[j]:
+            pairs.add((name, row[j]))
     return len(pairs) > len(dict(pairs))
 
 

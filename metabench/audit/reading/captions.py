@@ -73,7 +73,8 @@ def read_caption(text: str) -> Caption:
     for general, particular in (("rank_sum", "signed_rank"), ("friedman", "holm")):
         if particular in tests:
             tests.discard(general)
-    doubtful = {"cs", "error value"} if _FOUND_K.search(text) else {"cs", "error value", "k"}
+    more = re.search(r"\band (?!(the |its )?st)", text, re.IGNORECASE)  # than a standard deviation
+    doubtful = {"cs", "error value"} if _FOUND_K.search(text) and not more else {"cs", "error value", "k"}
     return Caption(
         table=title[1] if title else "",
         runs=int(runs) if runs and int(runs) else None,

@@ -18,7 +18,7 @@ _TIMES = r"[\u00d7x*\u00b7\u22c5]\s*10\s*\^?\s*(?P<power>[+-]?\d{1,3})"
 _NUMBER = re.compile(
     r"(?P<sign>[<\u2264]\s*|[+-]\s?)?"
     r"(?P<digits>\d{1,3}(?:[ ,.'\u2019]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)?|[.,]\d+)"
-    rf"(?:\s*(?P<exponent>[eE](?:\s?[+-]\s?)?\d{{1,3}})|\s*{_TIMES})?(?![\d.,])\s*(?P<percent>%)?"
+    rf"(?:\s*(?P<exponent>[eE](?:\s?[+?-]\s?)?\d{{1,3}})|\s*{_TIMES})?(?![\d.,])\s*(?P<percent>%)?"
 )
 _SIGNS = r"[*+=~#\u2020\u2021\u00a7\u2217\u2248\u2190-\u2193\u25b2-\u25e6\u2022\u2605\u2713-\u2718\u2218-]"
 _MARKS = re.compile(
@@ -50,6 +50,8 @@ class Part(NamedTuple):
         """With a decimal point, no thousands marks and exactly the printed digits, if `mark` allows it."""
         if self.digits in (REJECTED, NOT_REJECTED):
             return self.digits
+        if "?" in self.exponent:
+            return None
         whole, point, decimals = self.digits.partition("." if mark == "point" else ",")
         if not re.fullmatch(r"\d*|[1-9]\d{0,2}(\D\d{3})+", whole) or not re.fullmatch(r"[\d ]*", decimals):
             return None
@@ -59,11 +61,12 @@ class Part(NamedTuple):
 
 
 def clean(text: str) -> str:
-    """One spelling for spaces, minus signs, ± and raised digits."""
+    """One spelling for spaces, minus signs, ± and raised digits. An exponent whose sign is lost gets a ?."""
     if not text.isascii():
         text = _RAISED.sub(lambda raised: "^" + raised[0], text)
         text = unicodedata.normalize("NFKC", text).translate(_DASHES)
         text = "".join(c for c in text if unicodedata.category(c) != "Cf")
+    text = re.sub(r"(\.\d+[eE])\s+(?=\d\d\b)", r"\1?", text)
     return " ".join(re.sub(r"\+ ?/ ?-(?!/)|\+-(?= ?\d)|[_^] ?±", "±", text).split())
 
 
