@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
-import yaml
 from common import show
+
+from metabench.experiment.yamlfile import to_yaml
 
 USUAL = {"points": 3_000, "features": 10, "k": 10, "runs": 4, "iterations": 1_000}
 JOBS: dict[str, dict[str, int]] = {
@@ -48,7 +49,7 @@ def grown(folder: Path, name: str, points: int, features: int, k: int, **budget:
     )
     np.savetxt(folder / "blobs.csv", blobs, "%.6f", ",")
     config = {**budget, "k": k, "algorithms": ["mfo"], "datasets": [{"path": "blobs.csv"}]}
-    (folder / "job.yaml").write_text(yaml.safe_dump(config))
+    (folder / "job.yaml").write_text(to_yaml(config))
     measured = watch("run", folder / "job.yaml", "--out", folder / name, "--jobs", 2, "--no-report")
     return [name, pd.read_csv(folder / name / "runs.csv")["seconds"].mean(), *measured]
 

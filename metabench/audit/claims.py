@@ -18,7 +18,7 @@ PRINTED_TIE = 1e-12
 """Printed means that differ in any digit are not tied."""
 
 
-class Outcome(NamedTuple):
+class JudgedClaim(NamedTuple):
     claim: str
     finding: str
     """What our runs say. The printed means appear in the evidence only."""
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
     in_short: str
 
 
-def judge_claims(audit: Audit, evidence: Evidence) -> list[Outcome]:
+def judge_claims(audit: Audit, evidence: Evidence) -> list[JudgedClaim]:
     """Only the claims that some comparable runs bear on."""
     found = []
     for claim in audit.paper.about.claims:
@@ -84,7 +84,7 @@ def _scope(ours: pd.DataFrame, printed: pd.DataFrame) -> str:
     return f" (only {listing(parts)})" if parts else ""
 
 
-def ranks_first(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list[Outcome]:
+def ranks_first(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list[JudgedClaim]:
     """Supported if the champion alone has the lowest mean rank, mixed if it shares it."""
     champion, means = claim.algorithm, _means(ours)
     if champion not in means or means.shape[1] < 2 or means.empty:
@@ -113,11 +113,11 @@ def ranks_first(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list
         f"{'first' if printed_place == 1 else 'not first'} on the printed means."
     )
     return [
-        Outcome(claim.claim, finding, f"Our runs{scope}: {words}. Printed means: {printed_words}.", short)
+        JudgedClaim(claim.claim, finding, f"Our runs{scope}: {words}. Printed means: {printed_words}.", short)
     ]
 
 
-def best_mean(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list[Outcome]:
+def best_mean(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list[JudgedClaim]:
     """A count over the whole grid. A shared lowest mean counts for the champion."""
     if _means(ours).shape != _means(printed).shape:
         return []
@@ -130,10 +130,12 @@ def best_mean(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list[O
     found, theirs = lowest(ours, TOLERANCE), lowest(printed, PRINTED_TIE)
     short = f"Best mean on {len(found)} in our runs, and on {len(theirs)} in the printed tables."
     evidence = f"{short} Ours: {listing(found, 99) or 'none'}. Printed: {listing(theirs, 99) or 'none'}."
-    return [Outcome(claim.claim, SUPPORTED if len(found) >= claim.count else NOT_SUPPORTED, evidence, short)]
+    return [
+        JudgedClaim(claim.claim, SUPPORTED if len(found) >= claim.count else NOT_SUPPORTED, evidence, short)
+    ]
 
 
-def beats(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list[Outcome]:
+def beats(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list[JudgedClaim]:
     """Supported if the champion wins more datasets than it loses and the signed-rank test agrees.
 
     More wins without that agreement are mixed.
@@ -161,7 +163,7 @@ def beats(claim: Claim, ours: pd.DataFrame, printed: pd.DataFrame) -> list[Outco
     short = (
         f"Wins/ties/losses {record(tally)} by rank-sum{scope}; printed means {record(their_tally, 'mean_')}."
     )
-    return [Outcome(claim.claim, finding, evidence, short)]
+    return [JudgedClaim(claim.claim, finding, evidence, short)]
 
 
 def _signed_rank(tests: Comparison, champion: str, rival: str) -> str:
@@ -172,7 +174,7 @@ def _signed_rank(tests: Comparison, champion: str, rival: str) -> str:
     return ""
 
 
-def bests_reached(claim: Claim, bests: list[PrintedFigure], evidence: Evidence) -> list[Outcome]:
+def bests_reached(claim: Claim, bests: list[PrintedFigure], evidence: Evidence) -> list[JudgedClaim]:
     """For each dataset and objective, the lowest printed Best against the lowest of our runs."""
     problems = grouped(bests, lambda best: (best.dataset, best.objective))
     match, beat, missed, unidentified = 0, 0, [], 0
@@ -193,4 +195,4 @@ def bests_reached(claim: Claim, bests: list[PrintedFigure], evidence: Evidence) 
     short = f"We match {match} and beat {beat} of {tried}{scope}"
     short += f" ({unidentified} on unidentified data)." if unidentified else "."
     finding = _finding(len(missed) < tried, not missed and not scope)
-    return [Outcome(claim.claim, finding, f"{short} Missed: {listing(missed, 99) or 'none'}.", short)]
+    return [JudgedClaim(claim.claim, finding, f"{short} Missed: {listing(missed, 99) or 'none'}.", short)]

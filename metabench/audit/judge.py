@@ -10,7 +10,7 @@ from metabench.analysis.results import Results
 from metabench.analysis.summary import MARKS
 from metabench.audit import verdicts
 from metabench.audit.against_runs import judge_rank_sums, judge_ranks, judge_summaries
-from metabench.audit.claims import Outcome, judge_claims
+from metabench.audit.claims import JudgedClaim, judge_claims
 from metabench.audit.evidence import Evidence
 from metabench.audit.figure import (
     AUDIT,
@@ -126,7 +126,7 @@ def frames(audit: Audit) -> dict[str, pd.DataFrame]:
     return {
         AUDIT: _verdicts(audit),
         FINDINGS: pd.DataFrame(map(_finding, audit.faults), columns=_FINDING),
-        CLAIMS: pd.DataFrame(audit.claims, columns=Outcome._fields),
+        CLAIMS: pd.DataFrame(audit.claims, columns=JudgedClaim._fields),
         NOTES: pd.DataFrame(audit.notes, columns=Note._fields),
     }
 

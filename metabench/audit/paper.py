@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from metabench.audit.figure import SUSPECT, Fault, Note, PrintedFigure, Summary
 
 if TYPE_CHECKING:
-    from metabench.audit.claims import Outcome
+    from metabench.audit.claims import JudgedClaim
     from metabench.audit.evidence import Evidence
     from metabench.audit.floors import Fit
     from metabench.experiment.config import Config
@@ -78,7 +78,7 @@ class Audit:
     evidence: Evidence | None = None
     summaries: list[Summary] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
-    claims: list[Outcome] = field(default_factory=list)
+    claims: list[JudgedClaim] = field(default_factory=list)
     fits: dict[tuple[str, str], Fit] = field(default_factory=dict)
     """By table and measure, the objective and preparation that its figures fit."""
     checks: dict[str, int] = field(default_factory=dict)

@@ -7,12 +7,12 @@ from importlib.resources import files
 import numpy as np
 
 from metabench.core.errors import Unavailable
-from metabench.data.catalogue import Entry
+from metabench.data.catalogue import Listing
 from metabench.data.downloads import fetch
 from metabench.data.generators import generate
 
 
-def read_builtin(entry: Entry) -> tuple[np.ndarray, np.ndarray]:
+def read_builtin(entry: Listing) -> tuple[np.ndarray, np.ndarray]:
     """The points (NaN where missing) and each one's class as text, coded as in the original file."""
     if entry.origin == "generated":
         points, classes = generate(entry.name)

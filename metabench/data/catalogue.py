@@ -9,7 +9,7 @@ from metabench.data.generators import GAUSSIANS, SHAPE_POINTS, SHAPES
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
     name: str
     group: str
     origin: Literal["bundled", "download", "generated"]
@@ -37,14 +37,14 @@ class Entry:
         return self.origin == "generated"
 
 
-def _generated(name: str, rows: int, classes: int, features: int) -> Entry:
+def _generated(name: str, rows: int, classes: int, features: int) -> Listing:
     credit = "metabench's stand-in for a set of the AutoTLBO paper (2018)"
     columns = tuple("xyz"[:features])
-    return Entry(name, "synthetic", "generated", rows, classes, columns, credit, "generators.py", "MIT")
+    return Listing(name, "synthetic", "generated", rows, classes, columns, credit, "generators.py", "MIT")
 
 
-CATALOGUE: dict[str, Entry] = {
-    name: Entry(name=name, **entry | {"columns": tuple(entry["columns"].split())})
+CATALOGUE: dict[str, Listing] = {
+    name: Listing(name=name, **entry | {"columns": tuple(entry["columns"].split())})
     for name, entry in json.loads((files("metabench.datasets") / "catalogue.json").read_bytes()).items()
 }
 for _name, _parts in GAUSSIANS.items():

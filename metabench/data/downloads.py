@@ -9,7 +9,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from metabench.core.errors import Unavailable
-from metabench.data.catalogue import Entry
+from metabench.data.catalogue import Listing
 
 TIMEOUT = 5.0
 """Seconds of silence after which a server counts as unreachable."""
@@ -29,7 +29,7 @@ def _sound(path: Path, sha256: str) -> bytes | None:
     return content if hashlib.sha256(content).hexdigest() == sha256 else None
 
 
-def fetch(entry: Entry) -> list[bytes]:
+def fetch(entry: Listing) -> list[bytes]:
     """The contents of an entry's files. The cache is written to only if one is absent or damaged."""
     folder = cache_folder()
     mirror = os.environ.get("METABENCH_MIRROR")  # never printed: it may hold a password

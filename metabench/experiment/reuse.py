@@ -20,7 +20,7 @@ from metabench.experiment.provenance import changed_versions, edited_files, vers
 _FORMAT_1 = "an earlier metabench stored them"
 
 
-class Trial(NamedTuple):
+class Recheck(NamedTuple):
     """Stored runs of one cell that were made under other versions."""
 
     cell: Cell
@@ -34,15 +34,17 @@ class Trial(NamedTuple):
 @dataclass
 class Survey:
     sound: set[tuple[str, int]] = field(default_factory=set)
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[Recheck] = field(default_factory=list)
     outdated: dict[str, list[Cell]] = field(default_factory=lambda: defaultdict(list))
     """The cells whose runs have to be made again, by the reason."""
 
 
-def _trial(cell: Cell, key: str, evaluations: dict[int, int], why: str) -> Trial:
+def _trial(cell: Cell, key: str, evaluations: dict[int, int], why: str) -> Recheck:
     """The longest run is the likeliest to meet a change, and the last to show a plug-in's stale state."""
     numbers = sorted(evaluations, reverse=True)
-    return Trial(cell, key, numbers if cell.company else sorted(numbers, key=lambda n: -evaluations[n]), why)
+    return Recheck(
+        cell, key, numbers if cell.company else sorted(numbers, key=lambda n: -evaluations[n]), why
+    )
 
 
 def survey(cells: Sequence[Cell], runs: int, folder: Path, base: Path) -> Survey:
@@ -100,7 +102,7 @@ def _repeats(new: Run, old: Run) -> bool:
     return np.allclose(ours, theirs, rtol=1e-9, atol=1e-12, equal_nan=True)
 
 
-def conclude(trial: Trial, answer: Run | Failure, folder: Path) -> list[int]:
+def conclude(trial: Recheck, answer: Run | Failure, folder: Path) -> list[int]:
     """Keep the trial's runs if its first has repeated, or else set them aside. Returns those kept."""
     cell, kept = trial.cell, []
     first = store.read(folder, trial.key, trial.numbers[0])

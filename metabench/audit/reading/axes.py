@@ -36,7 +36,7 @@ class Axis:
 
 
 @dataclass
-class Layout:
+class Axes:
     rows: list[int]
     columns: list[int]
     """The places of the figures in the grid's body."""
@@ -45,13 +45,13 @@ class Layout:
     assumed: list[str]
 
 
-def find_layout(grid: Grid, *, dataset_in_caption: bool) -> Layout:
+def find_layout(grid: Grid, *, dataset_in_caption: bool) -> Axes:
     cells = [line.cells for line in grid.body]
     headings = [next((row[j] for row in reversed(grid.head) if row[j]), "") for j in range(len(cells[0]))]
     label_columns, columns, ignored = _sort_columns(cells, headings)
     rows, beside = _row_axes(cells, label_columns, headings)
     above = _column_axes(grid.head, label_columns, columns)
-    layout = Layout(rows, columns, [*beside, *above], ignored, [])
+    layout = Axes(rows, columns, [*beside, *above], ignored, [])
     if len(columns) > 1 and not above:
         layout.axes.append(Axis([f"column {j}" for j in range(1, len(columns) + 1)], True, role="qualifier"))
         layout.assumed.append(f"No header fits the {len(columns)} columns of figures, so they are numbered.")
@@ -223,7 +223,7 @@ def _spread(labels: list[str], inner: list[tuple[str, ...]]) -> list[str]:
     return filled
 
 
-def _settle_names(layout: Layout, dataset_in_caption: bool) -> None:
+def _settle_names(layout: Axes, dataset_in_caption: bool) -> None:
     """One axis of datasets and one of algorithms. Further names qualify the figures, or only group them."""
     for name in NAMES:
         claimed = [axis for axis in layout.axes if axis.role == name]

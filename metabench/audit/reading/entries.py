@@ -36,7 +36,7 @@ _DECISION = re.compile(
 )
 
 
-class Part(NamedTuple):
+class CellNumber(NamedTuple):
     """One number of a cell."""
 
     joiner: str
@@ -71,16 +71,16 @@ def clean(text: str) -> str:
 
 
 @lru_cache(maxsize=2**16)
-def parts(cell: str) -> tuple[Part, ...]:
+def parts(cell: str) -> tuple[CellNumber, ...]:
     """The numbers of a cell without its marks, or none if it holds anything else."""
     if len(cell) > 120 or _TALLY.fullmatch(cell):
         return ()
     if decision := _DECISION.fullmatch(cell):
-        return (Part("", "", NOT_REJECTED if any(decision.groups()) else REJECTED),)
+        return (CellNumber("", "", NOT_REJECTED if any(decision.groups()) else REJECTED),)
     if shared := _COMMON_FACTOR.match(cell):
         cell = f"{shared[1].strip()}{shared[3]} ± {shared[2].strip()}{shared[3]}{cell[shared.end() :]}"
     cell = re.sub(r"^([<\u2264]? ?)10\^([+-]?\d+)", r"\g<1>1e\2", cell).lstrip("*")
-    found: list[Part] = []
+    found: list[CellNumber] = []
     at = 0
     while at < len(cell):
         joiner = _JOINER.match(cell, at)
@@ -98,7 +98,7 @@ def parts(cell: str) -> tuple[Part, ...]:
     return tuple(found)
 
 
-def _part(joiner: str, number: re.Match[str], *, first: bool) -> Part:
+def _part(joiner: str, number: re.Match[str], *, first: bool) -> CellNumber:
     if "±" in joiner:
         joiner = "±"
     elif first and joiner in ("", "+"):
@@ -107,7 +107,7 @@ def _part(joiner: str, number: re.Match[str], *, first: bool) -> Part:
         joiner = "("
     sign = (number["sign"] or "").strip().replace("\u2264", "<").replace("+", "")
     exponent = f"e{number['power']}" if number["power"] else (number["exponent"] or "").replace(" ", "")
-    return Part(joiner, sign, number["digits"], exponent, bool(number["percent"]))
+    return CellNumber(joiner, sign, number["digits"], exponent, bool(number["percent"]))
 
 
 def is_void(cell: str) -> bool:

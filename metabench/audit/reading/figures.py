@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from metabench.audit.figure import HOLM, LEVELS, OMNIBUS, PrintedFigure, grouped, listed
 from metabench.audit.kinds import KINDS
-from metabench.audit.reading.axes import NAMES, Layout, find_layout
+from metabench.audit.reading.axes import NAMES, Axes, find_layout
 from metabench.audit.reading.captions import Caption
-from metabench.audit.reading.entries import NOT_REJECTED, REJECTED, Part, is_void, parts
+from metabench.audit.reading.entries import NOT_REJECTED, REJECTED, CellNumber, is_void, parts
 from metabench.audit.reading.grids import Grid
 from metabench.audit.reading.labels import UNCHECKED, parse
 from metabench.audit.reading.meanings import OF_RUNS, Meaning, meanings
@@ -78,7 +78,7 @@ def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
     return reading
 
 
-def _borne_out(caption: Caption, numbers: list[tuple[Part, ...]], most: int, mark: Mark) -> Caption:
+def _borne_out(caption: Caption, numbers: list[tuple[CellNumber, ...]], most: int, mark: Mark) -> Caption:
     """A caption may mention ranks or p-values in passing, and brackets may hold ranks unannounced."""
     texts = [cell[0].text(mark) or "" for cell in numbers if cell]
     values = [float(text.lstrip("<")) for text in texts if text not in ("", REJECTED, NOT_REJECTED)]
@@ -93,7 +93,7 @@ def _borne_out(caption: Caption, numbers: list[tuple[Part, ...]], most: int, mar
     return caption._replace(paired=bool(seconds))
 
 
-def _gives_results(layout: Layout, sides: list[Meaning], caption: Caption) -> bool:
+def _gives_results(layout: Axes, sides: list[Meaning], caption: Caption) -> bool:
     roles = {axis.role for axis in layout.axes}
     if not any(axis.across and axis.role != "qualifier" for axis in layout.axes):
         return len(layout.rows) > 1 and (caption.paired or any(one.statistics for one in sides))
@@ -105,7 +105,7 @@ def _gives_results(layout: Layout, sides: list[Meaning], caption: Caption) -> bo
     return bool(roles & set(NAMES)) and bool(caption.paired or caption.statistic or named or measured)
 
 
-def _named(meaning: Meaning, layout: Layout, caption: Caption, line: int, percent: bool) -> PrintedFigure:
+def _named(meaning: Meaning, layout: Axes, caption: Caption, line: int, percent: bool) -> PrintedFigure:
     """A figure with all but its statistic and its digits. The corner may name the whole table's measure."""
     headings = [parse(axis.heading) for axis in layout.axes if axis.role == "terms" and not axis.across]
     corner = next((label for label in headings if label.measures and label.only_terms), parse(""))
@@ -139,7 +139,7 @@ def _setting(meaning: Meaning, name: str, line: int) -> int | None:
     return int(re.split("[.,]", text)[0])
 
 
-def _statistics(meaning: Meaning, caption: Caption, cell: tuple[Part, ...], text: str) -> list[str]:
+def _statistics(meaning: Meaning, caption: Caption, cell: tuple[CellNumber, ...], text: str) -> list[str]:
     """Those of a cell's first numbers, in order."""
     named = list(meaning.statistics)
     if text in (REJECTED, NOT_REJECTED):
@@ -194,7 +194,7 @@ def _test_statistic(meaning: Meaning, caption: Caption, text: str) -> str:
     return "p" if word in ("p", "adjusted") else UNCHECKED
 
 
-def _describe(layout: Layout, i: int, j: int, place: int) -> str:
+def _describe(layout: Axes, i: int, j: int, place: int) -> str:
     labels = [
         axis.labels[layout.columns.index(j) if axis.across else layout.rows.index(i)] for axis in layout.axes
     ]

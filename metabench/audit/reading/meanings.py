@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from metabench.audit.figure import LEVELS, SPREADS
 from metabench.audit.names import built_in_algorithm
-from metabench.audit.reading.axes import NAMES, Axis, Layout
+from metabench.audit.reading.axes import NAMES, Axes, Axis
 from metabench.audit.reading.labels import is_name, measure_named, parse, role, without_k
 
 OF_RUNS = frozenset([*LEVELS, *SPREADS, "min", "max"])
@@ -40,7 +40,7 @@ class Meaning:
         )
 
 
-def meanings(layout: Layout, *, across: bool, of_ranks: bool) -> list[Meaning]:
+def meanings(layout: Axes, *, across: bool, of_ranks: bool) -> list[Meaning]:
     """One for each column of figures, or else for each row. `of_ranks` says that the table holds ranks."""
     axes = [axis for axis in layout.axes if axis.across == across]
     lacking = [name for name in NAMES if all(axis.role != name for axis in layout.axes)]

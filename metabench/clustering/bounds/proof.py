@@ -38,7 +38,7 @@ class Turned(NamedTuple):
         return filled.reshape(-1, 1, WIDTH)
 
 
-class Outcome(NamedTuple):
+class Attempt(NamedTuple):
     proven: bool
     boxes: int
     witness: np.ndarray | None = None
@@ -82,14 +82,14 @@ def prove(
     taper: float,
     most_boxes: int,
     stop: Callable[[], bool],
-) -> Outcome:
+) -> Attempt:
     """Try to prove that no k centres score under `bound`. `taper` only steers which axes get split."""
     n, d = turned.points.shape
     if multipliers.shape != (n,) or not ((multipliers >= 0) & (multipliers <= LARGEST_MULTIPLIER)).all():
         raise ValueError("the multipliers do not fit the points")
     limit = gain_limit(turned, power, k, multipliers, max(bound, 0))
     if not limit >= 0:
-        return Outcome(False, 0)
+        return Attempt(False, 0)
     claim = boxes.Gain(turned.x, turned.in_lanes(multipliers), power, limit, turned.pad)
 
     # A centre outside the points' box comes nearer to all of them when it is moved onto the box.
@@ -106,5 +106,5 @@ def prove(
         state, top, count = boxes.explore(claim, stack, top, priority, pull, batch)
         used += count
     if state == boxes.REFUTED:
-        return Outcome(False, used, stack.corners[top, boxes.CENTRE].copy())
-    return Outcome(state == boxes.PROVEN, used)
+        return Attempt(False, used, stack.corners[top, boxes.CENTRE].copy())
+    return Attempt(state == boxes.PROVEN, used)

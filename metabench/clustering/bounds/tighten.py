@@ -12,7 +12,7 @@ from metabench.clustering.bounds import neighbours
 from metabench.clustering.bounds.certificate import POWERS, BoxSearch, Certificate
 from metabench.clustering.bounds.multipliers import MultiplierSearch
 from metabench.clustering.bounds.partition import fit_partition
-from metabench.clustering.bounds.proof import MOST_FEATURES, Outcome, prove, turn
+from metabench.clustering.bounds.proof import MOST_FEATURES, Attempt, prove, turn
 from metabench.data.dataset import Dataset
 
 SMALL_GAP = 1e-5
@@ -104,7 +104,7 @@ def tighten(
     centres = fit_partition(turned.points, np.array(proven.labels), power)[1]
     search = MultiplierSearch(turned, power, k, centres, best)
 
-    def attempt(taper: float, most_boxes: float) -> Outcome:
+    def attempt(taper: float, most_boxes: float) -> Attempt:
         return prove(turned, power, k, np.array(multipliers), bound, taper, int(most_boxes), stop)
 
     slack, taper, tuned, most_boxes = 0.8 * proven.gap, TAPERS[1], False, math.inf
