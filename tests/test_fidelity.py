@@ -154,13 +154,14 @@ def on_iris(algorithm, cost, seed):
     ],
 )
 def test_automatic_clustering_of_iris(algorithm, cost, expected):
+    supervised = cost == "rand"
     cost, classes = objective("iris_fisher", cost), dataset("iris_fisher").labels
     runs = pd.DataFrame(
         partition_scores(cost.space, on_iris(algorithm, cost, seed), classes) for seed in range(20)
     )
     # Without labels the figures are those of one partition. About 1 ACDE run in 100 finds a still lower CS,
     # 0.592 with k = 4, so the mean would depend on the seeds.
-    typical = runs.mean() if cost.name == "rand" else runs.median()
+    typical = runs.mean() if supervised else runs.median()
     assert {name: typical[name] for name in expected} == {
         n: pytest.approx(m, abs=w) for n, (m, w) in expected.items()
     }

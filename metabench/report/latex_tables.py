@@ -78,7 +78,7 @@ def _limits(table: TextTable) -> list[float]:
     figures = [
         max(_length(_text(e) + e.flag) * (1.16 if e.best else 1) for e in column) for column in columns
     ]
-    return [28.0] * table.keys + [max(figure, 9) for figure in figures]
+    return [28.0] * table.keys + [max(figure, 13) for figure in figures]
 
 
 def _widths(table: TextTable, size: Type) -> list[float]:
