@@ -33,10 +33,12 @@ def plus_plus(problem: ClusteringProblem, rng: np.random.Generator) -> np.ndarra
     return problem.points[rows]
 
 
-def inside(problem: ClusteringProblem, centres: np.ndarray) -> np.ndarray:
+@kernel
+def keep_inside(centres: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
     """Clip any number of centres to the data's box, which a mean can leave by rounding."""
-    d = centres.shape[1]
-    return np.minimum(np.maximum(centres, problem.lower[:d]), problem.upper[:d])
+    for j in range(len(centres)):
+        for f in range(centres.shape[1]):
+            centres[j, f] = min(max(centres[j, f], lower[f]), upper[f])
 
 
 def lloyd(problem: ClusteringProblem, centres: np.ndarray) -> Iterator[None]:
@@ -48,7 +50,8 @@ def lloyd(problem: ClusteringProblem, centres: np.ndarray) -> Iterator[None]:
     labels = problem.assign(centres).labels
     while True:
         yield
-        centres = inside(problem, means(problem.points, labels, centres)[0])
+        centres = means(problem.points, labels, centres)[0]
+        keep_inside(centres, problem.lower, problem.upper)
         before, labels = labels, problem.assign(centres, provisional=problem.objective != "sse").labels
         if np.array_equal(before, labels):
             return problem.settle()

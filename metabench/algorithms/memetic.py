@@ -75,6 +75,7 @@ def _descend(
 ) -> Optimum:
     """Descend until a step gains little, or so little that 20 more like it would not catch the rival."""
     sse, points, previous = problem.objective == "sse", problem.points, np.inf
+    lower, upper = problem.lower, problem.upper
     while True:
         fit = problem.assign(centres, second=second or sse)
         gain, previous = previous - fit.value, fit.value
@@ -87,7 +88,7 @@ def _descend(
             )
         else:
             centres = steps.weiszfeld(points, fit.labels, fit.squared, centres)
-        centres = steps.inside(problem, centres)
+        steps.keep_inside(centres, lower, upper)
 
 
 def _from_mate(rng: np.random.Generator, own: np.ndarray, mate: np.ndarray, count: int) -> np.ndarray:
@@ -102,8 +103,9 @@ def _thin(problem: ClusteringProblem, rng: np.random.Generator, crowded: Optimum
     detours = _costs(problem, fit.second_squared) - _costs(problem, fit.squared)
     loss = np.bincount(fit.labels, detours, len(centres)) * (1 + rng.random(len(centres)))
     kept = np.ones(len(centres), bool)
-    for _ in range(count):
-        least = np.flatnonzero(kept)[loss[kept].argmin()]
+    for left in reversed(range(count)):
+        least = kept.nonzero()[0][loss[kept].argmin()]
         kept[least] = False
-        loss[np.where(kept, np.square(centres - centres[least]).sum(axis=1), np.inf).argmin()] = np.inf
+        if left:
+            loss[np.where(kept, np.square(centres - centres[least]).sum(axis=1), np.inf).argmin()] = np.inf
     return centres[kept]

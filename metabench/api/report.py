@@ -28,8 +28,9 @@ def report(
     path: Paths, *, out: Path | str | None = None, show: bool = True, **choices: Unpack[Choices]
 ) -> Path:
     """Write the page and paper.tex where `stats` writes. Returns the page, or a tree's index."""
-    jobs = prepare(path, out=out, **choices)
-    overviews = [_write(job) for job in jobs]
+    with painting.head_start():
+        jobs = prepare(path, out=out, **choices)
+        overviews = [_write(job) for job in jobs]
     page = _index(tree, out, jobs, overviews) if (tree := tree_of(path)) else jobs[0].destination / PAGE
     if show:
         tell(f"Wrote the report, with figures, tables and paper.tex. Open {page}")

@@ -130,6 +130,10 @@ def run(
             for line in [*map(describe, plan.datasets.values()), *plan.unavailable.values()]:
                 console.print(line)
             outcome = run_missing(plan, folder, dispatch, console)
+        if report:
+            from metabench.report.painting import head_start
+
+            until_written.enter_context(head_start())
         return _write(plan, paper, folder, outcome, console, report=report, show=show)
 
 

@@ -44,7 +44,7 @@ class ClusteringProblem(Problem):
     ) -> None:
         from metabench.clustering.kernels import nearest, repair  # they need the compiler
 
-        self._assignment, self._repair = nearest.assignment, repair
+        self._assignment, self._repair = bound(nearest.assignment, cost.space.tiles, cost.space.order), repair
         self._objective, self._space = cost, cost.space
         self._slots, self._automatic = slots, automatic
         bounds = encoding.bounds(self._space.points, slots, automatic)
@@ -121,8 +121,8 @@ class ClusteringProblem(Problem):
             raise RunError(f"assign takes centres of shape (k, {features}), not {centres.shape}")
         if self._evaluations >= self._limit:
             raise Spent
-        space, power = self._space, self._objective.objective.power
-        labels, squared, value = self._assignment(space.tiles, space.order, centres, second, power == 1)
+        power = self._objective.objective.power
+        labels, squared, value = self._assignment(centres, bool(second), power == 1)
         if power is None:
             value = self._objective(centres[None])[0]
         self._evaluations += 1

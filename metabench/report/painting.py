@@ -15,8 +15,9 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
@@ -100,6 +101,27 @@ def _start_helper() -> subprocess.Popen[bytes]:
     )
 
 
+_ready: list[subprocess.Popen[bytes]] = []
+
+
+def _stop(helpers: list[subprocess.Popen[bytes]]) -> None:
+    while helpers:
+        with suppress(OSError), helpers.pop() as helper:
+            helper.kill()
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Lets a helper import matplotlib on a spare core while the caller prepares what is to be drawn."""
+    if _cores() > 1 and not _ready:
+        with suppress(OSError):
+            _ready.append(_start_helper())
+    try:
+        yield
+    finally:
+        _stop(_ready)
+
+
 def _feed(
     helper: subprocess.Popen[bytes], queue: deque[tuple[str, Drawing]], done: dict[str, Picture]
 ) -> None:
@@ -120,7 +142,7 @@ def _paint_all(drawings: dict[str, Drawing]) -> dict[str, Picture]:
     try:
         with suppress(OSError):
             for _ in range(min(_cores(), MOST_PROCESSES, len(queue) // FIGURES_PER_PROCESS) - 1):
-                helpers.append(_start_helper())
+                helpers.append(_ready.pop() if _ready else _start_helper())
                 feeders.append(threading.Thread(target=_feed, args=(helpers[-1], queue, done), daemon=True))
                 feeders[-1].start()
         while True:
@@ -132,9 +154,7 @@ def _paint_all(drawings: dict[str, Drawing]) -> dict[str, Picture]:
         for feeder in feeders:
             feeder.join()
     finally:
-        for helper in helpers:
-            helper.kill()
-            helper.wait()
+        _stop(helpers)
     return {stem: done.get(stem) or paint(drawing) for stem, drawing in drawings.items()}
 
 
@@ -152,6 +172,7 @@ def pictures(drawings: dict[str, Drawing], folder: Path) -> tuple[dict[str, Pict
 
 
 if __name__ == "__main__":
+    import_module("metabench.report.plots")
     with suppress(EOFError):
         while True:
             pickle.dump(tuple(paint(pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
