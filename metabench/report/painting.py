@@ -126,7 +126,8 @@ def _feed(
     helper: subprocess.Popen[bytes], queue: deque[tuple[str, Drawing]], done: dict[str, Picture]
 ) -> None:
     assert helper.stdin and helper.stdout
-    with suppress(IndexError, OSError, EOFError, pickle.UnpicklingError), helper.stdin, helper.stdout:
+    ended = (IndexError, OSError, EOFError, ValueError, pickle.UnpicklingError)
+    with suppress(*ended), helper.stdin, helper.stdout:
         while True:
             stem, drawing = queue.popleft()
             pickle.dump(drawing, helper.stdin)
