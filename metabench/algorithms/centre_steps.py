@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from metabench.algorithms.clipping import keep_inside
 from metabench.clustering.problem import ClusteringProblem
 from metabench.core.compiled import kernel
 
@@ -33,14 +34,6 @@ def plus_plus(problem: ClusteringProblem, rng: np.random.Generator) -> np.ndarra
     return problem.points[rows]
 
 
-@kernel
-def keep_inside(centres: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
-    """Clip any number of centres to the data's box, which a mean can leave by rounding."""
-    for j in range(len(centres)):
-        for f in range(centres.shape[1]):
-            centres[j, f] = min(max(centres[j, f], lower[f]), upper[f])
-
-
 def lloyd(problem: ClusteringProblem, centres: np.ndarray) -> Iterator[None]:
     """Lloyd's algorithm, yielding after each pass, until no point changes its cluster.
 
@@ -51,7 +44,7 @@ def lloyd(problem: ClusteringProblem, centres: np.ndarray) -> Iterator[None]:
     while True:
         yield
         centres = means(problem.points, labels, centres)[0]
-        keep_inside(centres, problem.lower, problem.upper)
+        keep_inside(centres, problem.lower, problem.upper)  # a mean can leave the box by rounding
         before, labels = labels, problem.assign(centres, provisional=problem.objective != "sse").labels
         if np.array_equal(before, labels):
             return problem.settle()

@@ -17,6 +17,7 @@ import numpy as np
 from annotated_types import Ge
 
 from metabench.algorithms import centre_steps as steps
+from metabench.algorithms.clipping import keep_inside
 from metabench.algorithms.traits import suits
 from metabench.clustering.problem import ClusteringProblem, Pass
 
@@ -88,7 +89,7 @@ def _descend(
             )
         else:
             centres = steps.weiszfeld(points, fit.labels, fit.squared, centres)
-        steps.keep_inside(centres, lower, upper)
+        keep_inside(centres, lower, upper)  # a mean can leave the box by rounding
 
 
 def _from_mate(rng: np.random.Generator, own: np.ndarray, mate: np.ndarray, count: int) -> np.ndarray:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from metabench.algorithms.clipping import keep_inside
 from metabench.algorithms.uniform import uniform
 from metabench.core.compiled import kernel
 from metabench.problem import Problem
@@ -41,7 +42,7 @@ def firefly_phase(
         )
         if craze:
             moved += craze(moved.shape)
-        _clip(moved, problem.lower, problem.upper)
+        keep_inside(moved, problem.lower, problem.upper)
         _keep_best(movers, moved, problem.evaluate(moved), tries, try_costs)
     pooled = np.concatenate([costs, try_costs])
     best = pooled.argsort(kind="stable")[:size]
@@ -71,13 +72,6 @@ def _attract(
             noise = 0.05 * alpha * span[g] * (2 * u[n, 1, g] - 1)
             moved[n, g] = x[i, g] + beta * u[n, 0, g] * (x[j, g] - x[i, g]) + noise
     return moved
-
-
-@kernel
-def _clip(rows: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> None:
-    for n in range(len(rows)):
-        for g in range(len(lower)):
-            rows[n, g] = min(max(rows[n, g], lower[g]), upper[g])
 
 
 @kernel
