@@ -8,6 +8,7 @@ from typing import TypedDict, Unpack
 from metabench.analysis import results
 from metabench.analysis.choices import choose, find_control, find_measure, matches
 from metabench.analysis.compare import Comparison, compare_runs
+from metabench.analysis.from_store import restore
 from metabench.analysis.joining import join
 from metabench.analysis.results import MANIFEST, RUNS, Results
 from metabench.analysis.ties import TOLERANCE
@@ -120,7 +121,10 @@ def _is_objective(measure: str, found: Results) -> bool:
 
 def prepare(path: Paths, *, out: Path | str | None = None, **choices: Unpack[Choices]) -> list[Job]:
     """Read and compare everything before anything is written. Only a tree gives more than one job."""
-    paths, tree = _distinct(path), tree_of(path)
+    paths = _distinct(path)
+    for given in paths:
+        restore(given)
+    tree = tree_of(path)
     measure, maximise, control = (
         choices.get("measure", "value"),
         choices.get("maximise"),

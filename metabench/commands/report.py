@@ -18,11 +18,8 @@ def command(
     out: Out = None,
 ) -> None:
     """Write report.html, figures, and LaTeX and Markdown tables."""
-    from metabench.analysis.from_store import restore
     from metabench.api.report import report
 
-    for path in paths:
-        restore(path)
     with advice_as(shared.as_results_option):
         report(
             paths,

@@ -23,11 +23,8 @@ def command(
     full: Annotated[bool, Option("--full", help="Print the scores and the further tests too.")] = False,
 ) -> None:
     """Print and write the tables and tests."""
-    from metabench.analysis.from_store import restore
     from metabench.api.stats import stats
 
-    for path in paths:
-        restore(path)
     with advice_as(shared.as_results_option):
         stats(
             paths,
