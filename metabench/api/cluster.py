@@ -26,9 +26,10 @@ from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask, check_k
 from metabench.core.errors import InputError
 from metabench.core.files import csv_bytes
+from metabench.core.plurals import counted
 from metabench.core.task import Budget
 from metabench.data.dataset import Dataset
-from metabench.data.load import builtin_values, counted
+from metabench.data.load import builtin_values
 from metabench.data.prepare import prepare
 from metabench.data.spec import DatasetSpec
 from metabench.experiment.entries import parse_k

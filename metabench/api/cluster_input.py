@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from metabench.core.errors import Advice, InputError
+from metabench.core.plurals import counted
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.column_roles import LABEL
-from metabench.data.load import builtin_values, counted, listed, read_source
+from metabench.data.load import builtin_values, listed, read_source
 from metabench.data.prepare import check_cells, treat_gaps
 from metabench.data.spec import DatasetSpec
 from metabench.data.userfile import read_classes, sort_columns

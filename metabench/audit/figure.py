@@ -164,7 +164,3 @@ def grouped(items: Iterable[Item], by: Callable[[Item], Group]) -> dict[Group, l
     for item in items:
         groups.setdefault(by(item), []).append(item)
     return groups
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"1 {one}" if number == 1 else f"{number:,} {many or one + 's'}"

@@ -14,7 +14,6 @@ from metabench.audit.figure import (
     SUSPECT,
     PrintedFigure,
     Summary,
-    counted,
     first,
     grouped,
     levels,
@@ -24,6 +23,7 @@ from metabench.audit.kinds import ANY_SUM, UNKNOWN
 from metabench.audit.names import HAS_OTHER_COPIES, copies
 from metabench.audit.paper import Audit
 from metabench.clustering.records import BEATEN, records
+from metabench.core.plurals import counted
 
 Record = dict[str, Any]
 

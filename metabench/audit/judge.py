@@ -26,7 +26,6 @@ from metabench.audit.figure import (
     Fault,
     Note,
     PrintedFigure,
-    counted,
     first,
     listed,
 )
@@ -38,6 +37,7 @@ from metabench.audit.score_rules import check_scores
 from metabench.audit.significance_rules import check_tests
 from metabench.audit.summaries import gather
 from metabench.audit.summary_rules import check_ranges, check_summaries, name_likeliest
+from metabench.core.plurals import counted
 
 _TOPICS = ("Paper", "Result", "Read", "Ignored", "Assumed", "Checked", "Remark")
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple, get_args
 
-from metabench.audit.figure import LEVELS, Note, PrintedFigure, counted, listed
+from metabench.audit.figure import LEVELS, Note, PrintedFigure, listed
 from metabench.audit.kinds import KINDS, UNKNOWN, kind_of
 from metabench.audit.names import key
 from metabench.audit.reading.captions import Caption, read_caption
@@ -14,6 +14,7 @@ from metabench.audit.reading.labels import measure_named
 from metabench.audit.reading.sources import Sheet, sheets
 from metabench.audit.tidy import read_tidy
 from metabench.core.errors import Advice, InputError, unknown
+from metabench.core.plurals import counted
 from metabench.data.spec import Scale
 from metabench.tables.numerals import JOIN, Mark, proven_marks
 

@@ -12,7 +12,6 @@ from metabench.audit.figure import (
     SUSPECT,
     PrintedFigure,
     Summary,
-    counted,
     first,
     grouped,
     levels,
@@ -21,6 +20,7 @@ from metabench.audit.figure import (
 from metabench.audit.kinds import UNKNOWN
 from metabench.audit.paper import Audit
 from metabench.audit.summaries import figure_of, spans
+from metabench.core.plurals import counted
 
 MANY_RUNS = 100
 

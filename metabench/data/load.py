@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from metabench.core.errors import InputError
+from metabench.core.plurals import counted
 from metabench.data.builtin import read_builtin
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
@@ -48,11 +49,6 @@ def read_source(spec: DatasetSpec, base: Path = Path()) -> Table:
         raise InputError(f"{spec.name} is a built-in dataset, not a file.")
     path = base / os.path.expanduser(spec.path)
     return read_table(path, header=spec.header, sheet=spec.sheet, decimal=spec.decimal)
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    """1 row, 2 rows."""
-    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
