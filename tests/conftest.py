@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from metabench.data.load import load
+from metabench.data.spec import DatasetSpec
+
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 
@@ -28,3 +31,14 @@ def shared():
     """The folder of reference data beside the repository."""
     need(SHARED.is_dir(), "the reference data in ../shared is absent")
     return SHARED
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Saves some content as a file, and loads that."""
+
+    def read(content, name="data.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return load(DatasetSpec(path=name, **options), tmp_path)
+
+    return read
