@@ -14,7 +14,7 @@ import pandas as pd
 from common import show
 
 from metabench.analysis import significance
-from metabench.analysis.compare import best_ranked
+from metabench.analysis.ranking import ranks_by_dataset
 from metabench.analysis.ties import TOLERANCE
 
 ALPHA = 0.05
@@ -36,13 +36,17 @@ def findings(values: np.ndarray, picked: bool) -> dict[str, float]:
     """Whether each family claims anything. For rank-sum, the share of the datasets on which it does."""
     means = pd.DataFrame(values.mean(axis=2)).rename(index=str, columns=str)
     names = means.columns.tolist()
-    question = significance.Question(best_ranked(means, TOLERANCE) if picked else names[0], picked, ALPHA)
+    ranks = pd.DataFrame(ranks_by_dataset(means.to_numpy(), TOLERANCE), means.index, names)
+    question = significance.Question(ranks.sum().idxmin() if picked else names[0], picked, ALPHA)
     tests = {
         (str(dataset), test["algorithm"]): test
         for dataset, runs in enumerate(values)
         for test in significance.rank_sums(dict(zip(names, runs, strict=True)), question)
     }
-    rows, tally = significance.over_datasets(means, question), significance.tally(means, tests, question)
+    rows, tally = (
+        significance.over_datasets(ranks, means, question),
+        significance.tally(ranks, tests, question),
+    )
     decided = {dataset for (dataset, _), test in tests.items() if test["outcome"] != "tie"}
 
     def rejects(table: str, column: str) -> bool:

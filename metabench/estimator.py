@@ -15,7 +15,7 @@ from metabench.algorithms.traits import traits_of
 from metabench.clustering.objectives import OBJECTIVES, Objective
 from metabench.clustering.task import ClusteringTask
 from metabench.clustering.user_objective import from_function
-from metabench.core.errors import InputError, unknown
+from metabench.core.errors import InputError, RunError, unknown
 from metabench.core.task import Budget
 from metabench.data.dataset import Dataset
 from metabench.experiment import sources
@@ -88,6 +88,8 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
         with isolated() if from_file else nullcontext():
             task = ClusteringTask(Dataset("X", "user", X), self._objective(automatic), slots, automatic)
             run = self._run(task, seed)
+            if not run.feasible:
+                raise RunError(f"every solution tried was degenerate under {task.objective.name}")
             used, self.labels_ = np.unique(task.labels(run.solution), return_inverse=True)
         self.cluster_centers_ = run.solution[used] if used[-1] < len(run.solution) else run.solution
         self.n_clusters_ = self._n_features_out = len(used)

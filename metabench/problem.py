@@ -15,6 +15,9 @@ from metabench.core.task import Budget
 Search = Callable[..., Any]
 """An algorithm: `search(problem, rng, *, parameters)`, which yields after each iteration."""
 
+Observer = Callable[[np.ndarray, np.ndarray], None]
+"""Receives each batch of evaluated solutions and their costs. It must copy what it keeps."""
+
 _MOST_IDLE = 100_000  # iterations without an evaluation, after which a budget in evaluations cannot end
 _LONGEST_ITERATION = 2_000_000  # and evaluations without an iteration, for a budget in iterations
 
@@ -72,6 +75,7 @@ class Problem:
         self._better = np.empty(max(budget.population, 1), np.int64)
         self._improved_at, self._improved_to = array("q"), array("d")
         self._marks: list[tuple[int, int]] = []
+        self._observer: Observer | None = None
 
     @property
     def evaluations(self) -> int:
@@ -177,6 +181,10 @@ class Problem:
             self._evaluations = int(self._limit)
             raise Spent
 
+    def observe(self, observer: Observer) -> None:
+        """Show every counted evaluation of a solution to `observer`, whichever method asked for it."""
+        self._observer = observer
+
     def _finish(self) -> None:
         """Called once the algorithm has ended."""
 
@@ -202,6 +210,8 @@ class Problem:
                 self._improved_at.append(self._evaluations + row + 1)
                 self._improved_to.append(values[row])
             self._best, self._best_value = rows[row].copy(), self._improved_to[-1]
+        if self._observer:
+            self._observer(rows, values)
         self._outside += outside
         self._evaluations += len(rows)
         if len(rows) < asked:
@@ -209,8 +219,17 @@ class Problem:
         return values
 
 
+def cost_inside_bounds(problem: Problem, solution: np.ndarray) -> float:
+    """Evaluate one solution on an unused problem. NaN if it lies outside the bounds."""
+    cost = problem.evaluate(solution.reshape(1, -1))[0]
+    return math.nan if problem.outside else float(cost)
+
+
 def solve(search: Search, problem: Problem, rng: np.random.Generator, /, **params: Any) -> np.ndarray:
-    """Run an algorithm until it ends or the budget does. Returns its best solution."""
+    """Run an algorithm until it ends or the budget does.
+
+    Returns its best solution, whose cost may be infinite.
+    """
     stride, idle, before = 1, 0, 0
     budget = problem._budget
     longest = _LONGEST_ITERATION + budget.population**2
@@ -237,7 +256,4 @@ def solve(search: Search, problem: Problem, rng: np.random.Generator, /, **param
                 f"{longest:,} evaluations passed without a yield; is it inside the loop?"
             ) from None
     problem._finish()
-    best = problem.best
-    if not math.isfinite(problem.best_value):
-        raise RunError(f"every solution tried was degenerate under {problem.objective}")
-    return best
+    return problem.best

@@ -124,6 +124,26 @@ def test_a_misprint_below_the_bound_that_also_breaks_its_summary_is_one_fault():
     ]
 
 
+WITH_K = "Dataset,Algorithm,Number of clusters,SSE\nIris,A,{},70.85 ± 5.3\n"
+
+
+@pytest.mark.parametrize(
+    ("table", "scale", "verdicts"),
+    [
+        (WITH_K.format("4.60 ± 0.49"), "none", []),
+        (WITH_K.format("3.00 ± 0.64"), "none", []),
+        (WITH_K.format("3.00 ± 0.00"), "none", ["impossible"]),
+        ('Dataset,Algorithm,Best\n"Thyroid (7200, 21)",A,20730.62', "none", []),
+        ('Dataset,Algorithm,Best\n"Thyroid (215, 5, 3)",A,20730.62', "none", ["impossible"]),
+        ("Dataset,Algorithm,Best,Mean\nWine,A,2.3707,2.4812", "none", []),
+        ("Dataset,Algorithm,Best,Mean\nWine,A,48.954,49.812", "none", ["suspect"]),
+        ("Dataset,Algorithm,Best\nBreast Cancer Wisconsin (Original),A,237.99", "minmax", []),
+    ],
+)
+def test_a_bound_applies_only_where_k_the_data_and_the_unit_are_established(table, scale, verdicts):
+    assert [fault[1] for fault in faults(table, runs=30, objective="sse", scale=scale)] == verdicts
+
+
 def test_z_scores_by_n_and_filled_rows_pass():
     by_n = 127.97643675 * np.sqrt(150 / 149)
     assert faults(HEADER + f"Iris,x,{by_n:.4f},,,", objective="distance_sum", scale="zscore") == []

@@ -8,7 +8,8 @@ from helpers import cli
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.api import check
-from metabench.experiment import sources
+from metabench.core.task import Budget
+from metabench.experiment import screen, sources
 
 ROOT = Path(__file__).parent.parent
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
@@ -72,3 +73,24 @@ def test_every_built_in_algorithm_passes_and_is_biased_only_if_its_equations_are
     findings = list(check.findings(sources.find(name), traits_of(ALGORITHMS[name])))
     assert [text for status, text in findings if status == "FAIL"] == []
     assert findings[-1].text.startswith("Origin bias") == (name in BIASED)
+
+
+def test_waste_through_evaluate_in_turn_is_seen(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(check, "SEEDS", 2)
+    (tmp_path / "mine.py").write_text(
+        "def search(problem, rng):\n    rows = problem.sample(rng, 20)\n    while True:\n"
+        "        yield problem.evaluate_in_turn(rows, lambda start, stop: None)\n"
+    )
+    assert not check.check([f"{tmp_path}/mine.py:search"])
+    assert "99% were of a solution that it had scored before" in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_modest_advantage_over_random_search_is_found(tmp_path):
+    """The authors' Harris hawks program scores each diving hawk again, which this imitates."""
+    (tmp_path / "mine.py").write_text(
+        "from metabench.algorithms import hho\ndef search(problem, rng):\n"
+        "    for _ in hho.search(problem, rng):\n        yield problem.charge(11)\n"
+    )
+    code, budget = sources.find("mine.py:search", tmp_path), Budget(20, evaluations=2000)
+    status, text = screen.against_random_search(code, screen.BOWLS, budget)
+    assert status == "ok" and "40 runs" in text

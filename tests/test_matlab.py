@@ -1,17 +1,22 @@
 """MATLAB code in Octave, as this field writes it."""
 
+import os
 import shutil
+import signal
+import subprocess
+import time
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
 from conftest import ROOT, need
-from helpers import cli
+from helpers import COMMAND, cli, experiment
 
 import metabench
 from metabench.algorithms.adapters import matlab_code, octave_process
 from metabench.api.check import check
+from metabench.api.report import report
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask
 from metabench.core.errors import InputError, RunError
@@ -262,3 +267,83 @@ def test_check_passes_the_example(capsys, monkeypatch):
     monkeypatch.setattr("metabench.api.check.SEEDS", 3)
     assert check([str(ROOT / "examples" / "MYALG.m")])
     assert "20.0 evaluations per iteration" in capsys.readouterr().out
+
+
+CASES = ROOT / "tests" / "fixtures" / "matlab"
+SCHEDULE = "for t = 1:MaxIter, for i = 1:N, fobj([t / MaxIter, rand, 1]); end, end"
+
+
+@pytest.mark.parametrize("budget", [{"evaluations": 200}, {"iterations": 50}])
+def test_a_loop_over_the_codes_own_runs_makes_one_run(run, budget):
+    text = (CASES / "repeats.m").read_text()
+    once = run(text, **budget)[1]
+    assert np.array_equal(run(text, params={"Run_no": 30}, **budget)[1], once)
+    helper = {"inner.m": HEAD + SCHEDULE}
+    for body in (
+        f"for k = 1:20\n{SCHEDULE}\nend",
+        f"for (r=1:5) % repeat\n{SCHEDULE}\nend",
+        "for k = 1:5, inner(N, MaxIter, lb, ub, dim, fobj); end",
+    ):
+        scored = run(HEAD + body, helpers=helper, **budget)[1]
+        assert scored[:, 0] == pytest.approx(np.arange(1, 51).repeat(4) / 50)
+
+
+def test_phases_that_carry_their_state_on_are_one_run(run):
+    body = (
+        "x = [0 1 1];\nfor phase = 1:2\nfor t = 1:MaxIter, for i = 1:N, x(1) += 0.01; fobj(x); end, end\nend"
+    )
+    problem, scored = run(HEAD + body, iterations=5)
+    assert problem.evaluations == 40 and scored[-1, 0] == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize("budget", [{"evaluations": 201}, {"iterations": 50}])
+def test_a_max_iter_that_counts_evaluations_gets_the_whole_budget(run, budget):
+    assert run((CASES / "counts_fes.m").read_text(), **budget)[0].evaluations == 201
+
+
+def test_code_that_cannot_keep_to_row_bounds_is_marked(tmp_path):
+    done = experiment(tmp_path, algorithms=[str(CASES / "scalar_or.m"), "de"], evaluations=800)
+    page = report(done.folder, show=False).read_text()
+    assert (
+        "scalar_or spent over a quarter of the evaluations outside the bounds" in page and "de⊘" not in page
+    )
+
+
+def test_a_helper_on_an_added_path_is_not_served_stale(tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study" / "ALG.m").write_text(
+        HEAD + f"addpath('{tmp_path}'); fobj(repmat(lb, rows_of(), 1));"
+    )
+    for size in (3, 6):
+        (tmp_path / "rows_of.m").write_text(f"function n = rows_of()\nn = {size};")
+        assert experiment(tmp_path / "study", algorithms=["ALG.m"]).runs["evaluations"].tolist() == [size] * 3
+
+
+def test_an_old_octave_is_refused(run, tmp_path, monkeypatch):
+    (tmp_path / "octave-cli").write_text("#!/bin/sh\necho 'GNU Octave, version 6.4.0'")
+    (tmp_path / "octave-cli").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match=r"7 or newer.*version 6\.4\.0"):
+        run(HEAD + LOOP)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_command_leaves_no_copy_of_the_code(tmp_path, stop):
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "ALG.m").write_text(HEAD + f"if MaxIter > 999, dlmwrite('{tmp_path}/begun', 1); end\n" + LOOP)
+    (tmp_path / "c.yaml").write_text("iterations: 99999\ndatasets: iris\nalgorithms: ALG.m")
+    process = subprocess.Popen(
+        [*COMMAND, "run", "c.yaml", "--jobs", "1"],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path / "tmp")},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not (tmp_path / "begun").exists() and process.poll() is None:
+        time.sleep(0.02)
+    assert list(tmp_path.glob("tmp/*/ALG.m"))
+    process.send_signal(stop)
+    process.wait()
+    deadline = time.monotonic() + 10
+    while list(tmp_path.glob("tmp/metabench-*")) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert not list(tmp_path.glob("tmp/metabench-*"))

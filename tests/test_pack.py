@@ -1,14 +1,16 @@
 """`metabench pack` and `metabench verify`."""
 
-import io
-import json
+import os
 import shutil
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import need
 from helpers import experiment
+from packs import members, verdict
+from scipy.io import savemat
 
 import metabench
 from metabench.core.compiler_cache import cache_folder
@@ -38,22 +40,6 @@ def home(tmp_path_factory):
     return home
 
 
-def members(path):
-    with zipfile.ZipFile(path) as packed:
-        return {name: packed.read(name) for name in packed.namelist()}
-
-
-def forged(home, path, **edits):
-    """A pack whose list of checksums agrees with the edits."""
-    files = members(home / "data.zip")
-    del files[archive.CONTENTS]
-    for ending, edit in edits.items():
-        (name,) = (name for name in files if name.rpartition(".")[0].endswith(f"/{ending}"))
-        files[name] = edit(files[name])
-    archive.write(path, files)
-    return path
-
-
 def test_users_data_goes_in_only_when_asked(home):
     without, with_data = members(home / "pack.zip"), members(home / "data.zip")
     assert {
@@ -77,7 +63,7 @@ def test_a_pack_verifies_from_any_folder(home, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(cache_folder().parent))
     assert metabench.verify(shutil.copy(home / "pack.zip", tmp_path), jobs=1)
     said = capsys.readouterr().out
-    assert said.startswith("This runs the code in the pack") and "Not checked: secret" in said
+    assert said.startswith("This runs the code in the pack") and "Not checked: the runs on secret" in said
     assert "search: 5 of 5 runs repeat" in said and "kmeans: 5 of 5" in said
 
 
@@ -90,39 +76,16 @@ def test_the_config_of_a_pack_makes_the_same_runs(home, tmp_path):
 @pytest.mark.parametrize("name", ["lib/sizes.py", "results/runs.csv", "src/numpy.py"])
 def test_an_altered_or_added_file_is_found_before_any_code_runs(home, tmp_path, capsys, name):
     with zipfile.ZipFile(tmp_path / "altered.zip", "w") as packed:
+        packed.writestr(archive.CONTENTS, zipfile.Path(home / "pack.zip", archive.CONTENTS).read_bytes())
         for member, content in (members(home / "pack.zip") | {name: b"raise SystemExit"}).items():
             packed.writestr(member, content)
     assert not metabench.verify(tmp_path / "altered.zip") and name in capsys.readouterr().out
 
 
 def test_altered_code_is_found_though_the_checksums_were_made_again(home, tmp_path, capsys):
-    assert not metabench.verify(forged(home, tmp_path / "p.zip", mine=lambda code: code + b"# edited\n"))
-    assert "altered since the runs of search" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize(
-    ("factor", "cpu", "holds", "finding"),
-    [
-        (1.0001, None, False, "differs"),
-        (1.0001, "other", True, "agree in"),
-        (0.1, "other", False, "differ in"),
-    ],
-)
-def test_other_values_pass_only_on_another_platform_and_in_distribution(
-    home, tmp_path, capsys, factor, cpu, holds, finding
-):
-    def runs(content):
-        table = pd.read_csv(io.BytesIO(content))
-        table.loc[table["algorithm"] == "search", "value"] *= factor
-        return table.to_csv(index=False).encode()
-
-    def manifest(content):
-        about = json.loads(content)
-        about["machine"]["cpu"] = cpu or about["machine"]["cpu"]
-        return json.dumps(about).encode()
-
-    assert metabench.verify(forged(home, tmp_path / "p.zip", runs=runs, manifest=manifest), jobs=1) == holds
-    assert finding in capsys.readouterr().out
+    files = members(home / "data.zip")
+    files["src/mine.py"] += b"# edited\n"
+    assert "altered since the runs of search" in verdict(files, tmp_path / "p.zip", capsys)
 
 
 @pytest.mark.parametrize("name", ["../out.txt", "a/../../out.txt", "/out.txt", "..\\out.txt", "C:out.txt"])
@@ -173,3 +136,82 @@ def test_files_that_the_code_reads_keep_their_places(tmp_path, monkeypatch, caps
     assert "input/shift.txt" not in members(metabench.pack(folder, out=tmp_path / "p.zip"))
     assert "reads shift.txt, which the pack does not hold" in capsys.readouterr().err
     assert metabench.verify(metabench.pack(folder, out=tmp_path / "p.zip", with_data=True), jobs=1)
+
+
+def test_runs_come_from_the_store_and_not_from_an_edited_table(tmp_path):
+    done = experiment(tmp_path)
+    table = (done.folder / "runs.csv").read_bytes()
+    (done.folder / "runs.csv").write_bytes(b"".join(table.splitlines(keepends=True)[:2]))
+    assert members(metabench.pack(done.folder, out=tmp_path / "p.zip"))["results/runs.csv"] == table
+    next(done.folder.glob("store/*")).unlink()
+    with pytest.raises(metabench.InputError, match="does not hold them all"):
+        metabench.pack(done.folder, out=tmp_path / "p.zip")
+
+
+def test_data_that_matlab_code_loads_goes_in_only_when_asked_and_other_files_never(tmp_path, capsys):
+    need(shutil.which("octave-cli"), "Octave is not installed")
+    (tmp_path / "ALG.m").write_text(
+        "function score = ALG(N, MaxIter, lb, ub, dim, fobj)\nload weights\nxlabel('score'); table = 1;\n"
+        "for t = 1:MaxIter, X = lb + w * rand(N, dim) .* (ub - lb); score = fobj(X); end\nsave('X.mat', 'X');"
+    )
+    for name in ("weights", "X", "score"):
+        savemat(tmp_path / f"{name}.mat", {"w": 0.5})
+    (tmp_path / "table.m").write_text("salaries = [1 2 3];")
+    folder = experiment(tmp_path, algorithms=["ALG.m"]).folder
+    for with_data, held, outcome in ((False, set(), "Partly"), (True, {"weights.mat"}, "Verified")):
+        files = members(metabench.pack(folder, out=tmp_path / "p.zip", with_data=with_data))
+        assert {name for name in files if name.endswith((".mat", ".m"))} == {"ALG.m", *held}
+        assert verdict(files, tmp_path / "p.zip", capsys).startswith(outcome)
+    assert b"Octave " in files["requirements.txt"] and b"octave==" not in files["requirements.txt"]
+
+
+def test_no_program_or_cache_is_packed_but_the_users_own_script_is(tmp_path, monkeypatch, capsys):
+    home = tmp_path / "project"
+    texts = {
+        "tools/bin/solver": "#!/bin/sh\necho 2",
+        "project/env/conda-meta/history": "",
+        "project/env/bin/other": "#!/bin/sh\necho 1",
+        ".cache/fonts.json": "1",
+        "project/size.sh": "#!/bin/sh\necho 3",
+        "project/mine.py": "import subprocess\nimport matplotlib.font_manager\ndef search(problem, rng):\n"
+        f"    programs = [{str(tmp_path / 'tools/bin/solver')!r}, {str(home / 'env/bin/other')!r}, "
+        "'./size.sh']\n"
+        f"    count = int(open({str(tmp_path / '.cache/fonts.json')!r}).read())\n"
+        "    count += sum(int(subprocess.check_output([program])) for program in programs)\n"
+        "    yield problem.evaluate(problem.sample(rng, count))\n",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.chdir(home)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'tools/bin'}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("MPLCONFIGDIR", str(home / "mpl"))
+    experiment(home, "first", algorithms=["mine.py:search"], runs=1)  # it writes the cache of fonts
+    folder = experiment(home, algorithms=["mine.py:search"], runs=1).folder
+    files = members(metabench.pack(folder, out=tmp_path / "p.zip", with_data=True))
+    ours = {"README.md", "config.yaml", "requirements.txt"}
+    assert {name for name in files if not name.startswith("results/")} == {*ours, "mine.py", "size.sh"}
+    assert metabench.verify(tmp_path / "p.zip", jobs=1) and capsys.readouterr().out.endswith("Verified.\n")
+
+
+@pytest.mark.parametrize("place", ["a/b/c/study/input/w.txt", "a/b/c/w.txt", "far/w.txt"])
+def test_an_absolute_path_among_the_parameters_points_into_the_pack(tmp_path, capsys, place):
+    home, weights = tmp_path / "a/b/c/study", tmp_path / place
+    for folder in (home, weights.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    weights.write_text("4")
+    (home / "mine.py").write_text(
+        "def search(problem, rng, *, file: str):\n"
+        "    yield problem.evaluate(problem.sample(rng, int(open(file).read())))\n"
+    )
+    folder = experiment(
+        home, algorithms=[{"name": "mine.py:search", "params": {"file": str(weights)}}]
+    ).folder
+    packs = [
+        members(metabench.pack(folder, out=tmp_path / "p.zip", with_data=data)) for data in (True, False)
+    ]
+    weights.unlink()
+    assert not any(str(tmp_path).encode() in content for content in packs[0].values())
+    assert verdict(packs[0], tmp_path / "p.zip", capsys) == "Verified."
+    assert verdict(packs[1], tmp_path / "p.zip", capsys).startswith("Partly verified")

@@ -145,7 +145,7 @@ painting.paint = lambda drawing: here.append(1) or paint(drawing)
 data = {"ranks": np.arange(1.0, 4), "key": list(looks({n: n for n in "abc"}).values()), "bars": []}
 if sys.argv[1] == "broken":
     sys.executable = sys.argv[0]
-pictures, _ = painting.pictures({n: Drawing(n, "", "critical_difference", data) for n in "ab"}, Path())
+pictures, _ = painting.pictures({n: Drawing(n, "", "critical_difference", data) for n in "ab"}, Path(), "")
 print(len(here), pictures["a"] == pictures["b"])
 """
 

@@ -341,7 +341,7 @@ def test_results_that_cannot_be_joined_are_refused(save, here):
     write_experiment(here / "a", made_runs(), datasets=[{"name": "iris", "checksum": "1", "k": 3}])
     write_experiment(here / "b", made_runs(), datasets=[{"name": "iris", "checksum": "2", "k": 3}])
     write_experiment(here / "two", made_runs(objectives=["sse", "db"]))
-    assert "other points, scaling or k" in refusal("a b")
+    assert "differ in this: points or scaling" in refusal("a b")
     assert "`--objectives sse`" in refusal(f"two {save('m.csv', 'dataset,mine | iris,1')}")
     assert compared("two", "m.csv", objectives=["db"]).summary["objective"].tolist() == ["db"] * 10
     assert "no problem or algorithm in common" in refusal(f"a {save('m.csv', 'dataset,mine | lily,1')}")

@@ -190,7 +190,7 @@ def test_an_infinite_value_ranks_last_and_an_empty_one_is_counted_out():
     assert found.summary["runs"][:3].tolist() == [8, 7, 8]
     assert found.summary.loc[0, ["worst", "mean"]].tolist() == [np.inf, np.inf]
     assert found.omnibus.empty
-    assert [note.split(",")[0] for note in found.notes["sse"][:2]] == ["No value", "Infinite value"]
+    assert [note[:15] for note in found.notes["sse"][:2]] == ["No value, so le", "No finite value"]
 
 
 def test_marks_reach_the_groups_and_datasets_they_belong_to():

@@ -1,6 +1,7 @@
 """`metabench tune`."""
 
 import pytest
+from packs import members, verdict
 
 import metabench
 from metabench.experiment.config import read_config
@@ -79,3 +80,20 @@ def test_what_cannot_be_tuned_is_refused_before_any_run(home, old, new, options,
     with pytest.raises(metabench.InputError, match=message):
         tune(**options)
     assert not (home / "results").exists()
+
+
+def test_the_untuned_setting_is_tried_outside_the_range_and_a_pack_tells_of_the_tuning(home, capsys):
+    (home / "study.yaml").write_text(
+        "runs: 2\nevaluations: 200\npopulation: 10\ndatasets: [iris, wine]\n"
+        "algorithms: [{name: de, tune: {f: [1.5, 2.0]}}, gwo]\n"
+    )
+    trials = tune(train=["iris"], trials=3, jobs=1)
+    assert trials["params.f"][0] == 0.5 and trials["params.f"][1:].between(1.5, 2).all()
+    done = metabench.run(home / "tuned/study.yaml", out=home / "out", jobs=1, report=False)
+    files = members(metabench.pack(done.folder, out=home / "p.zip"))
+    sentence = b"de were tuned on iris, in 3 trials of 2 runs on each, over these ranges: f from 1.5 to 2."
+    assert all(
+        sentence in files[name] for name in ("README.md", "results/methods.tex", "results/report.html")
+    )
+    assert files["results/trials.csv"] == (home / "results/study-tuning/trials.csv").read_bytes()
+    assert verdict(files, home / "p.zip", capsys) == "Verified."

@@ -8,20 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabench.analysis import ranking, significance
+from metabench.analysis import significance
 from metabench.analysis.choices import choose, find_control, find_measure
-from metabench.analysis.measures import directions
+from metabench.analysis.measures import SCORES, directions, is_ours
 from metabench.analysis.roles import with_our_names
 from metabench.analysis.significance import Question, Rows
 from metabench.analysis.summary import CELL, MARKS, Samples, samples, summarise
 from metabench.analysis.ties import TOLERANCE
 from metabench.core.errors import InputError
+from metabench.core.limits import MAX_ALGORITHMS
 
 ALL = "all"
 """The group that holds every dataset."""
-
-MAX_ALGORITHMS = 500
-"""The table of all pairs grows with the square of this."""
 
 COLUMNS = {
     "ranks": "group algorithm mean_rank aligned_rank quade_rank datasets critical_difference",
@@ -136,28 +134,31 @@ def compare_runs(
     control = None if control is None else find_control(runs, control)
     ways = directions(runs, measure, maximise)
     runs = runs.assign(**{mark: runs[mark].eq(True) if mark in runs else False for mark in MARKS})
+    runs = _with_infeasible_last(runs, measure, ways)
     summary = summarise(runs, measure, ways, tolerance)
     costs = _independent_costs(samples(runs, measure), summary["identical"], ways)
 
     rows: Rows = defaultdict(list)
     questions, notes = {}, {}
     for objective, cells in summary.groupby("objective", sort=False):
-        notes[objective] = _empty_runs(runs[runs["objective"] == objective], measure)
+        own_runs = runs[runs["objective"] == objective]
+        notes[objective] = _empty_runs(own_runs, measure) + _infeasible_runs(cells)
         if ways[objective] is None:
             notes[objective].append(
                 f"Neither a higher nor a lower {measure} is better, so it is summarised and not ranked."
             )
-        elif cells["mean"].notna().any():
-            means = -_means(cells) if ways[objective] else _means(cells)
-            picked = control not in means.columns
-            chosen = best_ranked(means, tolerance) if control is None or picked else control
+        elif cells["rank"].notna().any():
+            ranks, same_as = _table(cells, "rank"), duplicates(own_runs)
+            picked = control not in ranks.columns
+            chosen = _best_ranked(_distinct(ranks, same_as)) if control is None or picked else control
             questions[objective] = Question(chosen, picked, alpha, tolerance)
             if picked and control is not None:
                 notes[objective].append(
                     f"The control, {control}, has no results here, so another takes its place."
                 )
-            notes[objective] += _uneven(cells, means)
-            notes[objective] += _add_tests(rows, cells, means, costs, questions[objective])
+            means = _table(cells, "mean").reindex_like(ranks) * (-1 if ways[objective] else 1)
+            notes[objective] += _uneven(cells, ranks)
+            notes[objective] += _add_tests(rows, cells, ranks, means, costs, same_as, questions[objective])
     frames = {
         name: pd.DataFrame(rows[name], columns=["objective", *columns.split(), *MARKS])
         for name, columns in COLUMNS.items()
@@ -184,31 +185,64 @@ def _independent_costs(values: Samples, identical: pd.Series, ways: dict[str, bo
     return costs
 
 
+def _with_infeasible_last(runs: pd.DataFrame, measure: str, ways: dict[str, bool | None]) -> pd.DataFrame:
+    """A run that found nothing feasible has no scores. Give it the worst, so that it is not left out."""
+    if "feasible" not in runs or not is_ours(runs) or measure not in SCORES:
+        return runs
+    worst = runs["objective"].map(
+        {name: -np.inf if way else np.inf for name, way in ways.items() if way is not None}
+    )
+    others_have_it = runs.groupby(["objective", "dataset"])[measure].transform("count") > 0
+    unscored = runs["feasible"].eq(False) & others_have_it
+    return runs.assign(**{measure: runs[measure].mask(unscored, worst.astype(float))})
+
+
+def _which_runs(count: int, total: int, rows: pd.DataFrame) -> str:
+    algorithms, datasets = listing(rows["algorithm"].unique()), listing(rows["dataset"].unique())
+    return f"{count} of {total} runs ({algorithms} on {datasets})"
+
+
 def _empty_runs(runs: pd.DataFrame, measure: str) -> list[str]:
-    notes = []
-    for which, what in (
-        (runs[measure].isna(), f"No {measure}, so left out"),
-        (np.isinf(runs[measure].to_numpy(dtype=float)), f"Infinite {measure}, so an infinite mean"),
-    ):
-        if which.any():
-            found = runs[which]
-            names, places = listing(found["algorithm"].unique()), listing(found["dataset"].unique())
-            notes.append(f"{what}: {len(found)} of {len(runs)} runs ({names} on {places}).")
-    return notes
+    empty = runs[runs[measure].isna()]
+    return [f"No {measure}, so left out: {_which_runs(len(empty), len(runs), empty)}."] if len(empty) else []
 
 
-def _means(cells: pd.DataFrame) -> pd.DataFrame:
+def _infeasible_runs(cells: pd.DataFrame) -> list[str]:
+    affected = cells[cells["feasible"] < 1]
+    if affected.empty:
+        return []
+    count = round((affected["runs"] * (1 - affected["feasible"])).sum())
+    return [
+        f"No finite value was found in {_which_runs(count, cells['runs'].sum(), affected)}. These infeasible "
+        "runs are the worst results: algorithms are ranked first by their fraction of feasible runs, and "
+        "then "
+        "by the mean of those."
+    ]
+
+
+def duplicates(runs: pd.DataFrame) -> dict[str, str]:
+    """Return, for each problem that is another one under a second name, that other's name."""
+    if "same_as" not in runs:
+        return {}
+    named = runs[runs["same_as"].fillna("") != ""]
+    return dict(zip(named["dataset"], named["same_as"], strict=True))
+
+
+def _distinct(table: pd.DataFrame, same_as: dict[str, str]) -> pd.DataFrame:
+    """Keep the first row of each problem that appears under several names."""
+    return table[~table.index.map(lambda name: same_as.get(name, name)).duplicated()]
+
+
+def _table(cells: pd.DataFrame, column: str) -> pd.DataFrame:
     """Datasets by algorithms, without those that have no value at all."""
-    means = cells.pivot(index="dataset", columns="algorithm", values="mean")
-    means = means.loc[cells["dataset"].unique(), cells["algorithm"].unique()]
-    return means.dropna(how="all").dropna(how="all", axis="columns")
+    table = cells.pivot(index="dataset", columns="algorithm", values=column)
+    table = table.loc[cells["dataset"].unique(), cells["algorithm"].unique()]
+    return table.dropna(how="all").dropna(how="all", axis="columns")
 
 
-def best_ranked(means: pd.DataFrame, tolerance: float) -> str:
-    complete = means.dropna()
-    if complete.empty:
-        return means.count().idxmax()
-    return means.columns[ranking.ranks_by_dataset(complete.to_numpy(), tolerance).sum(axis=0).argmin()]
+def _best_ranked(ranks: pd.DataFrame) -> str:
+    complete = ranks.dropna()
+    return ranks.count().idxmax() if complete.empty else complete.sum().idxmin()
 
 
 def _uneven(cells: pd.DataFrame, means: pd.DataFrame) -> list[str]:
@@ -229,7 +263,13 @@ def _uneven(cells: pd.DataFrame, means: pd.DataFrame) -> list[str]:
 
 
 def _add_tests(
-    rows: Rows, cells: pd.DataFrame, means: pd.DataFrame, costs: Samples, question: Question
+    rows: Rows,
+    cells: pd.DataFrame,
+    ranks: pd.DataFrame,
+    means: pd.DataFrame,
+    costs: Samples,
+    same_as: dict[str, str],
+    question: Question,
 ) -> list[str]:
     """Add one objective's tests to `rows`, and return the reasons for those that did not run."""
     if means.shape[1] == 1:
@@ -254,15 +294,22 @@ def _add_tests(
     if tested and all(test["outcome"] == "tie" for test in tested.values()):
         notes += significance.too_few_runs(int(cells["runs"].max()), names, question)
 
-    complete = means.dropna()
+    complete = ranks.dropna()
     groups = cells.groupby("dataset")["group"].first()[complete.index]
     tables = {name: complete[groups == name] for name in groups.unique() if name not in (ALL, "")}
-    for group, table in {**tables, ALL: complete}.items():
+    tables = {name: _distinct(table, same_as) for name, table in (tables | {ALL: complete}).items()}
+    for group, table in tables.items():
         if len(table):
-            found = significance.over_datasets(table, question)
+            found = significance.over_datasets(table, means.loc[table.index], question)
             found["win_tie_loss"] = significance.tally(table, tested, question)
             add(found, table.index, group=group)
-    return notes + _skipped(complete, [name for name, table in tables.items() if len(table) == 1])
+    if len(repeated := complete.index.difference(tables[ALL].index, sort=False)):
+        notes.append(
+            f"The ranks and tests over all problems count each problem once, so they leave out these second "
+            f"copies: {listing(repeated)}."
+        )
+    lone_groups = [name for name, table in tables.items() if len(table) == 1 and name != ALL]
+    return notes + _skipped(means.loc[tables[ALL].index], lone_groups)
 
 
 def _skipped(table: pd.DataFrame, lone_groups: list[str]) -> list[str]:
@@ -273,8 +320,9 @@ def _skipped(table: pd.DataFrame, lone_groups: list[str]) -> list[str]:
         notes.append(f"A group of one dataset has no tests over datasets: {listing(lone_groups)}.")
     if table.shape[1] == 2:
         notes.append("Friedman and Holm are for three or more algorithms; for two, signed-rank is the test.")
-    elif np.isinf(table.to_numpy()).any():
+    if len(infinite := table.index[~np.isfinite(table).all(axis="columns")]):
         notes.append(
-            "Aligned ranks and Quade need finite means, so a group with an infinite one has neither."
+            f"The signed-rank, aligned ranks and Quade tests need finite means, so they leave out "
+            f"{listing(infinite)}."
         )
     return notes

@@ -62,6 +62,8 @@ def first_hits(runs: Sequence[Run], best: float, *, absolute: bool = False) -> n
     `best` is the record or the lowest value found. A function's targets are `absolute`, and so are those
     above a best of 0, of which there are no shares.
     """
+    if np.isinf(best):  # no run found a feasible solution
+        return np.full(len(runs) * len(TARGETS), np.inf)
     targets = best + (ABSOLUTE_TARGETS if absolute or best == 0 else abs(best) * TARGETS)
     hits = [np.append(run.improved_at, np.inf)[(-run.improved_to).searchsorted(-targets)] for run in runs]
     return np.concatenate(hits)

@@ -9,18 +9,31 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis import convergence
+from metabench.analysis.identity import definitions, with_duplicates_marked
 from metabench.analysis.results import MANIFEST, RUNS, read_manifest
+from metabench.analysis.summary import CELL
 from metabench.core.files import csv_bytes, publish, safe_name
 from metabench.experiment import store
 from metabench.experiment.cells import Run
 
 _FIRST = ["objective", "dataset", "group", "algorithm", "run", "seed", "value", "evaluations", "seconds"]
-_LAST = ["read_points", "budget_spent", "best_known", "lower_bound", "uses_labels", "stand_in"]
+_LAST = [
+    "feasible",
+    "out_of_bounds",
+    "read_points",
+    "budget_spent",
+    "best_known",
+    "lower_bound",
+    "uses_labels",
+    "stand_in",
+]
 
 
 def _along(run: Run, values: np.ndarray) -> dict[str, float]:
     """Statistics of one run's curve, from where it becomes finite."""
     values = values[np.isfinite(values)]
+    if not values.size:
+        return {"first_value": np.inf, "curve_start": np.inf, "curve_mean": np.inf, "curve_std": np.nan}
     with np.errstate(over="ignore", invalid="ignore"):
         spread = values.std(ddof=1) if len(values) > 1 else np.nan
         curve = {"curve_start": values[0], "curve_mean": values.mean(), "curve_std": spread}
@@ -29,6 +42,9 @@ def _along(run: Run, values: np.ndarray) -> dict[str, float]:
 
 def _solutions(best: dict[str, Run], dataset: dict[str, Any] | None) -> dict[str, pd.DataFrame]:
     """Of each algorithm's best run: a function's lowest place, or a dataset's centres and labels."""
+    best = {algorithm: run for algorithm, run in best.items() if run.feasible and run.solution.size}
+    if not best:
+        return {}
     places = np.concatenate([run.solution for run in best.values()])
     if dataset is None:
         coordinates = pd.DataFrame(places, columns=[f"x{n + 1}" for n in range(places.shape[1])])
@@ -51,6 +67,18 @@ def _grid(config: dict[str, Any], cells: list[dict[str, Any]]) -> np.ndarray:
     return convergence.evaluation_grid(evaluations, min(cell["population"] for cell in cells))
 
 
+def stored_runs(folder: Path, manifest: dict[str, Any], cell: dict[str, Any]) -> list[Run]:
+    """Read the runs of one of the manifest's cells, without those that it lists as missing."""
+    left_out = {
+        number
+        for entry in manifest.get("missing") or []
+        if all(entry.get(name) == cell[name] for name in CELL)
+        for number in entry.get("numbers", [])
+    }
+    numbers = [number for number in range(1, manifest["config"]["runs"] + 1) if number not in left_out]
+    return [run for number in numbers if (run := store.read(folder, cell["key"], number))]
+
+
 def files_from_store(folder: Path, manifest: dict[str, Any]) -> dict[str, bytes]:
     config, datasets = manifest["config"], {dataset["name"]: dataset for dataset in manifest["datasets"]}
     cells = defaultdict(list)
@@ -62,8 +90,7 @@ def files_from_store(folder: Path, manifest: dict[str, Any]) -> dict[str, bytes]
         objective, name = task["objective"], task["dataset"]
         stored = {}
         for cell in cells[objective, name]:
-            read = (store.read(folder, cell["key"], number) for number in range(1, config["runs"] + 1))
-            if found := [run for run in read if run]:
+            if found := stored_runs(folder, manifest, cell):
                 stored[cell["algorithm"]] = found
         if not stored:
             continue
@@ -78,7 +105,10 @@ def files_from_store(folder: Path, manifest: dict[str, Any]) -> dict[str, bytes]
             hits[objective, algorithm].append(
                 convergence.first_hits(runs, lowest, absolute=name not in datasets)
             )
-            rows += [run.row | _along(run, curve[2]) | task for run, curve in zip(runs, curves, strict=True)]
+            rows += [
+                run.row | {"feasible": run.feasible} | _along(run, curve[2]) | task
+                for run, curve in zip(runs, curves, strict=True)
+            ]
         tables = {"convergence": pd.concat(summaries, names=["algorithm"]).reset_index(0)}
         for kind, table in (tables | _solutions(best, datasets.get(name))).items():
             files[f"{kind}/{safe_name(objective)}/{safe_name(name)}.csv"] = csv_bytes(table)
@@ -91,6 +121,7 @@ def files_from_store(folder: Path, manifest: dict[str, Any]) -> dict[str, bytes]
     middle = [column for column in table if column not in (*_FIRST, *_LAST)]
     table = table.reindex(columns=[*_FIRST, *middle, *(column for column in _LAST if column in table)])
     counts = table.columns.intersection(["k", "scored_points"])  # whole, though a function's row has none
+    table = with_duplicates_marked(table, definitions(manifest))
     files[RUNS] = csv_bytes(table.astype(dict.fromkeys(counts, "Int64")))
     return files
 

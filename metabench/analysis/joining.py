@@ -9,6 +9,7 @@ import pandas as pd
 
 from metabench.analysis.choices import OUTCOMES, find_measure, is_cost, matches, spelling
 from metabench.analysis.compare import ALL, listing
+from metabench.analysis.identity import Definitions, definitions, differences, with_duplicates_marked
 from metabench.analysis.layouts import FLAGS
 from metabench.analysis.measures import COST, RISING, describe, directions, is_ours, squashed
 from metabench.analysis.results import MANIFEST_LISTS, Results
@@ -17,7 +18,7 @@ from metabench.clustering.records import BEATEN, REACHED
 from metabench.core.errors import Advice, InputError
 
 _PROBLEM = ["objective", "dataset"]
-_SHARES = ("accuracy", "ari", "fmeasure", "nmi", "purity", "ri")
+_SHARES = ("accuracy", "ari", "fmeasure", "hubert", "mirkin", "nmi", "purity", "ri", "sil2", "silhouette")
 
 
 def join(
@@ -25,8 +26,9 @@ def join(
 ) -> Results:
     """Our experiments come first, so that their spellings, groups and records hold for all."""
     parts = sorted(parts, key=lambda part: not part.manifest)
-    _check_same_data(parts)
+    problems = _shared_definitions(parts)
     tables = _one_measure(parts, measure, maximise)
+    notes = _error_rates_as_percent(tables, parts) if squashed(measure) == "error" else []
     for column in (*CELL, "group"):
         _spell_alike(tables, parts, column)
     known = pd.concat(runs[_PROBLEM] for runs in tables).drop_duplicates().query("objective != 'value'")
@@ -37,7 +39,6 @@ def join(
     _check_related(tables, parts)
 
     runs = tables[0]
-    notes: list[str] = []
     for theirs, part in zip(tables[1:], parts[1:], strict=True):
         theirs, told = _keep_apart(runs, theirs, part)
         if not part.manifest:
@@ -48,20 +49,25 @@ def join(
     runs["group"] = runs["group"].fillna(ALL)
     for column in runs.columns.intersection(FLAGS):
         runs[column] = runs[column].eq(True)
-    return Results(name, runs, _manifest(parts, notes), None)
+    return Results(name, with_duplicates_marked(runs, problems), _manifest(parts, notes), None)
 
 
-def _check_same_data(parts: Sequence[Results]) -> None:
-    seen: dict[str, tuple[Results, Any]] = {}
+def _shared_definitions(parts: Sequence[Results]) -> Definitions:
+    """Return the definitions of all parts' problems. One name for two different problems is refused."""
+    problems: Definitions = {}
+    sources: dict[tuple[str, str], Results] = {}
     for part in parts:
-        for dataset in part.manifest.get("datasets") or []:
-            problem = (dataset.get("checksum"), dataset.get("k"))
-            first, theirs = seen.setdefault(dataset["name"], (part, problem))
-            if problem != theirs:
+        for problem, definition in definitions(part.manifest).items():
+            first = sources.setdefault(problem, part)
+            if differing := differences(problems.setdefault(problem, definition), definition):
+                objective, dataset = problem
                 raise InputError(
-                    f"{first.source} and {part.source} both have a dataset '{dataset['name']}', but with "
-                    "other points, scaling or k, so their values cannot be compared."
+                    f"{first.source} and {part.source} both have '{dataset}' under the objective "
+                    f"{objective}, "
+                    f"but its values cannot be compared, since they differ in this: {listing(differing)}. "
+                    "Run both with the same settings, or give one of them another `label`."
                 )
+    return problems
 
 
 def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) -> list[pd.DataFrame]:
@@ -97,6 +103,29 @@ def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) 
             if 1.5 < runs[target].max() <= 100:  # percentages beside shares
                 runs[target] /= 100
     return tables
+
+
+def _error_rates_as_percent(tables: list[pd.DataFrame], parts: Sequence[Results]) -> list[str]:
+    """Our error rate is a percentage. Convert another program's fractions, and return a note on each."""
+    if not is_ours(parts[0].runs) or "error" not in tables[0]:
+        return []
+    notes = []
+    for runs, part in zip(tables, parts, strict=True):
+        says_percent = "%" in find_measure(part.runs, "error")
+        if is_ours(part.runs) or says_percent or not 0 < runs["error"].max() <= 1:
+            continue
+        if tables[0]["error"].max() <= 1:
+            raise InputError(
+                f"The error rates in {part.source} could be fractions or percentages, and ours are "
+                "percentages. Give them in percent, in a column called 'error %'."
+            )
+        runs["error"] *= 100
+        notes.append(
+            f"The error rates in {part.name} are all at most 1, so they were read as fractions and "
+            "multiplied "
+            "by 100. If they are percentages, call their column 'error %'."
+        )
+    return notes
 
 
 def _is_plain(name: str) -> bool:

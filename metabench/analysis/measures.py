@@ -42,7 +42,7 @@ _OURS = {
         for name in ("value", "first_value", "curve_start", "curve_mean", "curve_std")
     },
 }
-_NEITHER = {"k", "scored_points", "best_known", "lower_bound", "budget_spent"}
+_NEITHER = {"k", "scored_points", "best_known", "lower_bound", "budget_spent", "out_of_bounds"}
 
 COST = "cost"
 """The `indicator` of a value that was minimised, whatever its objective is called."""

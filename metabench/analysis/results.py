@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import pandas as pd
 
 from metabench.analysis.choices import matches
 from metabench.analysis.compare import listing
+from metabench.analysis.identity import definitions, with_duplicates_marked
 from metabench.analysis.layouts import FLAGS, NUMBERS, is_place
 from metabench.analysis.measures import COST, GAIN, squashed
 from metabench.analysis.roles import check_roles
@@ -46,6 +47,8 @@ class Results:
     """The folder or file that was read."""
     all_datasets: bool = True
     """False if some were chosen, so that the experiment's figures over all its datasets do not apply."""
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    """If these are a subset of the results, the algorithms, datasets and objectives that were not chosen."""
 
     @property
     def titles(self) -> dict[str, str]:
@@ -65,7 +68,9 @@ class Results:
                 gap for gap in manifest["missing"] if all(gap.get(c) in (None, *kept[c]) for c in CELL)
             ]
         offered = self.runs["dataset"][self.runs["objective"].isin(kept["objective"])]
-        return replace(self, runs=runs, manifest=manifest, all_datasets=set(offered) == kept["dataset"])
+        left_out = {c: [name for name in self.runs[c].unique() if name not in kept[c]] for c in CELL}
+        all_datasets = set(offered) == kept["dataset"]
+        return replace(self, runs=runs, manifest=manifest, all_datasets=all_datasets, left_out=left_out)
 
 
 def find(path: Path | str) -> list[Path]:
@@ -134,7 +139,8 @@ def _read(sources: list[Path], columns: Mapping[str, str]) -> list[Results]:
         folder = source if source.is_dir() else source.parent
         if source in (folder, folder / RUNS) and (manifest := read_manifest(folder / MANIFEST)):
             name = str(manifest.get("name") or folder.resolve().name)
-            read[source] = Results(name, _own_runs(folder / RUNS), manifest, folder, source)
+            runs = with_duplicates_marked(_own_runs(folder / RUNS), definitions(manifest))
+            read[source] = Results(name, runs, manifest, folder, source)
         else:
             tables[source] = read_table(source / RUNS if source.is_dir() else source, header=True)
     ways = _take_directions(tables) if len(sources) > 1 else {}
@@ -188,7 +194,7 @@ def _own_column(cells: pd.Series) -> pd.Series | np.ndarray:
     """Python converts the numbers, since pandas' parser may be off in the last digit."""
     if cells.name in NAMES:
         return cells.map(from_text)
-    if cells.name in FLAGS:
+    if cells.name in (*FLAGS, "feasible"):
         return cells.str.casefold() == "true"
     texts = cells.tolist()
     if all(map(str.isdigit, texts)):

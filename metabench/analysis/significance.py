@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis import adjust, pairs, ranking
-from metabench.analysis.ties import TOLERANCE, snap
+from metabench.analysis.ties import TOLERANCE
 
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]
@@ -64,24 +64,29 @@ def rank_sums(runs: dict[str, np.ndarray], question: Question) -> list[Row]:
     return rows
 
 
+def smallest_p(runs: int, algorithms: int, picked: bool) -> float:
+    """Return the adjusted rank-sum p-value of two algorithms whose runs never overlap."""
+    family = algorithms * (algorithms - 1) // 2 if picked else algorithms - 1
+    return family * pairs.rank_sum(np.arange(runs), np.arange(runs, 2 * runs), 0).p_value
+
+
 def too_few_runs(runs: int, names: list[str], question: Question) -> list[str]:
     """A note if not even runs that never overlap would show a difference."""
-    family = len(_family(names, question)[0])
-    apart = pairs.rank_sum(np.arange(runs), np.arange(runs, 2 * runs), 0)
-    if apart.p_value * family <= question.alpha:
+    if smallest_p(runs, len(names), question.picked) <= question.alpha:
         return []
+    family = len(_family(names, question)[0])
     among = f", once it is corrected for {family} pairs" if family > 1 else ""
     return [f"{runs} runs are too few for the rank-sum test to show even a clear difference{among}."]
 
 
-def tally(table: pd.DataFrame, tests: dict[tuple[str, str], Row], question: Question) -> list[Row]:
+def tally(ranks: pd.DataFrame, tests: dict[tuple[str, str], Row], question: Question) -> list[Row]:
     """`tests` are the rank-sum tests by dataset and rival.
 
     Each dataset has its own chance of a false win or loss. A sure one is corrected for their number too.
     """
-    means = dict(zip(table.columns, snap(table.to_numpy(), question.tolerance).T, strict=True))
-    datasets, ours, rows = table.index.tolist(), means.pop(question.control), []
-    for name, theirs in means.items():
+    columns = dict(zip(ranks.columns, ranks.to_numpy().T, strict=True))
+    datasets, ours, rows = ranks.index.tolist(), columns.pop(question.control), []
+    for name, theirs in columns.items():
         tested = [tests[dataset, name] for dataset in datasets if (dataset, name) in tests]
         outcomes = [test["outcome"] for test in tested]
         sure = [test["outcome"] for test in tested if test["p_adjusted"] * len(datasets) <= question.alpha]
@@ -105,15 +110,15 @@ def _records(**columns: Any) -> list[Row]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def over_datasets(table: pd.DataFrame, question: Question) -> Rows:
-    """The tests that a complete table of means allows."""
-    values, names, alpha = table.to_numpy(), table.columns.tolist(), question.alpha
-    n, k = values.shape
-    by_dataset = ranking.ranks_by_dataset(values, question.tolerance)
+def over_datasets(table: pd.DataFrame, means: pd.DataFrame, question: Question) -> Rows:
+    """Make the tests that a complete table of ranks allows. Those on `means` leave out infinite rows."""
+    by_dataset, names, alpha = table.to_numpy(), table.columns.tolist(), question.alpha
+    n, k = by_dataset.shape
+    values = means.to_numpy()[np.isfinite(means.to_numpy()).all(axis=1)]
     mean_ranks = by_dataset.mean(axis=0)
     ranks = {"algorithm": names, "mean_rank": mean_ranks, "datasets": [n] * k}
     rows: Rows = {}
-    if n > 1:
+    if len(values) > 1:
         tests = _against_rivals(pairs.signed_ranks, names, values.T, question)
         rows["signed_rank"] = [test | {"reject": test["p_adjusted"] <= alpha} for test in tests]
     if n > 1 and k > 2:
@@ -126,7 +131,7 @@ def over_datasets(table: pd.DataFrame, question: Question) -> Rows:
         rows["holm"] = _against_control(names, mean_ranks, n, question)
         rows["all_pairs"] = _all_pairs(names, mean_ranks, n, alpha)
         ranks["critical_difference"] = [ranking.critical_difference(k, n, alpha)] * k
-        if np.isfinite(values).all():
+        if len(values) > 1:
             ranks["aligned_rank"], aligned = ranking.aligned(values, question.tolerance)
             ranks["quade_rank"], quade = ranking.quade(values, question.tolerance)
             rows["omnibus"] = verdicts(aligned_ranks=aligned, quade=quade)

@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.ranking import ranks_by_dataset
 from metabench.analysis.summary import MARKS, NEAR_ZERO
-from metabench.analysis.ties import TOLERANCE
 
 _KEYS = ["objective", "dataset", "family", "algorithm"]
 _FIGURES = ["runs", "best", "worst", "mean", "std", "median", "gap", *MARKS]
@@ -44,9 +42,7 @@ def sweep(summary: pd.DataFrame, manifest: dict[str, Any]) -> pd.DataFrame:
     return cells[[*_KEYS, *parameters, *_FIGURES]]
 
 
-def shift_losses(
-    summary: pd.DataFrame, manifest: dict[str, Any], tolerance: float = TOLERANCE
-) -> pd.DataFrame:
+def shift_losses(summary: pd.DataFrame, manifest: dict[str, Any]) -> pd.DataFrame:
     """What each algorithm loses when the optimum is moved, over the pairs of functions that all have run.
 
     `orders` is the mean number of powers of ten by which its median error grows, and `worse` counts the
@@ -56,18 +52,16 @@ def shift_losses(
     twins = {f["name"]: f["unshifted"] for f in manifest.get("functions") or [] if f.get("unshifted")}
     cells = summary[summary["dataset"].isin([*twins, *twins.values()]) & (summary["measure"] == "value")]
     names = cells["algorithm"].unique()
-    medians, means = (
+    medians, ranks = (
         cells.pivot(index="dataset", columns="algorithm", values=figure)[names].dropna()
-        for figure in ("median", "mean")
+        for figure in ("median", "rank")
     )
-    shifted = [name for name, twin in twins.items() if name in means.index and twin in means.index]
+    shifted = [name for name, twin in twins.items() if name in ranks.index and twin in ranks.index]
     if not shifted:
         return pd.DataFrame(columns=columns)
     unshifted = [twins[name] for name in shifted]
     powers = np.log10(medians.clip(NEAR_ZERO, np.finfo(float).max))
     lost = powers.loc[shifted].to_numpy() - powers.loc[unshifted].to_numpy()
-    ranks = [
-        ranks_by_dataset(means.loc[rows].to_numpy(), tolerance).mean(axis=0) for rows in (unshifted, shifted)
-    ]
-    figures = [names, len(shifted), (lost >= 1).sum(axis=0), lost.mean(axis=0), *ranks]
+    mean_ranks = [ranks.loc[rows].to_numpy().mean(axis=0) for rows in (unshifted, shifted)]
+    figures = [names, len(shifted), (lost >= 1).sum(axis=0), lost.mean(axis=0), *mean_ranks]
     return pd.DataFrame(dict(zip(columns, figures, strict=True)))

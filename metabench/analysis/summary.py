@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.ties import TOLERANCE
+from metabench.analysis.ties import TOLERANCE, rank, snap
 from metabench.clustering.records import BEATEN, REACHED
 
 CELL = ["objective", "dataset", "algorithm"]
@@ -87,6 +87,27 @@ def _identical(runs: pd.DataFrame) -> np.ndarray:
     return ((cells["distinct"] == 1) & (cells["shows_path"] > 1)).to_numpy()
 
 
+def _feasible(values: np.ndarray, maximise: bool | None, noise: float) -> list[float]:
+    """Return the fraction of feasible runs, and their mean and std.
+
+    An infeasible run has the worst infinity.
+    """
+    feasible = values if maximise is None else values[values != (-np.inf if maximise else np.inf)]
+    mean, std = _describe(feasible, bool(maximise), noise)[2:4]
+    return [feasible.size / values.size if values.size else np.nan, mean, std]
+
+
+def _ranks(summary: pd.DataFrame, maximised: np.ndarray, tolerance: float) -> np.ndarray:
+    """Rank the algorithms on each problem: by their fraction of feasible runs, then by the mean of those."""
+    costs = np.where(maximised, -1, 1) * summary["feasible_mean"].to_numpy()
+    costs, fractions = np.where(np.isnan(costs), np.inf, costs), summary["feasible"].to_numpy()
+    ranks = np.full(len(summary), np.nan)
+    for rows in summary.groupby(["objective", "dataset"], sort=False).indices.values():
+        if (rows := rows[~np.isnan(fractions[rows])]).size:
+            ranks[rows] = rank(2 * len(rows) * rank(-fractions[rows]) + rank(snap(costs[rows], tolerance)))
+    return ranks
+
+
 def summarise(
     runs: pd.DataFrame, measure: str, directions: Mapping[str, bool | None], tolerance: float
 ) -> pd.DataFrame:
@@ -116,5 +137,12 @@ def summarise(
     summary["identical"] = _identical(runs)
     summary["read_points"] = cell_means(runs, "read_points") > 0
     summary["budget_spent"] = cell_means(runs, "budget_spent")
+    summary["out_of_bounds"] = cell_means(runs, "out_of_bounds")
+    summary[["feasible", "feasible_mean", "feasible_std"]] = [
+        _feasible(values, directions[objective], noise) for (objective, _, _), values in cells.items()
+    ]
+    has_direction = np.array([directions[objective] is not None for objective, _, _ in cells])
+    summary["rank"] = np.where(has_direction, _ranks(summary, maximised, tolerance), np.nan)
+    summary["beats_record"] &= summary["objective"] != "function"  # nothing lies below an optimum
     summary[MARKS] = by_cell[MARKS].any().to_numpy()
     return summary

@@ -1,22 +1,66 @@
 """A user's code in a pack. Files keep their places around the config, so that relative paths still hold."""
 
+import os
+import posixpath
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from metabench.core.errors import InputError
 from metabench.experiment import originals
+from metabench.experiment.provenance import file_digest, is_input
 from metabench.experiment.sources import SOURCES
 from metabench.experiment.sources.code import Code
 
 _TAKEN = {"results", "config.yaml", "requirements.txt", "readme.md", "pack.json"}
-_MOST_LEVELS = 2  # above the config's folder; the names of higher ones would tell about the user's disk
+_SOURCE_CODE = {".py", ".m", ".sh", ".r", ".jl"}
+"""The types of file that are code. Any other file that the code reads is data."""
+
+
+@dataclass
+class PackedCode:
+    """The user's code, and the files that it reads, as they go into a pack."""
+
+    with_data: bool
+    homes: dict[Path, str]
+    """The place in the pack of each of the user's folders."""
+    files: dict[str, bytes] = field(default_factory=dict)
+    executables: set[str] = field(default_factory=set)
+    left_out: list[str] = field(default_factory=list)
+    """The names of the files that the code reads and the pack does not hold."""
+    working_folder: str = "."
+    """The place from which the code is to be run."""
+
+    def place(self, path: Path) -> str | None:
+        """Return where a file or folder belongs in the pack, if anywhere."""
+        for folder, home in self.homes.items():
+            if path.is_relative_to(folder):
+                place = Path(home, path.relative_to(folder))
+                if not place.parts or place.parts[0].lower() not in _TAKEN:
+                    return place.as_posix()
+        return None
+
+    def add(self, path: Path, content: bytes | None = None) -> None:
+        """Add a file, or note that it is left out because it is data or lies too far away."""
+        place = self.place(path)
+        if place and (self.with_data or path.suffix.lower() in _SOURCE_CODE):
+            self.files.setdefault(place, path.read_bytes() if content is None else content)
+            if os.access(path, os.X_OK):
+                self.executables.add(place)
+        else:
+            self.leave_out(path.name)
+
+    def leave_out(self, name: str) -> None:
+        """Note that the code needs a file which the pack does not hold."""
+        if name not in self.left_out:
+            self.left_out.append(name)
 
 
 def _code_entries(
     manifest: dict[str, Any], config: dict[str, Any]
 ) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:
-    """Each entry of the config that names a user's code, with what the manifest says of all such code."""
+    """Pair each entry of the config that names a user's code with the manifest's candidates for that code."""
     algorithms = {about["label"]: about for about in manifest["algorithms"]}
     pairs = [(entry, [algorithms[entry["label"]]]) for entry in config["algorithms"]]
     pairs = [(entry, about) for entry, about in pairs if about[0]["origin"] == "plug-in"]
@@ -43,51 +87,97 @@ def _find(folder: Path, written: str, candidates: list[dict[str, Any]], base: Pa
     )
 
 
+def _files_read(folder: Path, base: Path, read: dict[str, str]) -> tuple[list[Path], list[str]]:
+    """Return the user's files that the runs read, and the names of those that are no longer as they were."""
+    found, lost = [], []
+    for relative, digest in read.items():
+        path: Path | None = Path(os.path.abspath(base / relative))
+        if not path or not digest or not is_input(path, base):
+            continue
+        if file_digest(path) != digest:
+            path = originals.find_file(folder, path.name, digest)
+        if path:
+            found.append(path)
+        else:
+            lost.append(Path(relative).name)
+    return found, lost
+
+
 def _root(base: Path, paths: Sequence[Path]) -> Path:
-    """The folder that the pack mirrors: the config's own, or one a little higher if files lie there."""
-    folders = [base, *(parent for parent in base.parents[:_MOST_LEVELS] if parent.name)]
-    return max(folders, key=lambda top: sum(path.is_relative_to(top) for path in paths))
+    """Return the folder that the pack mirrors: the config's own, or a higher one if files lie there."""
+    return max(
+        originals.project_folders(base), key=lambda top: sum(path.is_relative_to(top) for path in paths)
+    )
 
 
-def _place(path: Path, homes: dict[Path, str]) -> str | None:
-    for folder, home in homes.items():
-        if path.is_relative_to(folder):
-            place = Path(home, path.relative_to(folder))
-            if not place.parts or place.parts[0].lower() not in _TAKEN:
-                return place.as_posix()
-    return None
+def _add_code(packed: PackedCode, entry: dict[str, Any], code: Code) -> None:
+    """Add the files of one algorithm, objective or function, and point its entry at them."""
+    layout = SOURCES[code.source].layout(code)
+    main = next(name for name in layout if Path(name).name == Path(str(code.path)).name)
+    top = Path(str(code.path)).resolve().parents[main.count("/")]
+    if packed.place(top / main) is None:
+        packed.homes[top] = f"code/{len(packed.homes)}"
+    packed.files[str(packed.place(top / main))] = layout[main]
+    for name, content in layout.items():
+        if name != main:
+            packed.add(top / name, content)
+    entry["name"] = f"{packed.place(top / main)}{originals.split_name(entry['name'])[1]}"
 
 
-def code_files(
-    folder: Path, manifest: dict[str, Any], config: dict[str, Any], with_data: bool
-) -> tuple[dict[str, bytes], list[str]]:
-    """The files, at which the config is pointed, and the names of those that are read but left out."""
+def _replaced(value: Any, replacements: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _replaced(item, replacements) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_replaced(item, replacements) for item in value]
+    return replacements.get(value, value) if isinstance(value, str) else value
+
+
+def _path_parameters(packed: PackedCode, written: list[str], base: Path, read: list[Path]) -> dict[str, str]:
+    """Return the new spelling of each parameter that was an absolute path, from the working folder."""
+    spellings = {}
+    for number, text in enumerate(written, 1):
+        path = Path(os.path.abspath(base / text))
+        if not path.exists():  # it lay far from the config, so only its last name was recorded
+            far = [one for file in read for one in (file, *file.parents) if one.name == text]
+            if not far:
+                packed.leave_out(path.name)
+                continue
+            path = far[0]
+        if packed.place(path) is None:
+            packed.homes[path] = f"files/{number}/{path.name}"
+        spellings[text] = posixpath.relpath(f"/{packed.place(path)}", f"/{packed.working_folder}")
+    return spellings
+
+
+def pack_code(
+    folder: Path, manifest: dict[str, Any], config: dict[str, Any], read: dict[str, str], with_data: bool
+) -> PackedCode:
+    """Gather the user's code, and point `config` at it.
+
+    `read` has the digests of the files that runs read.
+    """
     base = originals.find_base(folder, manifest)
-    found = [
-        (entry, _find(folder, entry["name"], known, base)) for entry, known in _code_entries(manifest, config)
-    ]
-    read = [
-        (name, originals.find_file(folder, name, digest)) for digest, name in manifest.get("read", {}).items()
-    ]
-    own = {Path(file).resolve(): content for _, code in found for file, content in code.files.values()}
-    homes = {_root(base, [*own, *(path for _, path in read if path)]): ""}
-    files: dict[str, bytes] = {}
-    left_out = []
-    for entry, code in found:
-        layout = SOURCES[code.source].layout(code)
-        main = next(name for name in layout if Path(name).name == Path(str(code.path)).name)
-        top = Path(str(code.path)).resolve().parents[main.count("/")]
-        if _place(top / main, homes) is None:
-            homes[top] = f"code/{len(homes)}"
-        files |= {str(_place(top / name, homes)): content for name, content in layout.items()}
-        entry["name"] = f"{_place(top / main, homes)}{originals.split_name(entry['name'])[1]}"
-    files |= {
-        place: content for path, content in own.items() if path.is_file() and (place := _place(path, homes))
-    }
-    for name, path in read:
-        place = _place(path, homes) if path else None
-        if path and place and (with_data or path.suffix == ".py"):
-            files.setdefault(place, path.read_bytes())
-        elif path not in own:
-            left_out.append(name)
-    return files, left_out
+    entries = _code_entries(manifest, config)
+    codes = [_find(folder, entry["name"], candidates, base) for entry, candidates in entries]
+    own = {Path(file).resolve(): content for code in codes for file, content in code.files.values()}
+    found, lost = _files_read(folder, base, read)
+    found = [path for path in found if path.resolve() not in own]
+    working_folder = originals.find_working_folder(manifest) or base
+    opened_from = [working_folder] if found and working_folder in originals.project_folders(base) else []
+    packed = PackedCode(with_data, {_root(base, [*own, *found, *opened_from]): ""}, left_out=lost)
+    if found:
+        packed.working_folder = packed.place(working_folder) or "."
+    for (entry, _), code in zip(entries, codes, strict=True):
+        _add_code(packed, entry, code)
+    # Before manifests listed their path parameters, they recorded only the last name of each.
+    written = manifest.get("path_parameters", [path.name for path in found])
+    spellings = _path_parameters(packed, written, base, found)
+    for entry, _ in entries:
+        if "params" in entry:
+            entry["params"] = _replaced(entry["params"], spellings)
+    for path, content in own.items():
+        if path.is_file() and packed.place(path):
+            packed.add(path, content)
+    for path in found:
+        packed.add(path)
+    return packed

@@ -1,12 +1,15 @@
 """`metabench report`: one self-contained page, with its figures and tables as files beside it."""
 
+import hashlib
 from pathlib import Path
 from typing import Any, Unpack
 from urllib.parse import quote
 
+from metabench.analysis.summary import CELL
 from metabench.api.comparisons import Choices, Job, Paths, prepare, tell, tree_of
-from metabench.core.files import publish
+from metabench.core.files import csv_bytes, publish
 from metabench.report import documents, painting
+from metabench.report.drawing import KEPT
 from metabench.report.view import views
 
 PAGE = "report.html"
@@ -15,12 +18,22 @@ INDEX = "index.html"
 
 def _write(job: Job) -> dict[str, Any]:
     """Returns what the index says of this experiment."""
-    parts = [documents.part(view) for view in views(job.results, job.comparison)]
+    runs_digest = hashlib.sha256(
+        csv_bytes(job.results.runs[[*CELL, "run", job.comparison.measure]])
+    ).hexdigest()[:24]
+    earlier = painting.earlier_figures(
+        job.destination, runs_digest, own_folder=job.folder == job.results.folder
+    )
+    parts = [documents.part(view, earlier) for view in views(job.results, job.comparison)]
     overview = documents.overview([part.view for part in parts])
     drawings = {stem: drawing for part in parts for stem, drawing in part.figures.items()}
-    pictures, files = painting.pictures(drawings, job.destination)
+    pictures, files = painting.pictures(drawings, job.destination, runs_digest)
+    floats = [f"{stem}.tex" for stem, drawing in drawings.items() if drawing.plot == KEPT]
+    files |= {
+        name: (job.destination / name).read_bytes() for name in floats if (job.destination / name).is_file()
+    }
     page = documents.page(overview, parts, pictures)
-    job.publish("report", {**files, **documents.manuscript(parts), PAGE: page})
+    job.publish("report", {**documents.manuscript(parts), **files, PAGE: page})
     return overview
 
 

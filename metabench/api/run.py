@@ -15,7 +15,7 @@ from metabench.analysis import results
 from metabench.analysis.compare import COLUMNS, Comparison
 from metabench.analysis.from_store import files_from_store
 from metabench.api.stats import stats
-from metabench.core.files import holds, locked, publish, refuse_foreign, safe_name
+from metabench.core.files import holds, locked, publish, refuse_foreign, safe_name, written
 from metabench.data.load import describe
 from metabench.experiment.config import read_config
 from metabench.experiment.dispatch import count_workers, workers
@@ -23,6 +23,7 @@ from metabench.experiment.manifest import make_manifest, remember_originals, res
 from metabench.experiment.plan import Plan, make_plan
 from metabench.experiment.runner import Outcome, run_missing
 from metabench.experiment.sources.code import digest_of
+from metabench.experiment.tuning import TRIALS, trials_table
 from metabench.report.terminal import show_brief
 
 if TYPE_CHECKING:
@@ -74,6 +75,7 @@ def _claim(folder: Path, plan: Plan) -> None:
         *_FILES,
         *_PAPER,
         *(_AUDIT if plan.config.paper else ()),
+        *([TRIALS] if any(variant.entry.tuned for variant in plan.variants.values()) else []),
         *(f"stats/{name}.csv" for name in COLUMNS),
     ]
     refuse_foreign(folder, [*names, *(f"{kind}/{task}" for kind in _FOR_EACH_TASK for task in sorted(tasks))])
@@ -81,7 +83,7 @@ def _claim(folder: Path, plan: Plan) -> None:
 
 def _would_only_lose(folder: Path, outcome: Outcome, manifest: dict[str, Any], any_run: bool) -> bool:
     """Whether all that was tried failed, and new tables would lack runs that the folder's tables hold."""
-    if outcome.made or not manifest["missing"] or not (folder / "summary.csv").is_file():
+    if outcome.made or outcome.unchecked or not manifest["missing"] or not (folder / "summary.csv").is_file():
         return False
     if not any_run:
         return True
@@ -106,6 +108,7 @@ def run(
     datasets: Sequence[str] | None = None,
     scheduler: str | None = None,
     report: bool = True,
+    trust_stored: bool = False,
     show: bool = False,
 ) -> Experiment:
     """Run a config (a path, a bundled name or a dictionary), reusing the runs already stored in `out`.
@@ -129,7 +132,7 @@ def run(
             until_written.enter_context(locked(folder))
             for line in [*map(describe, plan.datasets.values()), *plan.unavailable.values()]:
                 console.print(line)
-            outcome = run_missing(plan, folder, dispatch, console)
+            outcome = run_missing(plan, folder, dispatch, console, trust_stored=trust_stored)
         if report:
             from metabench.report.painting import head_start
 
@@ -160,6 +163,14 @@ def _write(
         return done
     remember_originals(plan, used)
     about = {"manifest.json": (json.dumps(manifest, indent=1, ensure_ascii=False) + "\n").encode()}
+    if any(variant.entry.tuned for variant in plan.variants.values()):
+        earlier = (
+            (folder / TRIALS).read_bytes()
+            if TRIALS in written(folder, "about") and (folder / TRIALS).is_file()
+            else None
+        )
+        if trials := trials_table(plan) or (holds(folder, about) and earlier):
+            about[TRIALS] = trials
     publish(folder, "about", about, outdates_rest=not holds(folder, about | tables))
     publish(folder, "runs", tables)
     if any_run:

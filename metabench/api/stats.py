@@ -1,13 +1,24 @@
 """`metabench stats`: write the summary and tests, and print them."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from metabench.analysis import studies
 from metabench.analysis.compare import COLUMNS, Comparison
 from metabench.api.comparisons import Choices, Paths, prepare, tell
 from metabench.core.files import csv_bytes
 from metabench.report import terminal
+
+
+def stats_files(comparison: Comparison, manifest: dict[str, Any]) -> dict[str, bytes]:
+    """Return the summary and the tests as CSV files, by their paths."""
+    tables = {"summary.csv": comparison.summary}
+    tables |= {f"stats/{name}.csv": getattr(comparison, name) for name in COLUMNS}
+    if len(sweep := studies.sweep(comparison.summary, manifest)):
+        tables["sweep.csv"] = sweep
+    if len(losses := studies.shift_losses(comparison.summary, manifest)):
+        tables["stats/shift.csv"] = losses
+    return {name: csv_bytes(table) for name, table in tables.items()}
 
 
 def stats(
@@ -25,16 +36,11 @@ def stats(
     """
     jobs = prepare(path, out=out, **choices)
     for job in jobs:
-        comparison, manifest = job.comparison, job.results.manifest
-        tables = {"summary.csv": comparison.summary}
-        tables |= {f"stats/{name}.csv": getattr(comparison, name) for name in COLUMNS}
-        if len(sweep := studies.sweep(comparison.summary, manifest)):
-            tables["sweep.csv"] = sweep
-        if len(losses := studies.shift_losses(comparison.summary, manifest, comparison.tolerance)):
-            tables["stats/shift.csv"] = losses
-        job.publish("stats", {name: csv_bytes(table) for name, table in tables.items()})
+        comparison = job.comparison
+        tables = stats_files(comparison, job.results.manifest)
+        job.publish("stats", tables)
         if show:
             terminal.show(job.results, comparison, full=full)
-            written = "summary.csv, sweep.csv" if len(sweep) else "summary.csv"
+            written = "summary.csv, sweep.csv" if "sweep.csv" in tables else "summary.csv"
             tell(f"Wrote {written} and stats/ in {job.destination}")
     return [job.comparison for job in jobs]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from rich.console import Console
 from rich.progress import track
 
 from metabench.api.run import messages
@@ -18,11 +19,12 @@ from metabench.experiment.dispatch import count_workers, workers
 from metabench.experiment.entries import DatasetEntry
 from metabench.experiment.originals import split_name
 from metabench.experiment.plan import Plan, Target, choose_targets, entries_for, make_plan, targets_of
+from metabench.experiment.provenance import file_digest
+from metabench.experiment.runner import Outcome, run_missing
 from metabench.experiment.sources.code import digest_of
+from metabench.experiment.tuning import TRIALS
 from metabench.experiment.variants import Variant
 from metabench.experiment.yamlfile import to_yaml
-
-_TRIALS = "trials.csv"
 
 
 def _signed(body: str) -> str:
@@ -83,7 +85,10 @@ def _moved(value: Any, base: Path, folder: Path) -> Any:
         return [_moved(item, base, folder) for item in value]
     if not isinstance(value, dict):
         return value
-    moved = {key: item if key == "params" else _moved(item, base, folder) for key, item in value.items()}
+    moved = {
+        key: item if key in ("params", "ranges", "chosen") else _moved(item, base, folder)
+        for key, item in value.items()
+    }
     for key in value.keys() & {"name", "path", "paper"}:
         file, function = split_name(str(value[key]))
         if not Path(file).is_absolute() and (key == "path" or Path(file).suffix) and (base / file).is_file():
@@ -91,15 +96,19 @@ def _moved(value: Any, base: Path, folder: Path) -> Any:
     return moved["name"] if list(moved) == ["name"] else moved
 
 
-def _tuned_config(config: Config, best: Sequence[Variant], held_out: dict[str, Target]) -> dict[str, Any]:
+def _tuned_config(
+    config: Config, best: Sequence[tuple[Variant, dict[str, Any]]], held_out: dict[str, Target]
+) -> dict[str, Any]:
+    """`best` has each tuned algorithm with the record of its tuning."""
     content = config.model_dump(exclude_unset=True, exclude={"name", "datasets", "functions"})
-    for variant in best:
+    for variant, record in best:
         entry = content["algorithms"][variant.place[1]]
         del entry["tune"]
         entry["params"] = variant.params
         if variant.population:
             entry["population"] = variant.population
             entry.pop("population_per_feature", None)
+        entry["tuned"] = record
     for key, entries in entries_for(held_out).items():
         if entries:
             content[key] = [entry.model_dump(exclude_defaults=True) for entry in entries]
@@ -115,6 +124,7 @@ def tune(
     runs: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
+    trust_stored: bool = False,
 ) -> pd.DataFrame:
     """Write the tuned config to `out`, and return the trials. Their runs are kept in results/NAME-tuning."""
     if not find_spec("optuna"):
@@ -125,11 +135,15 @@ def tune(
     plan, tuned = _training_plan(given, file, train, runs=runs, seed=seed)
     folder = Path("results", f"{safe_name(str(given.name))}-tuning")
     _claim(out)
-    refuse_foreign(folder, [_TRIALS])
+    refuse_foreign(folder, [TRIALS])
     rows, best = [], []
     with workers(count_workers(plan, jobs), None, console.print) as dispatch, locked(folder):
+
+        def make_runs(trial: Plan, place: Path) -> Outcome:
+            return run_missing(trial, place, dispatch, Console(quiet=True), trust_stored=trust_stored)
+
         for variant in tuned:
-            each = tuning.trials_of(plan, variant, file, trials, folder / safe_name(variant.label), dispatch)
+            each = tuning.trials_of(plan, variant, file, trials, folder / safe_name(variant.label), make_runs)
             tried = list(
                 track(
                     each, "Tuning", trials, console=console, transient=True, disable=not console.is_terminal
@@ -149,17 +163,22 @@ def tune(
             console.print(
                 f"{variant.label}: trial {tried.index(winner) + 1} of {trials} is best, with {shown}."
             )
-            best.append(tuning.with_settings(variant, winner.settings))
+            record = {"train": list(plan.targets), "trials": trials, "runs": plan.config.runs}
+            record |= {"ranges": tuning.ranges_of(variant, plan, file), "chosen": winner.settings}
+            best.append((tuning.with_settings(variant, winner.settings), record))
             for number, trial in enumerate(tried, 1):
                 rows.append(
                     {"algorithm": variant.label, "trial": number, "score": trial.score}
                     | {f"params.{name}": value for name, value in trial.settings.items()}
                 )
         table = pd.DataFrame(rows)
-        publish(folder, "trials", {_TRIALS: csv_bytes(table)})
+        publish(folder, "trials", {TRIALS: csv_bytes(table)})
+    for _, record in best:
+        record |= {
+            "path": os.path.relpath(folder / TRIALS, plan.base),
+            "digest": file_digest(folder / TRIALS),
+        }
     content = _moved(_tuned_config(given, best, held_out), plan.base, out.resolve().parent)
-    effort = f"{trials} trials of {plan.config.runs} runs for each algorithm"
-    note = f"# Tuned on {', '.join(plan.targets)}, with {effort}.\n"
-    write_atomic(out, _signed(note + to_yaml(content)).encode())
-    console.print(f"Wrote {out}, which leaves out the training sets. The trials are in {folder / _TRIALS}.")
+    write_atomic(out, _signed(to_yaml(content)).encode())
+    console.print(f"Wrote {out}, which leaves out the training sets. The trials are in {folder / TRIALS}.")
     return table

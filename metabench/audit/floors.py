@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from metabench.audit.feasibility import Span
 from metabench.audit.figure import (
     IMPOSSIBLE,
+    SPREADS,
     SUSPECT,
     PrintedFigure,
     Summary,
@@ -29,6 +30,9 @@ Record = dict[str, Any]
 
 HIT = 2e-4
 """A figure this near to a record is taken as a sign that it is of the same problem."""
+
+FAR_BELOW = 0.5
+"""A value under this fraction of the bound points to another unit or dataset, and is at most suspect."""
 
 _DATA = {"none": "raw", "minmax": "min-max scaled", "zscore": "z-scored"}
 
@@ -114,6 +118,7 @@ def check_floors(audit: Audit) -> None:
         if (one.quantity in (*sums, ANY_SUM) or one.kind is UNKNOWN) and one.unit != "%"
         if not with_records.isdisjoint(copies(one.dataset))
     ]
+    summaries = _with_fixed_k(audit, summaries)
     tables = grouped(summaries, lambda one: (first(one).table, first(one).quantity, first(one).scale))
     for (table, quantity, scale), together in tables.items():
         datasets = grouped(together, lambda summary: first(summary).dataset)
@@ -155,6 +160,55 @@ def check_floors(audit: Audit) -> None:
         audit.note("Remark", f"{count} below the lowest value known, which is no proof of a fault: {names}.")
 
 
+def _with_fixed_k(audit: Audit, summaries: list[Summary]) -> list[Summary]:
+    """Leave out the runs for which the paper prints more clusters than our bounds are proven for."""
+    counts = grouped(
+        (summary for summary in audit.summaries if first(summary).quantity == "k"),
+        lambda summary: (first(summary).dataset, first(summary).algorithm),
+    )
+    kept = []
+    for summary in summaries:
+        one = first(summary)
+        usual = min(record["k"] for record in records() if record["dataset"] in copies(one.dataset))
+        if any(_may_exceed(k, usual) for k in counts.get((one.dataset, one.algorithm), [])):
+            audit.note(
+                "Assumed",
+                f"No bound was applied to {one.names}, whose runs may have more than {usual} clusters.",
+            )
+        else:
+            kept.append(summary)
+    return kept
+
+
+def _may_exceed(printed_k: Summary, most: int) -> bool:
+    """Whether some run may have found more clusters than `most`, by the printed statistics of k."""
+    values = [figure.value for figure in levels(printed_k)]
+    if max(values, default=most + 1) > most + 1e-6:
+        return True
+    has_both_ends = {"best", "worst"} <= printed_k.keys()
+    spreads = [float(printed_k[name].printed) for name in SPREADS if name in printed_k]
+    never_varies = bool(spreads) and not any(spreads)
+    return not has_both_ends and not never_varies
+
+
+def _holds_for_any_filling(audit: Audit, record: Record) -> bool:
+    """Whether a record's bound holds however missing values were filled.
+
+    On raw data the bound of the complete rows does. Scaling depends on the filling, which only a built-in
+    paper's config states.
+    """
+    return not record["missing"] or record["scale"] == "none" or bool(audit.paper.protocol)
+
+
+def _in_another_unit(figures: list[PrintedFigure], record: float) -> bool:
+    """Whether the lowest value, times a power of ten, lies at the record or a little above it."""
+    lowest = min(figures, key=lambda figure: figure.value).span
+    return any(
+        lowest.high * 10**power >= record * (1 - HIT) and lowest.low * 10**power < 1.05 * record
+        for power in range(1, 13)
+    )
+
+
 def _is_otherwise_prepared(name: str, summaries: list[Summary], fit: Fit) -> bool:
     known = [record["value"] for record in records_for(first(summaries[0]), fit.objective, fit.scale)]
     highest = max(figure.value for summary in summaries for figure in levels(summary))
@@ -177,6 +231,13 @@ def _against(audit: Audit, summary: Summary, fits: list[Fit], *, inferred: bool)
     known = [record for fit in fits for record in records_for(one, fit.objective, fit.scale)]
     if not known:
         return
+    if not all(_holds_for_any_filling(audit, record) for record in known):
+        audit.note(
+            "Assumed",
+            f"No bound was applied to {one.dataset}, whose scaling depends on how its missing values "
+            "were filled.",
+        )
+        return
     audit.checked("records and proven lower bounds", levels(summary))
     record = min(known, key=lambda record: record["value"])
     bound = min(other["lower_bound"] or 0.0 for other in known)
@@ -190,9 +251,18 @@ def _against(audit: Audit, summary: Summary, fits: list[Fit], *, inferred: bool)
             figure.notes.append(f"It is below the record, {record['value']:.10g}, which is no proof.")
     if not ruled_out:
         return
-    sure = not (
-        inferred or one.dataset in audit.paper.about.inferred or record["dataset"] in HAS_OTHER_COPIES
-    )
+    far_below = min(figure.span.high for figure in ruled_out) < FAR_BELOW * bound
+    if far_below and ruled_out == levels(summary) and _in_another_unit(ruled_out, record["value"]):
+        for figure in ruled_out:
+            del figure.extra["record"], figure.extra["lower_bound"]
+        audit.note(
+            "Assumed",
+            f"The values on {one.dataset} seem to be printed in units of a power of ten, so no bound was "
+            "applied to them.",
+        )
+        return
+    other_data = one.dataset in audit.paper.about.inferred or record["dataset"] in HAS_OTHER_COPIES
+    sure = not (inferred or other_data or far_below)
     for fault in [
         fault for fault in audit.faults if ruled_out[0] in fault.explanations and not ruled_out[1:]
     ]:
@@ -206,6 +276,8 @@ def _against(audit: Audit, summary: Summary, fits: list[Fit], *, inferred: bool)
     )
     if not sure:
         clause = f"if this is {' or '.join(map(str, fits))}, {listed(ruled_out)} cannot be true: {clause}"
+        if far_below:
+            clause += ". A value so far below points to another unit or dataset"
         audit.accuse("lower_bound", SUSPECT, ruled_out, clause)
     else:
         audit.accuse(

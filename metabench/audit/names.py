@@ -23,6 +23,10 @@ _DATASETS = {
 }
 """The built-in sets that a name may stand for, the likeliest first, and those names."""
 
+_SIZES = r"\((?:[\d\s,;=x\u00d7]|\b[a-z]\b|uci)*\)"
+_OTHER_SIZES = {"breast": {683}, "hepatitis": {80}, "glass": {7}}
+"""The rows without missing values, and the classes that Glass's documentation lists."""
+
 HAS_OTHER_COPIES = ("segmentation", "ecoli", "heart")
 """Papers also use these names for sets with other rows, of which we hold no copy."""
 
@@ -51,10 +55,25 @@ def _datasets() -> dict[str, tuple[str, ...]]:
 @lru_cache(maxsize=2**16)
 def copies(name: str) -> tuple[str, ...]:
     """The built-in real datasets that a paper may mean by this name."""
-    sizes = r"\((?:[\d\s,;=x\u00d7]|\b[a-z]\b|uci)*\)"
-    bare = re.sub(rf"{sizes}|\b(the|uci|data ?sets?|data(base)?)\b", "", name, flags=re.IGNORECASE)
+    bare = re.sub(rf"{_SIZES}|\b(the|uci|data ?sets?|data(base)?)\b", "", name, flags=re.IGNORECASE)
     found = _datasets().get(key(bare), ())
-    return tuple(dataset for dataset in found if not CATALOGUE[dataset].stand_in)
+    sizes = " ".join(re.findall(_SIZES, name, flags=re.IGNORECASE))
+    return tuple(
+        dataset for dataset in found if not CATALOGUE[dataset].stand_in and _has_sizes(dataset, sizes)
+    )
+
+
+def _has_sizes(dataset: str, printed: str) -> bool:
+    """Whether each printed number, as in `Iris (150, 4, 3)`, is one of the dataset's sizes."""
+    listing = CATALOGUE[dataset]
+    known = {listing.rows, listing.classes, listing.features, listing.features + 1, listing.features + 2}
+    known |= _OTHER_SIZES.get(dataset, set())
+    without_k = re.sub(r"\bk\s*=\s*\d+", "", printed, flags=re.IGNORECASE)
+    numbers = re.findall(r"\d,\d{3}\b|\d+", without_k)
+    return all(
+        int(number.replace(",", "")) in known or set(map(int, number.split(","))) <= known
+        for number in numbers
+    )
 
 
 def find_dataset(name: str, among: Mapping[str, str | None]) -> str | None:

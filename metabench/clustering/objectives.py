@@ -39,8 +39,8 @@ class Objective:
     """It is minus an index whose higher values are better."""
     effort: float = 1.0
     """Its time, roughly, as a multiple of a sum's."""
-    clusters: Callable[[np.ndarray, np.ndarray], np.ndarray | None] | None = None
-    """Each point's cluster from the points and the centres, where that may not be the nearest centre."""
+    call: Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray | None]] | None = None
+    """A user's function of the points and the centres: its value, and each point's cluster if it says."""
     built_in: bool = True
     """If so, it may score a solution that is then not used. A user's function sees only those that count."""
     digest: str = ""

@@ -17,6 +17,7 @@ from metabench.clustering.problem import ClusteringProblem, Start
 from metabench.core.errors import Advice, InputError
 from metabench.core.task import Budget, Facts, Size
 from metabench.data.dataset import Dataset
+from metabench.problem import cost_inside_bounds
 
 if TYPE_CHECKING:
     from metabench.clustering.space import Space
@@ -41,6 +42,8 @@ class ClusteringTask:
     """k, or the most clusters if k is automatic."""
     automatic: bool = False
     start: Start = "uniform"
+    test_value: float | None = None
+    """A user's objective for one fixed set of centres. It shows a change in a file that it reads."""
 
     @property
     def facts(self) -> Facts:
@@ -94,8 +97,15 @@ class ClusteringTask:
         """The active centres."""
         return decode(best, self.slots, self.dataset.points.shape[1])
 
+    def cost_of(self, solution: np.ndarray, seed: int) -> float:
+        allowed_k = range(2, self.slots + 1) if self.automatic else [self.slots]
+        if solution.shape not in [(k, self.dataset.points.shape[1]) for k in allowed_k]:
+            return np.nan
+        with_fixed_k = ClusteringTask(self.dataset, self.objective, len(solution))
+        return cost_inside_bounds(with_fixed_k.problem(Budget(evaluations=1)), solution)
+
     def labels(self, centres: np.ndarray) -> np.ndarray:
-        own = self.objective.clusters(self.space.points, centres) if self.objective.clusters else None
+        own = self.objective.call(self.space.points, centres)[1] if self.objective.call else None
         return self.space.labels(centres) if own is None else own
 
     def scores(self, solution: np.ndarray) -> tuple[dict[str, Any], np.ndarray]:

@@ -39,13 +39,13 @@ def _bind(load: Loader, params: Mapping[str, Any], space: Space, labels: None) -
     return score
 
 
-def _clusters(
+def _value_and_labels(
     load: Loader, params: Mapping[str, Any], points: np.ndarray, centres: np.ndarray
-) -> np.ndarray | None:
+) -> tuple[float, np.ndarray | None]:
     function = load()
-    _, returned = _call(function, deepcopy(params), points, centres)
+    value, returned = _call(function, deepcopy(params), points, centres)
     if returned is None:
-        return None
+        return value, None
     labels = np.asarray(returned)
     if labels.shape != (len(points),) or labels.dtype.kind not in "biuf" or (labels % 1 != 0).any():
         raise fault_in(
@@ -53,7 +53,7 @@ def _clusters(
         )
     labels = labels.astype(np.int64)
     numbers_centres = labels.min() >= 0 and labels.max() < len(centres)
-    return labels if numbers_centres else np.unique(labels, return_inverse=True)[1]
+    return value, labels if numbers_centres else np.unique(labels, return_inverse=True)[1]
 
 
 def from_function(name: str, title: str, load: Loader, params: Mapping[str, Any], digest: str) -> Objective:
@@ -64,7 +64,7 @@ def from_function(name: str, title: str, load: Loader, params: Mapping[str, Any]
         of_partition=False,
         least_k=1,
         effort=50,
-        clusters=partial(_clusters, load, params),
+        call=partial(_value_and_labels, load, params),
         built_in=False,
         digest=digest,
     )

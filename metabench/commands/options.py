@@ -11,6 +11,9 @@ from metabench.core.errors import InputError, Spelling, as_option
 
 Out = Annotated[Path | None, Option(metavar="DIR", help="Where to write.")]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes. [default: all cores]")]
+TrustStored = Annotated[
+    bool, Option("--trust-stored", help="Use stored runs without making one of them again as a check.")
+]
 Algorithms = Annotated[list[str] | None, Option(metavar="A,B", help="Only these algorithms.")]
 Datasets = Annotated[list[str] | None, Option(metavar="X,Y", help="Only these datasets.")]
 

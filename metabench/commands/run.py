@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from metabench.commands.options import Algorithms, Datasets, Jobs, words
+from metabench.commands.options import Algorithms, Datasets, Jobs, TrustStored, words
 
 
 def command(
@@ -26,6 +26,7 @@ def command(
         str | None, Option(metavar="ADDRESS", help="A Dask scheduler, tcp://HOST:PORT.")
     ] = None,
     report: Annotated[bool, Option(help="Write report.html, figures and LaTeX tables.")] = True,
+    trust_stored: TrustStored = False,
 ) -> None:
     """Run an experiment, or what is left of it, and write its tables."""
     from metabench.experiment.worker_pool import head_start
@@ -43,6 +44,7 @@ def command(
             datasets=words(datasets),
             scheduler=scheduler,
             report=report,
+            trust_stored=trust_stored,
             show=True,
         )
     raise typer.Exit(bool(done.missing))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from metabench.commands.options import Jobs, words
+from metabench.commands.options import Jobs, TrustStored, words
 
 
 def command(
@@ -18,8 +18,18 @@ def command(
     ] = None,
     seed: Annotated[int | None, Option(min=0, metavar="N", help="The base seed.")] = None,
     jobs: Jobs = None,
+    trust_stored: TrustStored = False,
 ) -> None:
     """Tune algorithms on training sets, and write a config that leaves those out."""
     from metabench.api.tune import tune
 
-    tune(config, train=words(train) or [], trials=trials, out=out, runs=runs, seed=seed, jobs=jobs)
+    tune(
+        config,
+        train=words(train) or [],
+        trials=trials,
+        out=out,
+        runs=runs,
+        seed=seed,
+        jobs=jobs,
+        trust_stored=trust_stored,
+    )

@@ -16,7 +16,7 @@ def command(
     ] = 5,
     jobs: Jobs = None,
 ) -> None:
-    """Make a sample of a pack's runs again, and say whether they repeat."""
+    """Check that a pack holds its planned runs, that they are real, and that its tables follow from them."""
     from metabench.api.verify import verify
 
     raise typer.Exit(0 if verify(archive, runs=runs, jobs=jobs) else 1)

@@ -50,6 +50,10 @@ class Task(Protocol):
     def size(self) -> Size: ...
 
     @property
+    def test_value(self) -> float | None:
+        """The value of a user's cost function at one fixed point, or None for a built-in one."""
+
+    @property
     def digest(self) -> str:
         """Of all in the task that a run depends on."""
 
@@ -61,6 +65,9 @@ class Task(Protocol):
 
     def solution(self, best: np.ndarray) -> np.ndarray:
         """The best row as it is stored."""
+
+    def cost_of(self, solution: np.ndarray, seed: int) -> float:
+        """Evaluate a stored solution once. NaN if it has the wrong shape or lies outside the bounds."""
 
     def scores(self, solution: np.ndarray) -> tuple[dict[str, Any], np.ndarray]:
         """A solution's columns of runs.csv, and the cluster of each point if there are points."""

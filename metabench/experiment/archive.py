@@ -6,14 +6,15 @@ import json
 import stat
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path, PureWindowsPath
 
 from metabench.core.errors import InputError
 from metabench.core.files import write_atomic
 
 CONTENTS = "pack.json"
-FORMAT = 1
+FORMAT = 2
+"""A pack of format 1 has no store, so its runs are known only from runs.csv."""
 MOST_BYTES, MOST_FILES = 2**31, 100_000
 """Unpacked."""
 _MOST_LISTED_BYTES = 2**25
@@ -34,7 +35,7 @@ def claim(path: Path) -> None:
         raise InputError(f"{path} exists, and is not a pack. Choose another --out.")
 
 
-def write(path: Path, files: Mapping[str, bytes]) -> None:
+def write(path: Path, files: Mapping[str, bytes], executables: Collection[str] = ()) -> None:
     """The same files give the same bytes."""
     _check_size(path, sum(map(len, files.values())), len(files) + 1)
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
@@ -43,7 +44,7 @@ def write(path: Path, files: Mapping[str, bytes]) -> None:
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in {CONTENTS: listed, **dict(sorted(files.items()))}.items():
             member = zipfile.ZipInfo(name)
-            member.external_attr = (stat.S_IFREG | 0o644) << 16
+            member.external_attr = (stat.S_IFREG | (0o755 if name in executables else 0o644)) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     write_atomic(path, packed.getvalue())
 
@@ -60,6 +61,13 @@ def _members(path: Path, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [member for member in members if not member.is_dir() and member.filename != CONTENTS]
 
 
+def _extract(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], folder: Path) -> None:
+    for member in members:
+        path = Path(archive.extract(member, folder))
+        if member.external_attr >> 16 & stat.S_IXUSR:
+            path.chmod(0o755)
+
+
 def unpack(path: Path, folder: Path) -> list[str]:
     """Returns the files altered, added or removed since packing. If there are any, none is unpacked."""
     try:
@@ -74,7 +82,7 @@ def unpack(path: Path, folder: Path) -> list[str]:
                 if digest != contents["sha256"].get(member.filename):
                     altered.add(member.filename)
             if not altered:
-                archive.extractall(folder, members)
+                _extract(archive, members, folder)
             return sorted(altered)
     except InputError:
         raise

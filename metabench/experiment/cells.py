@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -42,6 +43,8 @@ class Cell:
     code: Code = field(compare=False)
     company: str = field(compare=False)
     """Empty if all its code is ours. A worker that has run other code serves only cells of that company."""
+    has_user_code: bool = field(compare=False)
+    """Whether the algorithm, the objective or the function is the user's own."""
 
     @cached_property
     def key(self) -> str:
@@ -64,9 +67,14 @@ class Cell:
         return self.task.size.effort * (evaluations or population * (iterations or 0))
 
     def seed(self, run: int) -> int:
-        """Independent of every other run's, and short enough for a spreadsheet to keep whole."""
-        text = json.dumps([self.base_seed, self.dataset, self.algorithm, run])
-        return int(hashlib.sha256(text.encode()).hexdigest()[:12], 16)
+        """Return the seed of the run with this number."""
+        return seed_of(self.base_seed, self.dataset, self.algorithm, run)
+
+
+def seed_of(base_seed: int, dataset: str, algorithm: str, run: int) -> int:
+    """Return a run's seed: independent of every other run's, and short enough for a spreadsheet."""
+    text = json.dumps([base_seed, dataset, algorithm, run])
+    return int(hashlib.sha256(text.encode()).hexdigest()[:12], 16)
 
 
 class Provenance(NamedTuple):
@@ -91,6 +99,11 @@ class Run(NamedTuple):
     labels: np.ndarray = np.empty(0, np.int64)
     """Each point's cluster, if there are points."""
     made_with: Provenance | None = None
+
+    @property
+    def feasible(self) -> bool:
+        """Whether the run found a solution with a finite value."""
+        return math.isfinite(self.row["value"])
 
 
 class Failure(NamedTuple):

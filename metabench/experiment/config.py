@@ -29,6 +29,7 @@ from metabench.experiment.entries import (
     Number,
     ObjectiveEntry,
     Population,
+    Tuned,
     Whole,
     listed,
     word,
@@ -115,6 +116,8 @@ def explain(error: ValidationError) -> tuple[Place, str]:
     match first["type"]:
         case "extra_forbidden":
             model = _ENTRIES[place[0]] if len(place) > 1 else Config
+            if "tuned" in place[:-1]:
+                model = Tuned
             hint = " An algorithm's parameters go under params." if model is AlgorithmEntry else ""
             return place, unknown("key", place[-1], model.model_fields) + hint
         case "missing":

@@ -70,6 +70,24 @@ class _Entry(BaseModel):
         return value if isinstance(value, Mapping | cls) else {"name": value}
 
 
+class Tuned(BaseModel):
+    """How `metabench tune` chose an algorithm's parameters."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+
+    train: list[str]
+    """The training datasets and functions."""
+    trials: int
+    runs: int
+    """The runs of each trial on each training set."""
+    ranges: dict[str, list[Any]]
+    chosen: dict[str, Any]
+    path: str | None = None
+    """The table of trials, from the config's folder."""
+    digest: str = ""
+    """Of that table, which a later `tune` may have replaced."""
+
+
 class AlgorithmEntry(_Entry):
     name: Any
     """A built-in name, FILE.py:FUNCTION, FILE.m, LIBRARY:NAME or, from Python, the function itself."""
@@ -80,6 +98,7 @@ class AlgorithmEntry(_Entry):
     params: Params = {}
     sweep: Choices = {}
     tune: Choices = {}
+    tuned: Tuned | None = None
 
     @model_validator(mode="after")
     def _one_population(self) -> Self:

@@ -23,8 +23,10 @@ def execute(
     scored: bool = True,
     clock: Callable[[], float] = time.process_time,
 ) -> Run:
-    """Without `scored`, the row has no scores and there are no labels."""
+    """Make one run. It has no scores or labels without `scored`, or if it found nothing feasible."""
     problem = task.problem(budget, seed)
+    if hasattr(search, "prepare"):  # an adapter's start-up is not part of the algorithm's time
+        search.prepare(problem, dict(params or {}))
     with seeded(seed):
         start = clock()
         best = solve(search, problem, np.random.default_rng(seed), **deepcopy(dict(params or {})))
@@ -37,9 +39,10 @@ def execute(
             "seconds": seconds,
             "read_points": problem.read_points,
             "budget_spent": problem.progress,
+            "out_of_bounds": problem.outside / problem.evaluations,
         }
         run = Run(row, task.solution(best), problem.improved_at, curve, problem.marks)
-        if not scored:
+        if not scored or not run.feasible:
             return run
         scores, labels = task.scores(run.solution)
     return run._replace(row=row | scores, labels=labels)

@@ -8,12 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from metabench.clustering import records
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask
-from metabench.core.task import Budget, Facts
+from metabench.core.task import Facts
 from metabench.experiment import store
 from metabench.experiment.cells import Cell, Run, plain
 from metabench.experiment.provenance import version
@@ -87,15 +85,12 @@ def may_be_from(cell: Cell, key: str, folder: Path) -> bool:
 def upgrade_run(run: Run, cell: Cell, repeated: Run) -> Run | None:
     """With today's scores and its labels. None if its centres do not score its value: it was spoiled."""
     task = cell.task
-    assert isinstance(task, ClusteringTask)
-    fixed = ClusteringTask(task.dataset, task.objective, len(run.solution))
-    value = fixed.problem(Budget(evaluations=1)).evaluate(np.reshape(run.solution, (1, -1)))[0]
-    if not math.isclose(value, run.row["value"], rel_tol=1e-9, abs_tol=1e-300):
+    if not math.isclose(task.cost_of(run.solution, 0), run.row["value"], rel_tol=1e-9, abs_tol=1e-300):
         return None
     if cell.budget.evaluations:
         spent = run.row["evaluations"] / cell.budget.evaluations
     else:
         spent = int(run.marks[:, 0].max(initial=0)) / (cell.budget.iterations or 1)
     scores, labels = task.scores(run.solution)
-    row = repeated.row | run.row | scores | {"budget_spent": spent}
+    row = {"read_points": repeated.row["read_points"]} | run.row | scores | {"budget_spent": spent}
     return run._replace(row=row, labels=labels)

@@ -4,7 +4,7 @@ import inspect
 import json
 import os
 import platform
-from collections import Counter
+from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from metabench.experiment.entries import DatasetEntry, FunctionEntry, ObjectiveE
 from metabench.experiment.params import defaults
 from metabench.experiment.plan import Plan
 from metabench.experiment.sources.code import Code, digest_of
+from metabench.experiment.tuning import tuning_record
 from metabench.experiment.variants import Variant
 from metabench.functions.task import OBJECTIVE, TITLE
 
@@ -45,14 +46,47 @@ def _shown(value: Any) -> Any:
     return getattr(value, "__name__", type(value).__name__) if callable(value) else value
 
 
+def _with_relative_paths(value: Any, base: Path, changed: set[str]) -> Any:
+    """Return parameters with each absolute path written from `base`, or as its last name if it lies far away.
+
+    The new spellings are added to `changed`.
+    """
+    if isinstance(value, dict):
+        return {key: _with_relative_paths(item, base, changed) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_relative_paths(item, base, changed) for item in value]
+    if not isinstance(value, str | os.PathLike) or (text := os.fspath(value)) == without_paths(text):
+        return _shown(value)
+    path = Path(os.path.realpath(os.path.expanduser(text)))
+    is_near = os.path.isabs(os.path.expanduser(text)) and any(
+        map(path.is_relative_to, originals.project_folders(base))
+    )
+    shown = Path(os.path.relpath(path, base)).as_posix() if is_near else without_paths(text)
+    if not shown:  # such as the separator "/"
+        return text
+    changed.add(shown)
+    return shown
+
+
+def _path_parameters(plan: Plan) -> list[str]:
+    """List the values in the resolved config's parameters that were absolute paths."""
+    changed: set[str] = set()
+    entries: list[Any] = [*plan.variants.values(), *plan.config.objective, *plan.config.functions]
+    _with_relative_paths([entry.params for entry in entries], plan.base, changed)
+    return sorted(changed)
+
+
 def _name(variant: Variant) -> str:
     return _shown(variant.entry.name) if variant.code.path or variant.code.library else variant.code.name
 
 
-def _entry(entry: DatasetEntry | FunctionEntry | ObjectiveEntry) -> Any:
+def _entry(entry: DatasetEntry | FunctionEntry | ObjectiveEntry, base: Path) -> Any:
     if isinstance(entry, ObjectiveEntry) and entry.built_in:
         return entry.name
-    return _shown(entry.model_dump(exclude_defaults=True))
+    content = entry.model_dump(exclude_defaults=True)
+    if "params" in content:
+        return _shown(content) | {"params": _with_relative_paths(content["params"], base, set())}
+    return _shown(content)
 
 
 def resolved_config(plan: Plan) -> dict[str, Any]:
@@ -65,7 +99,7 @@ def resolved_config(plan: Plan) -> dict[str, Any]:
         del config["start"]
     if "paper" in config:
         config["paper"] = _shown(config["paper"])
-    config["objective"] = [_entry(entry) for entry in plan.config.objective]
+    config["objective"] = [_entry(entry, plan.base) for entry in plan.config.objective]
     config["algorithms"] = []
     for label, variant in plan.variants.items():
         entry = {
@@ -74,18 +108,19 @@ def resolved_config(plan: Plan) -> dict[str, Any]:
             "title": variant.title if variant.entry.title else None,
             "population": variant.population,
             "population_per_feature": variant.entry.population_per_feature,
-            "params": _shown(variant.params),
+            "params": _with_relative_paths(variant.params, plan.base, set()),
+            "tuned": _shown(tuning_record(variant)),
         }
         config["algorithms"].append({key: value for key, value in entry.items() if value is not None})
     for key in ("datasets", "functions"):
         if entries := getattr(plan.config, key):
-            config[key] = [_entry(entry) for entry in entries]
+            config[key] = [_entry(entry, plan.base) for entry in entries]
     return json.loads(json.dumps(config, default=plain))
 
 
 def _missing(plan: Plan, failures: dict[tuple[str, int], Failure]) -> list[dict[str, Any]]:
     runs = plan.config.runs * len(plan.variants) * len(plan.config.objective)
-    missing = [
+    missing: list[dict[str, Any]] = [
         {
             "objective": None,
             "dataset": name,
@@ -95,12 +130,21 @@ def _missing(plan: Plan, failures: dict[tuple[str, int], Failure]) -> list[dict[
         }
         for name in plan.unavailable
     ]
-    counts = Counter(key for key, _ in failures)
+    numbers = defaultdict(list)
+    for key, number in sorted(failures):
+        numbers[key].append(number)
     first = {key: failure.reason for (key, _), failure in sorted(failures.items(), reverse=True)}
     for cell in plan.cells:
-        if cell.key in counts:
+        if cell.key in numbers:
             where = {"objective": cell.objective, "dataset": cell.dataset, "algorithm": cell.algorithm}
-            missing.append({**where, "runs": counts[cell.key], "reason": without_paths(first[cell.key])})
+            missing.append(
+                where
+                | {
+                    "runs": len(numbers[cell.key]),
+                    "numbers": numbers[cell.key],
+                    "reason": without_paths(first[cell.key]),
+                }
+            )
     return missing
 
 
@@ -114,6 +158,7 @@ def _dataset(task: ClusteringTask) -> dict[str, Any]:
         "k": "auto" if task.automatic else task.slots,
         "k_max": task.slots if task.automatic else None,
         "checksum": dataset.checksum,
+        "with_labels": None if dataset.labels is None else task.data_digest[:16],
         "label_as_feature": dataset.label_as_feature,
         "stand_in": dataset.stand_in,
         "left_out": np.setdiff1d(np.arange(dataset.rows[-1]), dataset.rows, assume_unique=True) + 1,
@@ -135,6 +180,7 @@ def _algorithm(variant: Variant) -> dict[str, Any]:
         "about": without_paths((inspect.getdoc(variant.search) or "").partition("\n")[0]),
         "family": variant.family,
         "swept": _shown(variant.swept),
+        **({"tuned": _shown(tuning_record(variant))} if variant.entry.tuned else {}),
         **_code(variant.code),
     }
 
@@ -152,6 +198,7 @@ def used_by_runs(plan: Plan, folder: Path) -> Provenance:
 
 def remember_originals(plan: Plan, used: Provenance) -> None:
     originals.remember(digest_of([cell.key for cell in plan.cells]), plan.base)
+    originals.remember(digest_of([cell.key for cell in plan.cells], "working folder"), Path.cwd())
     for path, digest in used.files.items():
         originals.remember(digest, plan.base / path)
     for name, target in plan.targets.items():
@@ -181,7 +228,8 @@ def make_manifest(plan: Plan, used: Provenance, failures: dict[tuple[str, int], 
     if functions:
         objectives.append({"name": OBJECTIVE, "title": TITLE, "negated": False, "uses_labels": False})
     falling = {task.objective.name for task in clustering if task.automatic and task.objective.power}
-    versions = {name: version(name) for name in sorted(used.versions) if provenance.version(name)}
+    versions = {name: provenance.version(name) for name in sorted(used.versions) if provenance.version(name)}
+    versions["metabench"] = version("metabench")
     config = resolved_config(plan)
     manifest = {
         "format": store.FORMAT,
@@ -193,6 +241,15 @@ def make_manifest(plan: Plan, used: Provenance, failures: dict[tuple[str, int], 
         "functions": functions,
         "algorithms": [_algorithm(variant) for variant in plan.variants.values()],
         "tasks": [task.facts._asdict() for task in plan.tasks],
+        "test_values": [
+            {
+                "objective": task.facts.objective,
+                "dataset": task.facts.dataset,
+                "value": repr(float(task.test_value)),
+            }
+            for task in plan.tasks
+            if task.test_value is not None
+        ],
         "cells": [
             {
                 **{name: getattr(cell, name) for name in ("objective", "dataset", "algorithm", "key")},
@@ -201,6 +258,7 @@ def make_manifest(plan: Plan, used: Provenance, failures: dict[tuple[str, int], 
             }
             for cell in plan.cells
         ],
+        "path_parameters": _path_parameters(plan),
         "read": {digest: Path(path).name for path, digest in sorted(used.files.items())},
         "versions": {"python": platform.python_version(), **versions},
         "machine": machine(),

@@ -21,6 +21,13 @@ from metabench.experiment.entries import DatasetEntry
 from metabench.experiment.provenance import file_digest
 from metabench.experiment.sources.code import Code, digest_of
 
+_MOST_LEVELS = 2  # above the config's folder; the names of higher ones would tell about the user's disk
+
+
+def project_folders(base: Path) -> list[Path]:
+    """List the config's folder, and the folders just above it that may still belong to the project."""
+    return [base, *(parent for parent in base.parents[:_MOST_LEVELS] if parent.name)]
+
 
 def _note(digest: str) -> Path:
     return user_cache_path("metabench") / "originals" / Path(digest).name
@@ -86,6 +93,11 @@ def find_base(folder: Path, manifest: dict[str, Any]) -> Path:
     """The folder of the config that made these results."""
     noted = _noted(digest_of([cell["key"] for cell in manifest["cells"]]))
     return noted.resolve() if noted and noted.is_dir() else Path.cwd()
+
+
+def find_working_folder(manifest: dict[str, Any]) -> Path | None:
+    """Return the folder from which the experiment was run, against which its code opened relative paths."""
+    return _noted(digest_of([cell["key"] for cell in manifest["cells"]], "working folder"))
 
 
 def find_code(folder: Path, written: str, digest: str, base: Path) -> Code | None:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.clustering.objectives import Objective
 from metabench.core.errors import InputError, Unavailable, unknown, unknown_algorithm
+from metabench.core.limits import MAX_ALGORITHMS
 from metabench.core.task import Budget, Task
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
@@ -151,7 +152,9 @@ def cells_of(plan: Plan, variants: Sequence[Variant], file: ConfigFile) -> list[
             company = "" if code.source == "built_in" else code.digest
             if users_task:
                 company += " on a user's task"
-            cells.append(Cell(*names, config.seed, budget, params[variant.label], task, code, company))
+            has_user_code = users_task or code.origin == "plug-in"
+            settings = config.seed, budget, params[variant.label]
+            cells.append(Cell(*names, *settings, task, code, company, has_user_code))
     return cells
 
 
@@ -212,6 +215,12 @@ def make_plan(
     }
     if algorithms:
         variants = _choose_algorithms(variants, algorithms)
+    if len(variants) > MAX_ALGORITHMS:
+        raise file.error(
+            ("algorithms",),
+            f"these are {len(variants):,} algorithms with their variants, past the limit of "
+            f"{MAX_ALGORITHMS}.",
+        )
     if datasets:
         targets = choose_targets(targets, datasets, "--datasets")
         changes |= entries_for(targets)

@@ -6,18 +6,24 @@ import importlib.util
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
+from platformdirs import user_cache_path
+
+from metabench.algorithms.adapters import octave_process
 from metabench.experiment.cells import Provenance
 from metabench.experiment.sources import user_modules
 
 _OURS = ("algorithms/**/*.py", "algorithms/**/*.m", "clustering/**/*.py", "functions/*.py", "problem.py")
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/bin/", "/usr/", "/lib")
-_COMPILER_CACHE = (".nbi", ".nbc")
+_COMPILER_CACHE = (".nbi", ".nbc", ".pyc")
+_ENVIRONMENT_MARKS = ("conda-meta", "pyvenv.cfg", "CACHEDIR.TAG")
+_CACHE_FOLDERS = {".cache", ".config", ".matplotlib", "__pycache__"}
 
 _distributions = cache(importlib.metadata.packages_distributions)
 
@@ -31,6 +37,8 @@ def version(library: str) -> str | None:
             path for pattern in (*_OURS, "experiment/execute.py") for path in package.glob(pattern)
         )
         return hashlib.sha256(repr([path.read_text("utf-8") for path in paths]).encode()).hexdigest()[:12]
+    if library == "octave":
+        return octave_process.version()
     try:
         return importlib.metadata.version(library)
     except importlib.metadata.PackageNotFoundError:
@@ -52,10 +60,31 @@ def file_digest(path: str | Path) -> str:
     return ""
 
 
-def _is_input(path: str) -> bool:
-    if path.endswith(_COMPILER_CACHE) or (path.startswith(_SYSTEM) and not path.endswith(".py")):
+def is_input(path: str | Path, base: Path) -> bool:
+    """Whether a file belongs to the user's project in `base`, and not to the system, a program or a cache."""
+    file = Path(os.path.abspath(path))
+    if file.name.endswith(_COMPILER_CACHE) or not user_modules.is_users(str(file)):
         return False
-    return user_modules.is_users(path)
+    if str(file).startswith(_SYSTEM) and file.suffix != ".py" and not file.is_relative_to(base):
+        return False
+    programs_and_caches = [*map(Path, os.get_exec_path()), user_cache_path()]
+    for folder in file.parents:
+        if base.is_relative_to(folder):  # what holds the whole project says nothing about this file
+            break
+        if folder.name in _CACHE_FOLDERS or folder in programs_and_caches:
+            return False
+        if any(os.path.exists(folder / mark) for mark in _ENVIRONMENT_MARKS):
+            return False
+    return True
+
+
+def _library_is_loading(frame: FrameType | None) -> bool:
+    """Whether this frame works for an installed library's top level, which reads only its own settings."""
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        if frame.f_code.co_name == "<module>":
+            return user_modules.is_installed(frame.f_code.co_filename)
+        frame = frame.f_back
+    return False
 
 
 class Watch:
@@ -66,6 +95,7 @@ class Watch:
         self._read: dict[str, str] = {}
         self._written: set[str] = set()
         self._hooked = self._listening = False
+        self._base = Path()
         self._libraries = {"metabench", "numpy", "numba"}
         self._lasting: dict[str, str] = {}
 
@@ -93,21 +123,24 @@ class Watch:
         path = os.path.abspath(name)
         if writing:
             self._written.add(path)
-        elif path not in self._read and _is_input(path):
+        elif (
+            path not in self._read and is_input(path, self._base) and not _library_is_loading(sys._getframe())
+        ):
             self._read[path] = file_digest(path)
 
     @contextmanager
-    def files(self) -> Iterator[None]:
+    def files(self, base: Path) -> Iterator[None]:
         """Note the user's files that are read inside the block, as they are at that moment."""
         if not self._hooked:
             sys.addaudithook(self._hear)
+        self._base = base
         self._hooked = self._listening = True
         try:
             yield
         finally:
             self._listening = False
 
-    def take(self, base: Path) -> Provenance:
+    def take(self, base: Path, programs: Sequence[str] = ()) -> Provenance:
         """For the run that has just ended. Modules that stay loaded count for all later runs too."""
         if new := sys.modules.keys() - self._own:
             self._own |= new
@@ -121,20 +154,30 @@ class Watch:
             if not digest or os.path.exists(path):  # else it was a scratch file
                 same_drive = Path(path).drive == base.drive
                 files[Path(os.path.relpath(path, base)).as_posix() if same_drive else path] = digest
-        return Provenance({name: version(name) or "" for name in sorted(self._libraries)}, files)
+        return Provenance(
+            {name: version(name) or "" for name in sorted({*self._libraries, *programs})}, files
+        )
 
     def _note_module(self, package: str, file: str) -> None:
         if user_modules.is_installed(file):
-            if names := [package] if version(package) else _distributions().get(package):
-                self._libraries.update(names)
-                return
-        elif not user_modules.is_users(file):
-            return
-        self._lasting[file] = file_digest(file)
+            self._libraries.update([package] if version(package) else _distributions().get(package, []))
+        elif user_modules.is_users(file):
+            self._lasting[file] = file_digest(file)
+
+
+def _changed_files(made_with: Provenance, base: Path) -> list[str]:
+    changed = [path for path, digest in made_with.files.items() if file_digest(base / path) != digest]
+    return [path for path in changed if is_input(base / path, base)]
 
 
 def edited_files(made_with: Provenance, base: Path) -> list[str]:
-    return [path for path, digest in made_with.files.items() if file_digest(base / path) != digest]
+    """List the files that a run read, or looked for, and that now have other content."""
+    return [path for path in _changed_files(made_with, base) if file_digest(base / path)]
+
+
+def absent_files(made_with: Provenance, base: Path) -> list[str]:
+    """List the files that a run read and that are not in their place now."""
+    return [path for path in _changed_files(made_with, base) if not file_digest(base / path)]
 
 
 def changed_versions(made_with: Provenance) -> str:

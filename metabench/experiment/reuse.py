@@ -1,70 +1,88 @@
-"""Which stored runs still hold.
+"""Deciding which stored runs may be used again.
 
 A run is found by its cell's key, so other settings, data or code never meet it. If a file that it read has
-been edited, it is made again. If only a version differs, one run of the cell is made again as a trial: if
-that repeats, the others are kept.
+been edited, it is made again. Runs of a user's code, and runs from other versions, get a repeat check: one of
+them is made again, and the others are kept only if it repeats.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from metabench.experiment import format1, store
-from metabench.experiment.cells import Cell, Failure, Provenance, Run
-from metabench.experiment.provenance import changed_versions, edited_files, version
+from metabench.experiment.cells import Cell, Provenance, Run
+from metabench.experiment.provenance import absent_files, changed_versions, edited_files, version
 
 _FORMAT_1 = "an earlier metabench stored them"
 
 
-class Recheck(NamedTuple):
-    """Stored runs of one cell that were made under other versions."""
+class RepeatCheck(NamedTuple):
+    """Stored runs of one cell that are kept only if the first of them repeats."""
 
     cell: Cell
     key: str
-    """Under which they are stored."""
+    """The key under which they are stored."""
     numbers: list[int]
-    """The first is the one to repeat."""
     why: str
+    """What is known to have changed since they were made, if anything."""
+
+    @property
+    def run(self) -> tuple[str, int]:
+        """The key and the number of the run to make again."""
+        return self.cell.key, self.numbers[0]
 
 
 @dataclass
 class Survey:
-    sound: set[tuple[str, int]] = field(default_factory=set)
-    trials: list[Recheck] = field(default_factory=list)
+    """What the store holds for an experiment."""
+
+    valid: set[tuple[str, int]] = field(default_factory=set)
+    checks: list[RepeatCheck] = field(default_factory=list)
     outdated: dict[str, list[Cell]] = field(default_factory=lambda: defaultdict(list))
     """The cells whose runs have to be made again, by the reason."""
 
 
-def _trial(cell: Cell, key: str, evaluations: dict[int, int], why: str) -> Recheck:
-    """The longest run is the likeliest to meet a change, and the last to show a plug-in's stale state."""
-    numbers = sorted(evaluations, reverse=True)
-    return Recheck(
-        cell, key, numbers if cell.company else sorted(numbers, key=lambda n: -evaluations[n]), why
-    )
+def _in_checking_order(cell: Cell, evaluations: dict[int, int]) -> list[int]:
+    """Put the run that is likeliest to show a change first.
+
+    For a user's code it is the oldest, which precedes any edit made during the experiment. For built-in
+    code it is the longest.
+    """
+    if cell.has_user_code:
+        return sorted(evaluations)
+    return sorted(evaluations, key=lambda number: (-evaluations[number], -number))
 
 
-def survey(cells: Sequence[Cell], runs: int, folder: Path, base: Path) -> Survey:
-    """Runs that an edit has outdated are set aside at once."""
+def _doubt(made_with: Provenance, base: Path) -> str:
+    absent = [f"{Path(path).name} is absent" for path in absent_files(made_with, base)[:1]]
+    return ", ".join(filter(None, [changed_versions(made_with), *absent]))
+
+
+def survey(cells: Sequence[Cell], runs: int, folder: Path, base: Path, *, trust_stored: bool) -> Survey:
+    """Sort the stored runs into valid ones and those that need a check. Edited ones are set aside at once."""
     found, numbers, keys = Survey(), range(1, runs + 1), {cell.key for cell in cells}
     for cell in cells:
-        older: dict[str, dict[int, int]] = defaultdict(dict)
+        unchecked: dict[str, dict[int, int]] = defaultdict(dict)
         for number in numbers:
             run = store.read(folder, cell.key, number)
-            if not run or not run.made_with:
+            if not run or not run.made_with or not run.solution.size:
                 continue
             if edited := edited_files(run.made_with, base):
                 store.set_aside(folder, cell.key, number)
                 found.outdated[f"{edited[0]} has changed"].append(cell)
-            elif why := changed_versions(run.made_with):
-                older[why][number] = run.row["evaluations"]
+                continue
+            why = _doubt(run.made_with, base)
+            if trust_stored or not (why or cell.has_user_code):
+                found.valid.add((cell.key, number))
             else:
-                found.sound.add((cell.key, number))
-        found.trials += [_trial(cell, cell.key, evaluations, why) for why, evaluations in older.items()]
-    if len(found.sound) < len(cells) * runs:
+                unchecked[why][number] = run.row["evaluations"]
+        for why, evaluations in unchecked.items():
+            found.checks.append(RepeatCheck(cell, cell.key, _in_checking_order(cell, evaluations), why))
+    if len(found.valid) < len(cells) * runs:
         others = {key: stored for key, stored in store.contents(folder).items() if key not in keys}
         _survey_format1(found, cells, numbers, folder, format1.stored_cells(folder, others))
     return found
@@ -77,47 +95,69 @@ def _survey_format1(
     folder: Path,
     keys: dict[tuple[str, str, str], list[str]],
 ) -> None:
-    pending = {(trial.key, number) for trial in found.trials for number in trial.numbers} | found.sound
+    pending = {(check.key, number) for check in found.checks for number in check.numbers} | found.valid
     for cell in cells:
         lacking = [number for number in numbers if (cell.key, number) not in pending]
         for key in keys.get((cell.objective, cell.dataset, cell.algorithm), []):
             runs = {number: store.read(folder, key, number) for number in lacking}
             rows = {n: run.row for n, run in runs.items() if run and run.row["seed"] == cell.seed(n)}
             if rows and format1.may_be_from(cell, key, folder):
-                evaluations = {number: row["evaluations"] for number, row in rows.items()}
-                found.trials.append(_trial(cell, key, evaluations, _FORMAT_1))
+                # Format 1 let a plug-in keep state from run to run, which shows in its last run.
+                found.checks.append(RepeatCheck(cell, key, sorted(rows, reverse=True), _FORMAT_1))
             elif rows:
                 found.outdated[f"{_FORMAT_1}, and their code or settings may have changed since"].append(cell)
 
 
-def _repeats(new: Run, old: Run) -> bool:
-    """Scores may round otherwise, but the search itself must be the same to the last bit."""
+def differing_columns(new: dict[str, Any], old: dict[str, Any]) -> list[str]:
+    """List the columns, time aside, that two rows of runs.csv share and that differ by more than rounding."""
+    shared = [name for name in new if name in old and name != "seconds" and not isinstance(new[name], str)]
+    differing = []
+    for name in shared:
+        if name in ("seed", "run", "evaluations"):
+            same = new[name] == old[name]
+        else:
+            noise = 0.0 if name == "value" else 1e-12  # a score of 0 is a difference of sums
+            same = np.isclose(new[name], old[name], rtol=1e-9, atol=noise, equal_nan=True)
+        if not same:
+            differing.append(name)
+    return differing
+
+
+def repeats(new: Run, old: Run) -> bool:
+    """Whether two runs made the same search to the last bit, and have the same scores within rounding."""
     parts = ("solution", "improved_at", "improved_to", "marks")
     if not all(np.array_equal(getattr(new, part), getattr(old, part)) for part in parts):
         return False
-    figures = [name for name, value in new.row.items() if name != "seconds" and not isinstance(value, str)]
     if not old.made_with:  # its scores are worked out anew
-        figures = ["evaluations"]
-    ours, theirs = (np.array([run.row.get(name) for name in figures], float) for run in (new, old))
-    return np.allclose(ours, theirs, rtol=1e-9, atol=1e-12, equal_nan=True)
+        return new.row["evaluations"] == old.row["evaluations"]
+    return not differing_columns(new.row, old.row)
 
 
-def conclude(trial: Recheck, answer: Run | Failure, folder: Path) -> list[int]:
-    """Keep the trial's runs if its first has repeated, or else set them aside. Returns those kept."""
-    cell, kept = trial.cell, []
-    first = store.read(folder, trial.key, trial.numbers[0])
-    if not isinstance(answer, Run) or not first or not _repeats(answer, first):
-        for number in trial.numbers if trial.key == cell.key else []:
-            store.set_aside(folder, cell.key, number)
-        return []
-    assert answer.made_with
-    for number in trial.numbers:
-        run = store.read(folder, trial.key, number)
+def keep(check: RepeatCheck, repeated: Run, folder: Path, base: Path) -> list[int]:
+    """Record that the checked runs hold under today's versions and files. Returns their numbers."""
+    if not check.why:
+        return check.numbers
+    assert repeated.made_with
+    kept = []
+    for number in check.numbers:
+        run = store.read(folder, check.key, number)
         if run and not run.made_with:
-            run = format1.upgrade_run(run, cell, answer)
-        if run:
-            libraries, files = run.made_with or answer.made_with
-            versions = {name: version(name) or "" for name in libraries}
-            store.save(folder, cell.key, run._replace(made_with=Provenance(versions, files)))
-            kept.append(number)
+            run = format1.upgrade_run(run, check.cell, repeated)
+        if not run:
+            continue
+        before = run.made_with or repeated.made_with
+        absent = absent_files(before, base)
+        files = {path: digest for path, digest in before.files.items() if path not in absent}
+        versions = {name: version(name) or "" for name in before.versions | repeated.made_with.versions}
+        row = repeated.row | run.row if number == check.numbers[0] else run.row
+        now = Provenance(versions, files | repeated.made_with.files)
+        store.save(folder, check.cell.key, run._replace(row=row, made_with=now))
+        kept.append(number)
     return kept
+
+
+def discard(check: RepeatCheck, folder: Path) -> None:
+    """Set the checked runs aside, since they no longer repeat."""
+    if check.key == check.cell.key:
+        for number in check.numbers:
+            store.set_aside(folder, check.key, number)

@@ -8,6 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
+from metabench.core.errors import InputError
 from metabench.experiment import reuse, store
 from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.dispatch import Dispatch, Todo
@@ -22,6 +23,8 @@ class Outcome:
     made: int = 0
     failures: dict[tuple[str, int], Failure] = field(default_factory=dict)
     """By key and run number."""
+    unchecked: set[str] = field(default_factory=set)
+    """The keys of the cells whose stored runs are left out, because their repeat check failed to run."""
 
 
 def _in_order(cells: Sequence[Cell]) -> list[Cell]:
@@ -74,38 +77,95 @@ def _names(cells: Sequence[Cell]) -> str:
     return ", ".join(names if len(names) <= 8 else [*names[:7], f"{len(names) - 7} more"])
 
 
-def _sound_runs(plan: Plan, folder: Path, dispatch: Dispatch, console: Console) -> set[tuple[str, int]]:
-    """Those in the store, once the trials are over. Says why any others do not hold."""
-    found = reuse.survey(_in_order(plan.cells), plan.config.runs, folder, plan.base)
-    todo = {(trial.cell.key, trial.numbers[0]): trial.cell for trial in found.trials}
-    answers = {(cell.key, number): answer for cell, number, answer in made(plan, todo, dispatch, console)}
-    kept = defaultdict(list)
-    for trial in found.trials:
-        numbers = reuse.conclude(trial, answers[trial.cell.key, trial.numbers[0]], folder)
-        found.sound.update((trial.cell.key, number) for number in numbers)
-        if numbers:
-            kept[trial.why].append(trial.cell)
+def _try_again(
+    plan: Plan, checks: Sequence[reuse.RepeatCheck], dispatch: Dispatch, console: Console
+) -> dict[tuple[str, int], Run | Failure]:
+    todo = {check.run: check.cell for check in checks}
+    return {(cell.key, number): answer for cell, number, answer in made(plan, todo, dispatch, console)}
+
+
+def _repeat_checks(
+    plan: Plan, checks: Sequence[reuse.RepeatCheck], folder: Path, dispatch: Dispatch, console: Console
+) -> list[tuple[reuse.RepeatCheck, Run | Failure, bool]]:
+    """Return each check with its new run, and whether that repeats. Nothing is stored or set aside.
+
+    A user's run that differs is made once more, to tell changed code from code that never repeats.
+    """
+    answers = _try_again(plan, checks, dispatch, console)
+    results, differing = [], []
+    for check in checks:
+        answer, stored = answers[check.run], store.read(folder, check.key, check.numbers[0])
+        repeated = isinstance(answer, Run) and stored is not None and reuse.repeats(answer, stored)
+        if isinstance(answer, Run) and not repeated and check.cell.has_user_code:
+            differing.append((check, answer))
         else:
-            found.outdated[f"{trial.why}, and a trial run did not repeat"].append(trial.cell)
-    for run, answer in answers.items():
-        if isinstance(answer, Run) and run not in found.sound:
-            store.save(folder, run[0], answer)
-            found.sound.add(run)
-    saved = {cell.key for cells in kept.values() for cell in cells}
+            results.append((check, answer, repeated))
+    second_answers = _try_again(plan, [check for check, _ in differing], dispatch, console)
+    for check, first in differing:
+        second = second_answers[check.run]
+        if isinstance(second, Run) and not reuse.repeats(second, first):
+            raise InputError(
+                f"{check.cell.algorithm} on {check.cell.dataset} is not repeatable: the same seed gave two "
+                "different runs, so its stored runs cannot be checked against today's code. Draw every "
+                "random number from `rng`, or in an objective or function from np.random, which metabench "
+                "seeds. Do not use the clock or an unseeded generator. To use the stored runs without this "
+                "check, add --trust-stored (in Python, trust_stored=True)."
+            )
+        results.append((check, second, False))
+    return results
+
+
+def _valid_runs(
+    plan: Plan, folder: Path, dispatch: Dispatch, console: Console, outcome: Outcome, trust_stored: bool
+) -> set[tuple[str, int]]:
+    """Return the stored runs that hold after the repeat checks, and say why any others do not."""
+    found = reuse.survey(
+        _in_order(plan.cells), plan.config.runs, folder, plan.base, trust_stored=trust_stored
+    )
+    kept, new_runs = defaultdict(list), {}
+    for check, answer, repeated in _repeat_checks(plan, found.checks, folder, dispatch, console):
+        cell = check.cell
+        if isinstance(answer, Failure):
+            outcome.unchecked.add(cell.key)
+            failure = answer._replace(reason=f"a stored run could not be repeated: {answer.reason}")
+            outcome.failures |= {(cell.key, number): failure for number in range(1, plan.config.runs + 1)}
+            continue
+        new_runs[check.run] = answer
+        if repeated:
+            found.valid.update((cell.key, number) for number in reuse.keep(check, answer, folder, plan.base))
+            kept[check.why].append(cell)
+        else:
+            reuse.discard(check, folder)
+            why = check.why or "something that they depend on has changed"
+            found.outdated[f"{why}, and a stored run did not repeat"].append(cell)
+    for (key, number), run in new_runs.items():
+        if (key, number) not in found.valid:
+            store.save(folder, key, run)
+            found.valid.add((key, number))
+    saved = {cell.key for why, cells in kept.items() if why for cell in cells}
     for why, cells in kept.items():
-        console.print(f"Keeping the runs of {_names(cells)}: {why}, but a trial run repeated.")
+        if why:
+            console.print(f"Keeping the runs of {_names(cells)}: {why}, but a stored run repeated.")
     for why, cells in found.outdated.items():
         if lost := [cell for cell in cells if cell.key not in saved]:
             console.print(f"Making runs of {_names(lost)} again: {why}.")
-    return found.sound
+    if unchecked := [cell for cell in plan.cells if cell.key in outcome.unchecked]:
+        console.print(
+            f"The stored runs of {_names(unchecked)} are left out of the tables where one of them failed to "
+            "run again. They stay in the store, and are used once the error is gone."
+        )
+    return found.valid - outcome.failures.keys()
 
 
-def run_missing(plan: Plan, folder: Path, dispatch: Dispatch, console: Console) -> Outcome:
-    sound, numbers = _sound_runs(plan, folder, dispatch, console), range(1, plan.config.runs + 1)
+def run_missing(
+    plan: Plan, folder: Path, dispatch: Dispatch, console: Console, *, trust_stored: bool = False
+) -> Outcome:
+    """Check the stored runs, and make those that the store lacks."""
+    outcome, numbers = Outcome(), range(1, plan.config.runs + 1)
+    valid = _valid_runs(plan, folder, dispatch, console, outcome, trust_stored)
     wanted = {(cell.key, number): cell for cell in _in_order(plan.cells) for number in numbers}
-    todo = {run: cell for run, cell in wanted.items() if run not in sound}
-    console.print(f"{len(wanted):,} runs: {len(sound):,} already stored, {len(todo):,} to make.")
-    outcome = Outcome()
+    todo = {run: cell for run, cell in wanted.items() if run not in valid and run not in outcome.failures}
+    console.print(f"{len(wanted):,} runs: {len(valid):,} already stored, {len(todo):,} to make.")
     for _ in range(_PASSES):
         readers = set()
         for cell, number, answer in made(plan, todo, dispatch, console):
@@ -132,7 +192,6 @@ def run_missing(plan: Plan, folder: Path, dispatch: Dispatch, console: Console) 
 
 
 def _overtaken(plan: Plan, folder: Path, key: str, number: int) -> bool:
-    """A file that is not here at all may lie on the worker's own machine."""
+    """Whether a file that a stored run read has been edited since."""
     run = store.read(folder, key, number)
-    edited = edited_files(run.made_with, plan.base) if run and run.made_with else []
-    return any((plan.base / path).exists() for path in edited)
+    return bool(run and run.made_with and edited_files(run.made_with, plan.base))

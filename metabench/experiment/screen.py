@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.stats import combine_pvalues
+from scipy.stats import combine_pvalues, mannwhitneyu
 
 from metabench.core.task import Budget, Task
 from metabench.experiment import sources
@@ -21,7 +21,7 @@ from metabench.problem import Problem, Search
 
 BUDGET = Budget(population=50, evaluations=5_000)
 """For a library's optimiser. Some refuse a smaller population, or fewer than 100 iterations."""
-_MOST_RUNS, _RANDOM_RUNS, _ALPHA = 10, 150, 0.001
+_FIRST_RUNS, _MOST_RUNS, _RANDOM_RUNS, _ALPHA = 10, 40, 150, 0.001
 _MOST_OUTSIDE, _MOST_WASTED = 0.5, 0.9
 
 
@@ -79,14 +79,9 @@ def trial(code: Code, task: Task, seed: int, budget: Budget) -> Trial:
     made: list[Trial] = []
 
     def watched(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
-        def evaluate(rows: np.ndarray) -> np.ndarray:
-            costs = unwatched(rows)
-            scored.extend(hash(row.tobytes()) for row in np.asarray(rows))
-            return costs
-
         scored: list[int] = []
-        unwatched, before = problem.evaluate, _global_state()
-        problem.evaluate = evaluate  # type: ignore[method-assign]
+        before = _global_state()
+        problem.observe(lambda rows, costs: scored.extend(hash(row.tobytes()) for row in rows))
         try:
             steps = search(problem, rng)
             yield from steps if isinstance(steps, Iterator) else ()
@@ -123,19 +118,28 @@ def _by_chance(task: Task, evaluations: int) -> np.ndarray:
 
 
 def against_random_search(code: Code, tasks: Sequence[Task], budget: Budget) -> Finding:
-    """It passes as soon as its runs on one task rank clearly above random search's, by Fisher's method."""
+    """Test whether the algorithm beats random search with as many evaluations, on any of the tasks.
+
+    A clear advantage shows within ten runs, by Fisher's method. A modest one, such as that of Harris hawks
+    optimisation, does not, so the most promising task then gets more runs and a rank-sum test.
+    """
+    undecided = []
     for task in tasks:
-        rivals = _by_chance(task, budget.evaluations or trial(code, task, 0, budget).problem.evaluations)
-        chances = []
-        for seed in range(_MOST_RUNS):
-            chances.append((1 + np.sum(rivals <= value(code, task, seed, budget))) / (1 + len(rivals)))
+        baseline = _by_chance(task, budget.evaluations or trial(code, task, 0, budget).problem.evaluations)
+        values, chances = [], []
+        for seed in range(_FIRST_RUNS):
+            values.append(value(code, task, seed, budget))
+            chances.append((1 + np.sum(baseline <= values[-1])) / (1 + len(baseline)))
             if combine_pvalues(chances).pvalue < _ALPHA:
                 return Finding("ok", f"It beats random search on {task.facts.dataset}.")
-    return Finding(
-        "FAIL",
-        f"It does no better than random search with as many evaluations, in {_MOST_RUNS} runs on "
-        f"{' or on '.join(dict.fromkeys(task.facts.dataset for task in tasks))}.",
-    )
+        undecided.append((np.mean(chances), task, values, baseline))
+    mean_chance, task, values, baseline = min(undecided, key=lambda entry: entry[0])
+    if mean_chance < 0.5:
+        values += [value(code, task, seed, budget) for seed in range(_FIRST_RUNS, _MOST_RUNS)]
+        if mannwhitneyu(values, baseline, alternative="less", method="asymptotic").pvalue < _ALPHA:
+            return Finding("ok", f"It beats random search on {task.facts.dataset}, in {_MOST_RUNS} runs.")
+    names = " or on ".join(dict.fromkeys(task.facts.dataset for task in tasks))
+    return Finding("FAIL", f"It does no better than random search with as many evaluations, on {names}.")
 
 
 def findings(code: Code) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ _CURVE = ("improved_at", "improved_to", "marks")
 
 
 def _path(folder: Path, key: str, run: int) -> Path:
-    return folder / "store" / f"{key}-{run}.npz"
+    return folder / file_name(key, run)
 
 
 def contents(folder: Path) -> dict[str, list[int]]:
@@ -32,14 +32,25 @@ def contents(folder: Path) -> dict[str, list[int]]:
     return {key: sorted(numbers) for key, numbers in sorted(found.items())}
 
 
-def save(folder: Path, key: str, run: Run) -> None:
+def encode(key: str, run: Run) -> bytes:
+    """Return the content of a run's file."""
     assert run.made_with
     about = json.dumps({"format": FORMAT, "key": key, "row": run.row, **run.made_with._asdict()})
     arrays = {name: getattr(run, name) for name in ("solution", *_CURVE)}
     labels = run.labels.astype(np.min_scalar_type(run.labels.max(initial=0)))
     content = io.BytesIO()
     np.savez_compressed(content, about=np.frombuffer(about.encode(), np.uint8), labels=labels, **arrays)
-    write_atomic(_path(folder, key, run.row["run"]), content.getvalue())
+    return content.getvalue()
+
+
+def file_name(key: str, run: int) -> str:
+    """Return the path of a run's file within an experiment's folder."""
+    return f"store/{key}-{run}.npz"
+
+
+def save(folder: Path, key: str, run: Run) -> None:
+    """Write a finished run into the store."""
+    write_atomic(_path(folder, key, run.row["run"]), encode(key, run))
 
 
 def read(folder: Path, key: str, run: int) -> Run | None:

@@ -19,7 +19,7 @@ from metabench.experiment.config import Config, ConfigFile
 from metabench.experiment.entries import DatasetEntry, FunctionEntry, ObjectiveEntry
 from metabench.experiment.params import Given, changed, check_params
 from metabench.experiment.sources.code import Code, digest_of
-from metabench.experiment.sources.user_modules import isolated
+from metabench.experiment.sources.user_modules import isolated, seeded
 from metabench.experiment.tracebacks import users_traceback
 from metabench.experiment.yamlfile import Place
 from metabench.functions.suites import suite_tasks
@@ -50,7 +50,7 @@ def users_function(
 @contextmanager
 def _trying(what: str) -> Iterator[None]:
     try:
-        with isolated():
+        with isolated(), seeded(0):
             yield
     except (Exception, SystemExit) as error:
         raise InputError(f"{what} failed when it was tried.\n{users_traceback(error)}") from None
@@ -95,14 +95,15 @@ def clustering_task(
     if slots < objective.least_k:
         raise InputError(f"{objective.name} needs at least two clusters, but k is {slots}.")
     check_k(dataset.points, slots, name, "k_max" if k == "auto" else "k")
-    if objective.clusters:
+    test_value = None
+    if objective.call:
         points = frozen(dataset.points)
         centres = np.random.default_rng(0).uniform(
             points.min(axis=0), points.max(axis=0), (slots, points.shape[1])
         )
         with _trying(f"the objective {objective.name}"):
-            objective.clusters(points, centres)
-    return ClusteringTask(dataset, objective, slots, k == "auto", config.start)
+            test_value, _ = objective.call(points, centres)
+    return ClusteringTask(dataset, objective, slots, k == "auto", config.start, test_value)
 
 
 def _bounds(entry: FunctionEntry, dimension: int) -> np.ndarray:
@@ -130,11 +131,13 @@ def function_tasks(
         for dimension in dict.fromkeys(entry.dimension or [max(len(entry.lower), len(entry.upper))]):
             name = f"{label}_d{dimension}" if len(entry.dimension) > 1 else label
             bounds = _bounds(entry, dimension)
-            task = FunctionTask(name, entry.group or "user", bounds, bind, entry.optimum, code_digest=digest)
             with _trying(f"the function {label}"):
                 rng = np.random.default_rng(0)
-                bind(rng)(rng.uniform(bounds[0], bounds[1], (1, dimension)))
-            tasks.append(task)
+                (value,) = bind(rng)(rng.uniform(bounds[0], bounds[1], (1, dimension)))
+            group = entry.group or "user"
+            tasks.append(
+                FunctionTask(name, group, bounds, bind, entry.optimum, code_digest=digest, test_value=value)
+            )
     return tasks, code
 
 

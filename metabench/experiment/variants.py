@@ -13,6 +13,7 @@ from metabench.algorithms.traits import owns_loop, traits_of
 from metabench.clustering.problem import ClusteringProblem
 from metabench.clustering.task import ClusteringTask
 from metabench.core.errors import Advice, InputError
+from metabench.core.limits import MAX_ALGORITHMS
 from metabench.core.task import Budget, Task
 from metabench.experiment import sources
 from metabench.experiment.config import ConfigFile, explain
@@ -22,7 +23,6 @@ from metabench.experiment.sources.code import Code
 from metabench.experiment.yamlfile import Place
 from metabench.problem import Problem, Search, solve
 
-MOST_VARIANTS = 1_000
 MOST_GENES = 20_000_000
 """Population x dimension."""
 
@@ -82,8 +82,8 @@ def check_setting(search: Search, name: str, value: Any) -> Any:
 
 
 def _choices(entry: AlgorithmEntry, search: Search, file: ConfigFile, place: Place) -> dict[str, list[Any]]:
-    if math.prod(map(len, entry.sweep.values())) > MOST_VARIANTS:
-        raise file.error(place, f"this sweep has more than {MOST_VARIANTS:,} variants, the limit.")
+    if math.prod(map(len, entry.sweep.values())) > MAX_ALGORITHMS:
+        raise file.error(place, f"this sweep has more than {MAX_ALGORITHMS:,} variants, the limit.")
     choices: dict[str, list[Any]] = {}
     for written, values in entry.sweep.items():
         with file.at(*place, "sweep", written):

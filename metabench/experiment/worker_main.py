@@ -19,6 +19,7 @@ import psutil
 from numba.core import event
 from numba.core.registry import cpu_target
 
+from metabench.core.scratch import OWNER_VARIABLE, remove_scratch_folders
 from metabench.core.task import Task
 from metabench.experiment import provenance, sources
 from metabench.experiment.cells import Failure, Run
@@ -87,7 +88,7 @@ def _attempt(
         with ExitStack() as stack:
             if request.company:
                 stack.enter_context(isolated())
-                stack.enter_context(watch.files())
+                stack.enter_context(watch.files(request.base))
             search = sources.load(code)
             stack.callback(clock.limit, None)
             clock.limit(request.time_limit)
@@ -95,7 +96,7 @@ def _attempt(
             result = execute(task, search, request.seed, request.budget, request.params, clock=seconds)
     except BaseException as error:  # even sys.exit() in a plug-in is that run's failure alone
         result = Failure(f"{type(error).__name__}: {error}".splitlines()[0], users_traceback(error))
-    made_with = watch.take(request.base)
+    made_with = watch.take(request.base, programs=["octave"] if code.source == "matlab" else [])
     return result._replace(made_with=made_with) if isinstance(result, Run) else result
 
 
@@ -103,6 +104,7 @@ def _leave() -> None:
     for process in descendants(os.getpid()):
         with suppress(psutil.Error):
             process.kill()
+    remove_scratch_folders(os.environ[OWNER_VARIABLE])
     os._exit(0)
 
 

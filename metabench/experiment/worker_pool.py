@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import psutil
 
+from metabench.core.scratch import OWNER_VARIABLE, remove_scratch_folders
 from metabench.core.task import Budget, Task
 from metabench.experiment.cells import Failure, Run
 from metabench.experiment.tracebacks import users_frames
@@ -67,11 +68,12 @@ def _pickled(message: dict[str, Any], *, theirs: bool) -> bytes:
 class _Worker:
     def __init__(self) -> None:
         lifeline, self._lifeline = os.pipe()
+        self._name = os.urandom(8).hex()
         self.process: Any = subprocess.Popen(
             [sys.executable, "-P", "-u", "-m", "metabench.experiment.worker_main", str(lifeline)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ONE_THREAD | {OWNER_VARIABLE: self._name},
             start_new_session=True,
             pass_fds=[lifeline] if os.name == "posix" else [],
         )
@@ -111,6 +113,9 @@ class _Worker:
         for process in (self.process, *family):
             with suppress(psutil.Error):
                 process.kill()
+        if self.company:
+            self.process.wait()
+            remove_scratch_folders(self._name)
 
     def close(self) -> int:
         self.kill()

@@ -15,8 +15,23 @@ MOST_BYTES, MOST_DEPTH, MOST_VALUES = 200_000, 20, 100_000
 
 Place = tuple[str | int, ...]
 
-_NAMES = {"name", "label", "title", "group", "path", "control", "paper"}  # stay text, even 001 or true
-_FREE = {"params", "sweep", "tune"}  # their keys are an algorithm's own, and keep their case
+_NAMES = {
+    "name",
+    "label",
+    "title",
+    "group",
+    "path",
+    "control",
+    "paper",
+    "digest",
+}  # stay text, even 001 or true
+_FREE = {
+    "params",
+    "sweep",
+    "tune",
+    "ranges",
+    "chosen",
+}  # their keys are an algorithm's own, and keep their case
 _TAG = "tag:yaml.org,2002:"
 
 

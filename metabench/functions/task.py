@@ -9,7 +9,7 @@ import numpy as np
 
 from metabench.core.task import Budget, Facts, Size
 from metabench.core.user_functions import Loader, as_cost
-from metabench.problem import Problem
+from metabench.problem import Problem, cost_inside_bounds
 
 OBJECTIVE = "function"
 TITLE = "function value less its optimum, where that is known"
@@ -37,6 +37,8 @@ class FunctionTask:
     unshifted: str | None = None
     """The name of this function before its optimum was moved."""
     code_digest: str = ""
+    test_value: float | None = None
+    """A user's function at one fixed point. It shows a change in a file that the function reads."""
 
     @property
     def facts(self) -> Facts:
@@ -63,6 +65,11 @@ class FunctionTask:
 
     def solution(self, best: np.ndarray) -> np.ndarray:
         return best[None]
+
+    def cost_of(self, solution: np.ndarray, seed: int) -> float:
+        if solution.shape != (1, self.size.dimension):
+            return np.nan
+        return cost_inside_bounds(self.problem(Budget(evaluations=1), seed), solution)
 
     def scores(self, solution: np.ndarray) -> tuple[dict[str, Any], np.ndarray]:
         return {}, np.empty(0, np.int64)

@@ -23,12 +23,18 @@ Rows = dict[str, list[Entry]]
 
 
 def ranked(
-    view: View, values: np.ndarray, show: Show, digits: int, maximise: bool | None, control: int | None = None
+    view: View,
+    values: np.ndarray,
+    show: Show,
+    digits: int,
+    maximise: bool | None,
+    control: int | None = None,
+    eligible: np.ndarray | bool = True,
 ) -> list[Entry]:
     """A row with the best marked, ties included. With no direction or no rival none is.
 
     A value gets more digits where it would read like the best, or like the one in place `control`, without
-    tying with it.
+    tying with it. Only `eligible` values can be the best.
     """
     if show is number and any(map(needs_exponent, values)):
         show, digits = scientific, min(digits, 3 + digits // 6)  # one notation for the whole row
@@ -36,7 +42,8 @@ def ranked(
     if maximise is None or np.count_nonzero(~np.isnan(values)) < 2:
         return [Entry(text) for text in texts]
     costs = view.tied(-values if maximise else values)
-    best = (costs == np.nanmin(costs)) & (costs < np.inf)
+    contenders = np.where(eligible & ~np.isnan(costs), costs, np.inf)
+    best = (contenders == contenders.min()) & (contenders < np.inf)
     anchors = best | (np.arange(len(values)) == control)
     for text in {texts[place] for place in np.flatnonzero(anchors & np.isfinite(costs))}:
         alike = [place for place, other in enumerate(texts) if other == text]
@@ -57,10 +64,12 @@ def _rows(
     maximise: bool | None = None,
     *,
     tested: bool = False,
+    feasible_first: bool = True,
 ) -> Rows:
+    eligible = view.most_feasible | (not feasible_first)
     control = view.algorithms.index(view.control) if tested and view.control else None
     return {
-        name: ranked(view, row, show, digits, maximise, control)
+        name: ranked(view, row, show, digits, maximise, control, eligible.loc[name].to_numpy())
         for name, row in zip(grid.index, grid.to_numpy(dtype=float), strict=True)
     }
 
@@ -75,15 +84,17 @@ def sign_legend(view: View) -> str:
 
 def means(view: View, digits: int, *, signs: bool) -> Rows:
     """With a flag where all runs are identical, and with `signs` the outcomes of the rank-sum test."""
-    rows, same = (
-        _rows(view, view.grid("mean"), number, digits, view.maximise, tested=signs),
-        view.grid("identical") == 1,
-    )
+    feasible = view.grid("feasible")
+    values = view.grid("feasible_mean").where(feasible > 0, view.grid("mean"))
+    rows, same = _rows(view, values, number, digits, view.maximise, tested=signs), view.grid("identical") == 1
     outcomes = {(t.dataset, t.algorithm): SIGNS[t.outcome] for t in view.rows("wilcoxon").itertuples()}
     for dataset, row in rows.items():
         for place, (algorithm, alike) in enumerate(same.loc[dataset].items()):
             mark = outcomes.get((dataset, algorithm), "") if signs else ""
-            row[place] = row[place]._replace(mark=mark, flag=marks.IDENTICAL if alike else "")
+            flag = marks.IDENTICAL if alike else ""
+            if 0 < feasible.at[dataset, algorithm] < 1:
+                flag += marks.INFEASIBLE
+            row[place] = row[place]._replace(mark=mark, flag=flag)
     return rows
 
 
@@ -127,7 +138,7 @@ def values(view: View, *, signs: bool) -> Iterator[TextTable]:
         notes = [sign_legend(view), *notes]
     if signs:
         compact = means(view, 5, signs=True)
-        for dataset, spreads in view.grid("std").iterrows():
+        for dataset, spreads in view.grid("feasible_std").iterrows():
             row = compact[str(dataset)]
             show = scientific if any("e" in mean.text for mean in row) else number
             for place, spread in enumerate(ranked(view, spreads.to_numpy(), show, 3, None)):
@@ -136,14 +147,29 @@ def values(view: View, *, signs: bool) -> Iterator[TextTable]:
         yield by_dataset(view, "means", f"Mean ± standard deviation of {title}", {"": compact}, notes)
     best, worst = ("Lowest", "Highest") if view.maximise is None else ("Best", "Worst")
     lines = {
-        best: _rows(view, view.grid("best"), number, 7, view.maximise),
+        best: _rows(view, view.grid("best"), number, 7, view.maximise, feasible_first=False),
         worst: _rows(view, view.grid("worst"), number, 7, view.maximise),
         "Mean": means(view, 7, signs=signs),
-        "Std": _rows(view, view.grid("std"), number, 4),
+        "Std": _rows(view, view.grid("feasible_std"), number, 4),
     }
     if fewest != most:
         lines["Runs"] = _rows(view, view.grid("runs"), fixed, 0)
     yield by_dataset(view, "summary", f"Summary of {title}", lines, notes, extra=signs)
+
+
+def has_infeasible_runs(view: View) -> bool:
+    """Whether any run found no finite value."""
+    return bool((view.summary["feasible"] < 1).any())
+
+
+def feasibility(view: View) -> Iterator[TextTable]:
+    """Yield the table of the fraction of feasible runs, if any run was infeasible."""
+    if has_infeasible_runs(view):
+        rows = _rows(view, 100 * view.grid("feasible"), fixed, 0, True)
+        title = view.under("Feasible runs, in %")
+        yield by_dataset(
+            view, "feasible", title, {"": rows}, ["A run is feasible if it found a finite value."]
+        )
 
 
 def records(view: View) -> Iterator[TextTable]:
@@ -244,7 +270,13 @@ def _partly_empty(runs: pd.DataFrame, score: str) -> bool:
 
 def cell_tables(view: View, *, signs: bool, extras: bool = True) -> list[TextTable]:
     expected = scores_expected(view)
-    tables = [*values(view, signs=signs), *shift.tables(view), *records(view), *bounds(view)]
+    tables = [
+        *feasibility(view),
+        *values(view, signs=signs),
+        *shift.tables(view),
+        *records(view),
+        *bounds(view),
+    ]
     if extras or expected:
         tables += scores(view)
     tables += costs(view, with_scores=expected and view.has("ari"))

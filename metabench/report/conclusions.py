@@ -1,13 +1,15 @@
 """What the tests conclude, in plain sentences. `most` is how many names a list may hold."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 import numpy as np
-import pandas as pd
 
 from metabench.analysis.compare import ALL, listing
+from metabench.analysis.significance import smallest_p
+from metabench.analysis.summary import NEAR_ZERO
 from metabench.report import marks, shift, sweeps
-from metabench.report.cell_tables import unequal_evaluations
+from metabench.report.cell_tables import has_infeasible_runs, unequal_evaluations
 from metabench.report.decision import algorithms_differ, decide, ranking
 from metabench.report.table import fixed, p_value
 from metabench.report.view import View
@@ -25,7 +27,7 @@ def headline(view: View, most: int = MOST_NAMES) -> str:
 
 def findings(view: View, most: int = MOST_NAMES) -> list[str]:
     """The headline, and where it does not hold."""
-    lines = [headline(view, most)]
+    lines = [headline(view, most), *feasibility(view, min(most, 6))]
     if view.groups and len(view.algorithms) > 1 and len(view.datasets) > 1:
         lines += [*_exceptions(view, most), *_by_dataset(view, most)]
         for line in _strays(view):
@@ -35,7 +37,7 @@ def findings(view: View, most: int = MOST_NAMES) -> list[str]:
 
 def warnings(view: View) -> list[str]:
     """What may make the comparison unfair."""
-    return [*shift.bias(view), *marks.fairness(view), *_effort(view)]
+    return [*below_optimum(view), *shift.bias(view), *marks.fairness(view), *_effort(view)]
 
 
 def details(view: View) -> list[str]:
@@ -45,7 +47,7 @@ def details(view: View) -> list[str]:
 
 
 def conclusions(view: View) -> list[str]:
-    return [*findings(view), *what_to_quote(view), *warnings(view), *details(view)]
+    return [*findings(view), *view.subset(), *what_to_quote(view), *warnings(view), *details(view)]
 
 
 def briefly(view: View, most: int) -> list[str]:
@@ -55,7 +57,9 @@ def briefly(view: View, most: int) -> list[str]:
 
 
 def for_a_paper(view: View) -> list[str]:
-    return [*findings(view), *_effort(view), *sweeps.sentences(view), *shift.sentences(view), *records(view)]
+    """The claims for paper.tex, with every warning that the page gives."""
+    limits = [*view.caveats(), *view.subset(), *warnings(view), *view.notes]
+    return [*findings(view), *limits, *sweeps.sentences(view), *shift.sentences(view), *records(view)]
 
 
 def _names(view: View, names: list[str], most: int) -> str:
@@ -67,13 +71,18 @@ def _leaders(view: View, group: str) -> list[str]:
     return list(ranks.index[ranks == ranks.min()])
 
 
+def _best_result(view: View) -> str:
+    return "the best result" if has_infeasible_runs(view) else "the best mean"
+
+
 def _group(view: View, group: str, most: int) -> str:
     ranks, leaders = ranking(view, group), _leaders(view, group)
     size, names = view.rows("ranks", group)["datasets"].iloc[0], _names(view, leaders, most)
     if size == 1:
         dataset = view.grid("mean").loc[view.members(group), ranks.index].dropna().index[0]
         opening = (
-            f"{names} {'has' if len(leaders) == 1 else 'share'} the best mean on {view.dataset(dataset)}."
+            f"{names} {'has' if len(leaders) == 1 else 'share'} {_best_result(view)} on "
+            f"{view.dataset(dataset)}."
         )
     else:
         where = f"{size} {view.noun}s{view.signs(view.datasets)}"
@@ -120,20 +129,31 @@ def _exceptions(view: View, most: int) -> Iterator[str]:
     """The datasets on which the leader does not have the best mean."""
     leaders = _leaders(view, ALL)
     leader = view.control if view.control in leaders else leaders[0]
-    costs = view.grid("mean").dropna(subset=leader) * (-1 if view.maximise else 1)
+    ranks = view.grid("rank").loc[view.distinct_datasets].dropna(subset=leader)
     lost = []
-    for dataset, row in costs.iterrows():
-        tied = pd.Series(view.tied(row.to_numpy()), row.index)
-        if tied[leader] > tied.min():
+    for dataset, row in ranks.iterrows():
+        if row[leader] > row.min():
             lost.append(
-                f"{view.dataset(str(dataset))} ({_names(view, list(tied.index[tied == tied.min()]), 3)})"
+                f"{view.dataset(str(dataset))} ({_names(view, list(row.index[row == row.min()]), 3)})"
             )
-    name = view.algorithm(leader)
+    name, result = view.algorithm(leader), "result" if has_infeasible_runs(view) else "mean"
     if lost:
-        share = f"{len(lost)} of {count(len(costs), view.noun)}"
-        yield f"Another has a better mean than {name} on {share}: {listing(lost, most)}."
-    elif len(costs) > 1:
-        yield f"None has a better mean than {name} on any {view.noun}."
+        share = f"{len(lost)} of {count(len(ranks), view.noun)}"
+        yield f"Another has a better {result} than {name} on {share}: {listing(lost, most)}."
+    elif len(ranks) > 1:
+        yield f"None has a better {result} than {name} on any {view.noun}."
+
+
+def feasibility(view: View, most: int) -> Iterator[str]:
+    """Yield a sentence with the fraction of feasible runs, where some were infeasible."""
+    cells = view.summary[view.summary["feasible"] < 1]
+    counts = [
+        f"{cell.feasible * cell.runs:.0f} of the {cell.runs} runs of {view.algorithm(cell.algorithm)} on "
+        + view.dataset(cell.dataset)
+        for cell in cells.itertuples()
+    ]
+    if counts:
+        yield f"Only {listing(counts, most)} were feasible. A higher feasible fraction ranks first."
 
 
 def _by_dataset(view: View, most: int) -> Iterator[str]:
@@ -165,7 +185,12 @@ def _strays(view: View) -> Iterator[str]:
     """Each dataset's test may err by itself, so among many datasets a stray finding is likely."""
     tally = view.rows("win_tie_loss", ALL)
     shown, sure = (tally[[f"{kind}wins", f"{kind}losses"]].sum().sum() for kind in ("", "sure_"))
-    if sure < shown:
+    if sure >= shown:
+        return
+    runs, problems = int(view.summary["runs"].max()), view.rows("ranks", ALL)["datasets"].iloc[0]
+    if problems * smallest_p(runs, len(view.algorithms), view.picked) > view.comparison.alpha:
+        yield f"{runs} runs are too few for any of these findings to be corrected over the {view.noun}s too."
+    else:
         yield f"Of its {shown:.0f} findings, {sure:.0f} survive a correction over the {view.noun}s too."
 
 
@@ -205,6 +230,27 @@ def records(view: View) -> Iterator[str]:
             f"Solved, by a proven lower bound: {listing(map(view.dataset, solved))}. "
             "A new algorithm can gain nothing there but speed."
         )
+
+
+def _rounding_of(optimum: float) -> float:
+    """Return how far the true optimum may lie from a declared one that was rounded to its last digit."""
+    if optimum.is_integer():
+        return NEAR_ZERO * max(1.0, abs(optimum))
+    last_digit = 10.0 ** int(Decimal(repr(optimum)).as_tuple().exponent)
+    return max(NEAR_ZERO * max(1.0, abs(optimum)), min(last_digit, 1e-3 * abs(optimum)))
+
+
+def below_optimum(view: View) -> Iterator[str]:
+    """Yield a sentence for each function on which a run lies below the declared optimum."""
+    for name, entry in view.functions.items():
+        if (optimum := entry.get("optimum")) is None or "value" not in view.runs:
+            continue
+        error = view.runs["value"][view.runs["dataset"] == name].min()
+        if error < -_rounding_of(float(optimum)):
+            yield (
+                f"A run on {view.dataset(name)} reached {optimum + error:.8g}, which is below its declared "
+                f"optimum of {optimum:.8g}. The function or that optimum is wrong, and so are its errors."
+            )
 
 
 def _effort(view: View) -> Iterator[str]:

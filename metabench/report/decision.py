@@ -53,14 +53,15 @@ def decide(view: View, group: str) -> Decision:
 def bars(view: View, group: str) -> list[tuple[int, int]]:
     """First and last places, in the ranking, of each run of algorithms that Holm's test does not tell apart.
 
-    A named control is tested only against its rivals, so there is then one bar at most.
+    A named control has a bar on each side, because two algorithms on opposite sides may differ.
     """
     order = list(ranking(view, group).index)
     if not algorithms_differ(view, group):
         return [(0, len(order) - 1)]
     if not view.picked:
         places = [order.index(name) for name in (view.control, *decide(view, group).undecided)]
-        return [(min(places), max(places))] if len(places) > 1 else []
+        sides = [(min(places), places[0]), (places[0], max(places))]
+        return [(first, last) for first, last in sides if first < last]
     pairs = view.rows("all_pairs", group)
     pairs = pairs[pairs["p_holm"] > view.comparison.alpha]
     place = {name: i for i, name in enumerate(order)}

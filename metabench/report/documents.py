@@ -15,7 +15,7 @@ from metabench.experiment.yamlfile import to_yaml
 from metabench.report import conclusions, latex
 from metabench.report.audit_section import audit_section
 from metabench.report.cell_tables import cell_tables
-from metabench.report.drawing import Drawing, NoDrawing
+from metabench.report.drawing import KEPT, Drawing, NoDrawing
 from metabench.report.figures import drawings
 from metabench.report.latex_tables import latex_table
 from metabench.report.markdown import markdown
@@ -23,12 +23,13 @@ from metabench.report.methods import dataset_table, methods
 from metabench.report.painting import Picture
 from metabench.report.significance_tables import significance_tables
 from metabench.report.table import TextTable
+from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View, experiment_notes, sizes
 from metabench.report.wording import capital, count, plain
 
 PRINTED_WIDTH = 112
 """How many digits of a table's type fit across a printed page."""
-_MAIN_TABLES = ("means", "summary", "shift", "ranks", "holm")
+_MAIN_TABLES = ("feasible", "means", "summary", "shift", "ranks", "holm")
 _MAIN_FIGURES = ("critical-difference-all", "sweep-", "convergence-evaluations", "boxes")
 
 _PAPER = r"""% Compile in this folder: pdflatex paper, bibtex paper, and pdflatex paper twice more.
@@ -56,10 +57,24 @@ class Part:
         return [replace(table, notes=[]) for table in self.tests if table.name == "ranks"]
 
 
-def part(view: View) -> Part:
+def part(view: View, earlier: list[str]) -> Part:
+    """Gather one objective's tables and figures. Of the `earlier` figures, those whose input is gone stay."""
     folder, found = safe_name(view.objective), list(drawings(view))
     figures = {f"figures/{folder}/{one.name}": one for one in found if isinstance(one, Drawing)}
-    reasons = [one.reason for one in found if isinstance(one, NoDrawing)]
+    reasons = []
+    for absent in (one for one in found if isinstance(one, NoDrawing)):
+        start = f"figures/{folder}/{absent.name}"
+        kept = [stem for stem in earlier if absent.name and stem.startswith(start)]
+        if not kept:
+            reasons.append(absent.reason)
+            continue
+        figures = {stem: drawing for stem, drawing in figures.items() if not stem.startswith(start)}
+        for stem in kept:
+            name = stem.rpartition("/")[2]
+            caption = (
+                f"The figure {name} is kept from an earlier report of these runs, since its input is gone."
+            )
+            figures[stem] = Drawing(name, caption, KEPT, {})
     return Part(view, folder, cell_tables(view, signs=True), significance_tables(view), figures, reasons)
 
 
@@ -158,6 +173,7 @@ def page(opening: dict[str, Any], parts: list[Part], pictures: dict[str, Picture
         "datasets": dataset_table(opening["views"]),
         "checksums": {entry["name"]: entry.get("checksum", "") for entry in manifest.get("datasets") or []},
         "setup": _pathless({**(manifest.get("versions") or {}), **(manifest.get("machine") or {})}),
+        "tuning": tuning_sentences(manifest),
         "alpha": view.comparison.alpha,
     }
     return _templates().get_template("report.html").render(opening | content).encode()

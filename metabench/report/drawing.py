@@ -35,6 +35,10 @@ _MARKERS = "osD^vPX<>*hp"
 _DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (2.5, 1))]
 
 
+KEPT = ""
+"""The `plot` of a figure that cannot be drawn again, and whose earlier files stay."""
+
+
 class Drawing(NamedTuple):
     name: str
     """For its files."""
@@ -49,6 +53,8 @@ class NoDrawing(NamedTuple):
     """Why a figure that a reader may expect is not there."""
 
     reason: str
+    name: str = ""
+    """How the figure's files begin, if only its input is absent. Earlier files of that name are then kept."""
 
 
 Drawings = Iterator[Drawing | NoDrawing]

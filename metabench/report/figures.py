@@ -12,6 +12,7 @@ from metabench.analysis.results import side_table
 from metabench.analysis.summary import samples
 from metabench.core.files import safe_name
 from metabench.report import decision, scatter, sweeps
+from metabench.report.conclusions import below_optimum
 from metabench.report.drawing import Drawing, Drawings, Look, NoDrawing, exponents, looks, pages
 from metabench.report.view import View
 from metabench.report.wording import wrap
@@ -74,7 +75,8 @@ def _floor(view: View, finals: np.ndarray, reference: float) -> float:
 def _gap_label(view: View) -> str:
     if not view.functions:
         return f"gap to the best {view.value_title}"
-    return "gap to the optimum" if view.grid("best_known").notna().any(axis=1).all() else "gap to the best"
+    from_optimum = not view.without_optimum and not any(below_optimum(view))
+    return "gap to the optimum" if from_optimum else "gap to the best"
 
 
 def _boxes(view: View, styles: Looks) -> Drawings:
@@ -131,7 +133,9 @@ def _convergence(view: View, styles: Looks) -> Drawings:
     tables = {name: side_table(view.results, file, needs) for name, file in files.items()}
     tables = {name: table for name, table in tables.items() if len(table)}
     if not tables:
-        yield NoDrawing("There are no convergence curves: these results have no convergence/ folder.")
+        yield NoDrawing(
+            "There are no convergence curves: these results have no convergence/ folder.", "convergence-"
+        )
         return
     references, axes = _references(view), {"evaluations": "evaluations"}
     if view.config.get("iterations"):
@@ -163,7 +167,7 @@ def _ecdf(view: View, styles: Looks) -> Drawings:
         if name in styles
     }
     if not lines:
-        yield NoDrawing("The share of targets reached is not drawn: these results have no ecdf.csv.")
+        yield NoDrawing("The share of targets reached is not drawn: these results have no ecdf.csv.", "ecdf")
         return
     caption = (
         f"The share of targets in {view.value_title} that have been reached, over all runs on all of the "

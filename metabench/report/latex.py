@@ -21,6 +21,7 @@ _SYMBOLS = {
     "§": r"$^\S$",
     "¶": r"$^\P$",
     "◊": r"$^\diamond$",
+    "⊘": r"$^\oslash$",
     "≡": r"$^\equiv$",
     "±": r"$\pm$",
     "\N{MULTIPLICATION SIGN}": r"$\times$",

@@ -5,12 +5,16 @@ from metabench.clustering.records import SOLVED
 from metabench.report.view import View
 
 IDENTICAL, SOLVED_SIGN, READ_POINTS, UNSPENT = "≡", "§", "¶", "◊"
+OUT_OF_BOUNDS, INFEASIBLE = "⊘", "°"
 LEGEND = {
     IDENTICAL: "All runs are identical, so they count as one run.",
     SOLVED_SIGN: f"Solved: the best known value is within {SOLVED:.1%} of a proven lower bound, "
     "so a new algorithm can gain nothing there but speed.",
     READ_POINTS: "Read the data points; the others saw only the costs of their solutions.",
     UNSPENT: "Left most of its budget unspent, on one problem at least.",
+    OUT_OF_BOUNDS: "Spent over a quarter of its evaluations outside the bounds, on one problem at least.",
+    INFEASIBLE: "Some runs were infeasible. The mean and std are of the others, and rank after any algorithm "
+    "with a higher fraction of feasible runs.",
 }
 _STARTS = {"points": "data points", "kmeans_pp": "k-means++ seeds"}
 
@@ -34,10 +38,19 @@ def savers(view: View) -> list[str]:
     return list(view.summary["algorithm"][view.summary["budget_spent"] < 0.5].unique())
 
 
+def out_of_bounds(view: View) -> list[str]:
+    """List the algorithms that made over a quarter of their evaluations outside the bounds somewhere."""
+    return list(view.summary["algorithm"][view.summary["out_of_bounds"] > 0.25].unique())
+
+
 def headings(view: View) -> dict[str, str]:
     """Each algorithm's title with its signs."""
     found = {name: view.algorithm(name) for name in view.algorithms}
-    for sign, names in ((READ_POINTS, readers(view)), (UNSPENT, savers(view))):
+    for sign, names in (
+        (READ_POINTS, readers(view)),
+        (UNSPENT, savers(view)),
+        (OUT_OF_BOUNDS, out_of_bounds(view)),
+    ):
         for name in names:
             found[name] += sign
     return found
@@ -59,4 +72,9 @@ def fairness(view: View) -> list[str]:
         )
     if names := savers(view):
         lines.append(f"{listing(map(view.algorithm, names))} left most of the budget unspent.")
+    if names := out_of_bounds(view):
+        lines.append(
+            f"{listing(map(view.algorithm, names))} spent over a quarter of the evaluations outside the "
+            "bounds, where no solution counts, on one problem at least."
+        )
     return lines

@@ -11,6 +11,7 @@ from metabench.report.latex import prose
 from metabench.report.latex_tables import latex_table
 from metabench.report.references import dataset_source, sources_of
 from metabench.report.table import Entry, TextTable
+from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View
 from metabench.report.wording import count, plain
 
@@ -153,7 +154,10 @@ def _protocol(view: View) -> list[str]:
         lines.append(f"The seeds of the runs derive from the seed {config['seed']}.")
     if "metabench" in versions:
         lines.append(f"The experiment was run with metabench {versions['metabench']}.")
-    return [prose(line) for line in (*lines, *marks.fairness(view))]
+    return [
+        prose(line)
+        for line in (*lines, *tuning_sentences(view.results.manifest), *marks.fairness(view), *view.subset())
+    ]
 
 
 def _tests(parts: list[View], cited: Cited) -> list[str]:

@@ -25,10 +25,11 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from metabench.report.drawing import Drawing
+from metabench.report.drawing import KEPT, Drawing
 
 DIGESTS = "figures/digests.json"
 """For each figure, one digest of what it was drawn from and of its two files."""
+_RUNS = "runs"  # the key there of the digest of the runs that were drawn
 FIGURES_PER_PROCESS = 3
 """Fewer do not repay the start of one."""
 MOST_PROCESSES = 8
@@ -75,15 +76,31 @@ def _digest(drawing: Drawing, png: bytes, pdf: bytes) -> str:
     return hashlib.sha256(_code() + inputs.getvalue() + png + pdf).hexdigest()[:24]
 
 
-def _unchanged(drawings: dict[str, Drawing], folder: Path) -> Iterator[tuple[str, Picture]]:
+def _digests(folder: Path) -> dict[str, str]:
     try:
-        digests = dict(json.loads((folder / DIGESTS).read_bytes()))
+        return dict(json.loads((folder / DIGESTS).read_bytes()))
     except (OSError, ValueError, TypeError):
-        return
+        return {}
+
+
+def earlier_figures(folder: Path, runs_digest: str, *, own_folder: bool) -> list[str]:
+    """List the figures that an earlier report of the same runs left, by their paths without the suffix.
+
+    An experiment's own folder never holds figures of other runs, since `run` removes them.
+    """
+    digests = _digests(folder)
+    if not own_folder and digests.get(_RUNS) != runs_digest:
+        return []
+    stems = [stem for stem in digests if stem.startswith("figures/") and ".." not in stem.split("/")]
+    return [stem for stem in stems if all((folder / f"{stem}.{form}").is_file() for form in ("png", "pdf"))]
+
+
+def _unchanged(drawings: dict[str, Drawing], folder: Path) -> Iterator[tuple[str, Picture]]:
+    digests = _digests(folder)
     for stem, drawing in drawings.items():
         with suppress(OSError):
             png, pdf = ((folder / f"{stem}.{form}").read_bytes() for form in ("png", "pdf"))
-            if digests.get(stem) == _digest(drawing, png, pdf):
+            if drawing.plot == KEPT or digests.get(stem) == _digest(drawing, png, pdf):
                 yield stem, _picture(png, pdf)
 
 
@@ -159,12 +176,14 @@ def _paint_all(drawings: dict[str, Drawing]) -> dict[str, Picture]:
     return {stem: done.get(stem) or paint(drawing) for stem, drawing in drawings.items()}
 
 
-def pictures(drawings: dict[str, Drawing], folder: Path) -> tuple[dict[str, Picture], dict[str, bytes]]:
+def pictures(
+    drawings: dict[str, Drawing], folder: Path, runs_digest: str
+) -> tuple[dict[str, Picture], dict[str, bytes]]:
     """The pictures, and the files that belong in `folder`. A key is a path in it, less the suffix."""
     found = dict(_unchanged(drawings, folder))
     found |= _paint_all({stem: drawing for stem, drawing in drawings.items() if stem not in found})
     files: dict[str, bytes] = {}
-    digests = {}
+    digests = {_RUNS: runs_digest}
     for stem, drawing in drawings.items():
         png, pdf, _ = found[stem]
         files |= {f"{stem}.png": png, f"{stem}.pdf": pdf}

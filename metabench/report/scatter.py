@@ -84,14 +84,15 @@ def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
     centres = {name: table for name, table in centres.items() if len(table)}
     if folder is None or not centres:
         if not view.functions:
-            yield NoDrawing("The clusters are not drawn: these results have no centres/ folder.")
+            yield NoDrawing("The clusters are not drawn: these results have no centres/ folder.", "clusters")
         return
     found = {name: _points(view, folder, name) for name in centres}
     datasets = {name: dataset for name, dataset in found.items() if dataset is not None}
     if absent := [view.dataset(name) for name in found if name not in datasets]:
         yield NoDrawing(
             f"The clusters of {listing(absent)} are not drawn: results hold no copy of the data, "
-            "and the original file has moved or changed."
+            "and the original file has moved or changed.",
+            "clusters",
         )
     columns = math.ceil(len(algorithms) / math.ceil(len(algorithms) / 6))
     rows = math.ceil(len(algorithms) / columns)  # for each dataset

@@ -15,7 +15,7 @@ from metabench.report.wording import count
 def _losses(view: View) -> pd.DataFrame:
     if not view.functions:
         return pd.DataFrame()
-    return shift_losses(view.summary, view.results.manifest, view.tolerance)
+    return shift_losses(view.summary, view.results.manifest)
 
 
 def bias(view: View) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from metabench.analysis.compare import listing
 from metabench.core.files import safe_name
 from metabench.report.drawing import Drawing, Drawings, NoDrawing, pages
 from metabench.report.view import View
@@ -37,20 +38,26 @@ def _families(view: View) -> dict[str, dict[str, dict[str, str]]]:
 def _sweep(view: View, variants: dict[str, dict[str, str]]) -> Sweep | None:
     settings = pd.DataFrame.from_dict(variants, orient="index").fillna("default")
     settings = settings.loc[:, settings.nunique() > 1]
-    costs = view.grid("mean")[list(variants)].dropna() * (-1 if view.maximise else 1)
-    if costs.empty or settings.empty:
+    ranks = view.grid("rank")[list(variants)].dropna()
+    if ranks.empty or settings.empty:
         return None
-    tied = pd.DataFrame([view.tied(row) for row in costs.to_numpy()], costs.index, costs.columns)
-    return Sweep(view.family(next(iter(variants))), settings, tied.T.rank())
+    return Sweep(view.family(next(iter(variants))), settings, ranks.T.rank())
 
 
 def sentences(view: View) -> Iterator[str]:
     for variants in _families(view).values():
         if (sweep := _sweep(view, variants)) is None:
             continue
-        best = sweep.settings.loc[sweep.ranks.mean(axis="columns").idxmin()]
-        setting = ", ".join(f"{name} = {value}" for name, value in best.items())
-        line = f"Of the {len(variants)} settings of {sweep.family}, {setting} ranks best."
+        mean_ranks = sweep.ranks.mean(axis="columns")
+        best = sweep.settings[mean_ranks == mean_ranks.min()]
+        if len(best) == len(variants):
+            yield f"All {len(variants)} settings of {sweep.family} have the same mean rank."
+            continue
+        names = [", ".join(f"{name} = {value}" for name, value in row.items()) for _, row in best.iterrows()]
+        outcome = f"{names[0]} ranks best"
+        if len(names) > 1:
+            outcome = f"{len(names)} tie for first place: {listing((f'({name})' for name in names), 4)}"
+        line = f"Of the {len(variants)} settings of {sweep.family}, {outcome}."
         levels = {name: sweep.effect(name).mean(axis="columns") for name in sweep.settings}
         spans = pd.Series({name: ranks.max() - ranks.min() for name, ranks in levels.items()})
         moves = [f"{span:.1f} for {name}" for name, span in spans.sort_values(ascending=False).items()]

@@ -149,7 +149,8 @@ def _brief(screen: Console, parts: list[View], algorithms: int, names: int, sent
             screen.print()
             _say(screen, f"{view.heading}, {view.direction}", "bold")
         lines = conclusions.briefly(view, names)[:sentences]
-        for line in (*lines, *shift.bias(view), *marks.start(view), *view.rank_caveats()):
+        warnings = [*conclusions.below_optimum(view), *shift.bias(view), *marks.start(view)]
+        for line in (*lines, *warnings, *view.rank_caveats()):
             _say(screen, line)
 
 

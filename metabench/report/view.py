@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.compare import ALL, Comparison, listing
+from metabench.analysis.compare import ALL, Comparison, duplicates, listing
 from metabench.analysis.measures import describe
 from metabench.analysis.results import Results
 from metabench.analysis.summary import cell_means
@@ -144,13 +144,36 @@ class View:
     def value_title(self) -> str:
         """The objective in plain words, if the manifest has them."""
         if self.functions:  # `heading` has the long form
-            known = all(entry.get("optimum") is not None for entry in self.functions.values())
-            return "error" if known else "function value"
+            if len(self.without_optimum) == len(self.functions):
+                return "function value"
+            return "error or function value" if self.without_optimum else "error"
         return plain(self.about.get("title") or self.objective)
+
+    @cached_property
+    def without_optimum(self) -> list[str]:
+        """The functions whose optimum is not known, so that their results are values and not errors."""
+        return [name for name, entry in self.functions.items() if entry.get("optimum") is None]
+
+    @cached_property
+    def distinct_datasets(self) -> list[str]:
+        """The datasets, without second copies of one problem."""
+        same_as = duplicates(self.runs)
+        first: dict[str, str] = {}
+        for name in self.datasets:
+            first.setdefault(same_as.get(name, name), name)
+        return list(first.values())
+
+    @cached_property
+    def most_feasible(self) -> pd.DataFrame:
+        """Whether each algorithm has the highest fraction of feasible runs on each dataset."""
+        fractions = self.grid("feasible")
+        return ~fractions.lt(fractions.max(axis="columns"), axis="index")
 
     @property
     def heading(self) -> str:
         """The title, with the name that configs and files have for the objective."""
+        if self.functions and len(self.without_optimum) == len(self.functions):
+            return self.title
         name = plain(self.about.get("title", "") if self.functions else self.objective)
         return self.title if name in self.title or self.objective == "value" else f"{self.title} ({name})"
 
@@ -212,8 +235,16 @@ class View:
 
     def caveats(self, datasets: Iterable[str] | None = None) -> list[str]:
         """The lines that go under every table and figure of these datasets (by default, all)."""
-        signs = self.signs(self.datasets if datasets is None else datasets)
+        datasets = list(self.datasets if datasets is None else datasets)
+        signs = self.signs(datasets)
         lines = [f"{sign} {meaning}" for sign, meaning in MARKS.values() if sign in signs]
+        values = [name for name in datasets if name in self.without_optimum]
+        if values and len(self.without_optimum) < len(self.functions) and self.measure == "value":
+            lines.append(
+                plain(
+                    f"Results are errors from the optimum, except on {listing(values)}, where none is known."
+                )
+            )
         missing = self.results.manifest.get("missing") or []
         gaps = dict.fromkeys(_gap(e) for e in missing if e.get("objective") in (None, self.objective))
         if gaps:
@@ -222,9 +253,21 @@ class View:
 
     def rank_caveats(self) -> list[str]:
         """The same for anything ranked over datasets, which leaves out the incomplete ones."""
+        lines = self.caveats()
         if self._incomplete:
-            return [*self.caveats(), f"Leaves out what is incomplete: {listing(self._incomplete)}."]
-        return self.caveats()
+            lines.append(f"Leaves out what is incomplete: {listing(self._incomplete)}.")
+        return lines + self.subset()
+
+    def subset(self) -> list[str]:
+        """Return a sentence on what was left out, if these results are a subset of the experiment."""
+        parts = [
+            f"{count(len(names), 'problem' if kind == 'dataset' else kind)} ({listing(names, 5)})"
+            for kind, names in self.results.left_out.items()
+            if names
+        ]
+        return (
+            [plain(f"This is a subset of the results, which leaves out {listing(parts)}.")] if parts else []
+        )
 
     @cached_property
     def _incomplete(self) -> list[str]:

@@ -21,6 +21,14 @@ _NAMES = {  # in lower case and without underscores; the first that fits decides
 _COMMENTS = re.compile(r"^[ \t]*%\{[ \t]*\r?$.*?^[ \t]*%\}|^[ \t]*[%#][^\r\n]*", re.MULTILINE | re.DOTALL)
 _HEAD = re.compile(r"\s*function\b[^(\r\n%]*(?:\(([^)]*)\))?")
 
+_QUOTED = re.compile(r"""(?<![\w)\]}.'])['"]([^'"\n]*)['"]""")  # after a name or a bracket, ' transposes
+_LOAD = re.compile(r"""\bload\s*\(([^;\n]*)\)|\bload[ \t]+(?:-\w+[ \t]+)*['"]?([\w./-]+)""")
+_COUNTED_LOOP = re.compile(
+    rb"(?m)(?:^|[,;])[ \t]*(?P<header>(?:par)?for[ \t]*(\()?[ \t]*(?P<counter>\w+)[ \t]*=[ \t]*1[ \t]*:"
+    rb"(?:[ \t]*1[ \t]*:)?[ \t]*(?P<count>[\w.]+)(?(2)[ \t]*\)))(?=[ \t]*[,;%\r\n])"
+)
+_MOST_OUTER_LOOPS = 4  # each costs a few short calls
+_RUNS = re.compile(r"(i|n|no|num|number|max|total)?(of)?(run|trial)s?(no|num|number|id|index|times|max)?")
 # These do nothing: there is no screen and nobody to wait for, and the seeds are ours.
 _IGNORED = """
     axes axis bar box cla clc clf close colorbar colormap contour drawnow figure gca gcf grid hold legend line
@@ -51,24 +59,86 @@ def _text(content: bytes) -> str:
     return re.sub(r"\.\.\.[^\r\n]*\s*", " ", text)
 
 
+def _loaded_names(text: str) -> set[str]:
+    """Return the names under which the code may open a data file.
+
+    A variable never names a file, and neither does the target of `save`. A name without `.mat` counts only
+    if it is given to `load`, or is assigned to a variable that is.
+    """
+    text = re.sub(r"\bsave\b[^;\n]*", "", text)
+    names = set(_QUOTED.findall(text))
+    for in_brackets, as_command in _LOAD.findall(text):
+        loaded = [as_command, *_QUOTED.findall(in_brackets)]
+        for variable in re.findall(r"\w+", _QUOTED.sub("", in_brackets)):
+            for assigned in re.findall(rf"\b{variable}\s*=([^;\n]*)", text):
+                loaded += _QUOTED.findall(assigned)
+        names.update(loaded, (f"{name}.mat" for name in loaded))
+    return {re.split(r"[/\\]", name)[-1] for name in names}
+
+
+def _is_called(name: str, content: bytes, text: str) -> bool:
+    """Whether code that mentions a file's name runs it.
+
+    A script, which may hold data, must be a statement.
+    """
+    if re.match(r"\s*(function|classdef)\b", _text(content)):
+        return True
+    statement = rf"(?:^|[;,])[ \t]*{name}(?:\(\))?[ \t]*(?:[;,%\r]|$)"
+    return bool(re.search(rf"{statement}|\b(?:run|source|f?eval)\b[^;\n]*\b{name}\b", text, re.MULTILINE))
+
+
 def read(path: Path) -> MatlabCode:
-    """The file, and those beside it or in a subfolder that its code names, directly or not."""
+    """Read the file with the functions that it calls and the data that it loads, beside it or below."""
     main = f"{path.stem}.m"
     code = MatlabCode(main, {main: path.read_bytes()})
     while True:
         text = code.text()
-        words = {*re.findall(r"\w+", text), "private"}
+        words, data_names = {*re.findall(r"\w+", text), "private"}, _loaded_names(text)
         found = {}
         for folder, subfolders, names in os.walk(path.parent):
             subfolders[:] = [name for name in subfolders if name.lstrip("+@") in words]
             for file in (Path(folder, name) for name in sorted(names)):
                 place = file.relative_to(path.parent).as_posix()
-                named = file.stem in words if file.suffix in (".m", ".mat") else f"{file.name}'" in text
-                if named and place not in code.files and file.is_file():
-                    found[place] = file.read_bytes()
+                named = file.stem in words if file.suffix == ".m" else file.name in data_names
+                if not named or place in code.files or not file.is_file():
+                    continue
+                content = file.read_bytes()
+                if file.suffix != ".m" or _is_called(file.stem, content, text):
+                    found[place] = content
         if not found:
             return code
         code.files.update(found)
+
+
+def outer_loops(main: bytes, roles: dict[str, str | None]) -> list[re.Match[bytes]]:
+    """Find the `for` loops that could repeat the whole algorithm.
+
+    They count up to a number or a parameter, and begin before a loop over the budget, or before a call that
+    passes on the budget and the cost function.
+    """
+    names = {role: re.escape(name).encode() for name, role in roles.items() if role}
+    in_loop = rb"\b(?:for|while)\b[^\n,;%%]*\b%s\b" % names["budget"]
+    passed_on = rb"(?=[^\n%%]*\b%s\b)[^\n%%]*\b%s\s*[,)]" % (names["budget"], names["cost"])
+    uses = re.finditer(rb"(?m)^(?![ \t]*function\b)(?:[^\n%%]*?%s|%s)" % (in_loop, passed_on), main)
+    last_use = max((use.end() for use in uses), default=0)
+    sizes = {name for name, role in roles.items() if role}
+    loops = [
+        loop for loop in _COUNTED_LOOP.finditer(main, 0, last_use) if loop["count"].decode() not in sizes
+    ]
+    return loops[:_MOST_OUTER_LOOPS]
+
+
+def with_passes(main: bytes, loop: re.Match[bytes], passes: int, *, same_seed: bool = False) -> bytes:
+    """Return the code with at most so many passes of a loop. With `same_seed`, each pass draws alike."""
+    header = b"for %s = 1:min(%s, %d)" % (loop["counter"], loop["count"], passes)
+    if same_seed:
+        header += b", rand('state', 1); randn('state', 1);"
+    return main[: loop.start("header")] + header + main[loop.end("header") :]
+
+
+def counts_runs(name: str) -> bool:
+    """Whether a variable is named like a number of independent runs, such as `Run_no` or `irun`."""
+    return bool(_RUNS.fullmatch(name.lower().replace("_", "")))
 
 
 def for_octave(code: MatlabCode, our_start: bool) -> tuple[str, dict[str, bytes]]:

@@ -7,6 +7,7 @@ or functions left from the call before. What it prints is dropped, unless Octave
 import contextlib
 import json
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -14,12 +15,14 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Generator
+from functools import cache
 from pathlib import Path
 from typing import IO, cast
 
 import numpy as np
 
 from metabench.core.errors import InputError, RunError
+from metabench.core.scratch import scratch_folder
 
 ENDED, COSTS, SAMPLE = range(3)
 """The kinds of message that Octave sends."""
@@ -27,16 +30,37 @@ Requests = Generator[tuple[int, np.ndarray], None, None]
 
 _MFILES = Path(__file__).with_name("mfiles")
 _MOST_REFUSALS = 10_000  # after the budget, for code that catches the error with which we stop it
+_OLDEST_VERSION = 7  # the first with jsonencode
 _LAST_WORDS = 600  # bytes
 
 _of_thread = threading.local()
 
 
+def _installed() -> str | None:
+    return shutil.which("octave-cli") or shutil.which("octave")
+
+
+@cache
+def _version_of(executable: str) -> str | None:
+    printed = subprocess.run([executable, "--version"], capture_output=True, text=True).stdout
+    found = re.search(r"version (\d+(?:\.\d+)*)", printed)
+    return found[1] if found else None
+
+
+def version() -> str | None:
+    """Return the version of the Octave on the PATH, or None if there is none."""
+    executable = _installed()
+    return _version_of(executable) if executable else None
+
+
 def program() -> str:
-    if found := shutil.which("octave-cli") or shutil.which("octave"):
-        return found
+    """Return the path of Octave. Raises InputError if it is absent or too old."""
+    executable, found = _installed(), version()
+    if executable and found and int(found.split(".")[0]) >= _OLDEST_VERSION:
+        return executable
+    cause = f"{executable} is version {found or 'unknown'}" if executable else "`octave` is not on the PATH"
     raise InputError(
-        "MATLAB code needs GNU Octave, and `octave` is not on the PATH. Install it with "
+        f"MATLAB code needs GNU Octave {_OLDEST_VERSION} or newer, and {cause}. Install it with "
         "`sudo apt install octave` or `brew install octave`, or from https://octave.org/download."
     )
 
@@ -75,7 +99,7 @@ class Octave:
         """
         self._printed.seek(0)
         self._printed.truncate()
-        with tempfile.TemporaryDirectory(prefix="metabench-", ignore_cleanup_errors=True) as temporary:
+        with scratch_folder() as temporary:
             folder = Path(temporary).resolve()
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)

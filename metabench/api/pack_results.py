@@ -1,0 +1,61 @@
+"""The tables and the report of a pack. `pack` and `verify` both derive them from the runs in this one way."""
+
+import hashlib
+import tempfile
+from collections.abc import Mapping
+from contextlib import chdir
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from metabench.analysis import results
+from metabench.analysis.from_store import restore
+from metabench.api.audit import audit
+from metabench.api.report import report
+from metabench.api.stats import stats
+from metabench.audit.tidy import PRINTED
+from metabench.core.files import publish
+from metabench.experiment.tuning import TRIALS
+
+CONFIG, RESULTS = "config.yaml", "results"
+Files = dict[str, bytes]
+"""The content of each file, by its path in a pack."""
+
+_SOURCE_TYPES = {".py", ".m", ".html", ".css", ".bib", ".yaml", ".csv", ".json"}
+
+
+@cache
+def packing_versions() -> dict[str, str]:
+    """Return what the tables and figures depend on: a digest of metabench, and the drawing libraries."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*")):
+        is_bundled_data = name.startswith(("configs/", "datasets/"))  # these lie elsewhere in a clone
+        if Path(name).suffix in _SOURCE_TYPES and not is_bundled_data:
+            digest.update((package / name).read_bytes().replace(b"\r\n", b"\n"))
+    libraries = {name: version(name) for name in ("matplotlib", "pillow", "fonttools")}
+    return {"metabench": digest.hexdigest()[:12], **libraries}
+
+
+def is_source(name: str) -> bool:
+    """Whether a file of a pack is one from which the others in `results/` are derived."""
+    given = [f"{RESULTS}/{file}" for file in (results.MANIFEST, PRINTED, TRIALS)]
+    return name in given or name.startswith((f"{RESULTS}/store/", "data/"))
+
+
+def derived_files(sources: Mapping[str, bytes]) -> Files:
+    """Derive runs.csv, the statistics, the audit and the report from a pack's manifest, store and data."""
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        folder = Path(RESULTS)
+        for name, content in sources.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content)
+        if printed := sources.get(f"{RESULTS}/{PRINTED}"):
+            (folder / PRINTED).unlink()
+            publish(folder, "audit", {PRINTED: printed})
+        restore(folder)
+        stats(folder, show=False)
+        if results.read_manifest(folder / results.MANIFEST).get("paper"):
+            audit(folder, show=False)
+        report(folder, show=False)
+        names = [path.as_posix() for path in folder.rglob("[!.]*") if path.is_file()]
+        return {name: Path(name).read_bytes() for name in names if not is_source(name)}

@@ -1,0 +1,1 @@
+"""The four checks that `metabench verify` makes of a pack, one module each."""

@@ -1,0 +1,123 @@
+"""Check 4: the summary, the tests, the tables and the report follow from the runs."""
+
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from metabench.analysis import results
+from metabench.analysis.compare import compare_runs, listing
+from metabench.analysis.from_store import files_from_store
+from metabench.analysis.ties import TOLERANCE
+from metabench.api.pack_results import RESULTS, Files, derived_files, is_source, packing_versions
+from metabench.api.stats import stats_files
+from metabench.api.verification.opened import Findings, OpenedPack
+from metabench.core.files import LEDGER
+from metabench.experiment import originals
+from metabench.report.painting import DIGESTS
+
+_BOOKKEEPING = (f"{RESULTS}/{LEDGER}", f"{RESULTS}/{DIGESTS}")
+_PICTURE_OR_PLATFORM = re.compile(
+    rb'src="data:[^"]*"| (width|height)="\d+"|<dl id="platform">.*?</dl>|metabench \d[\w.]*', re.DOTALL
+)
+
+
+def _read_csv(content: bytes) -> pd.DataFrame:
+    return pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)
+
+
+def _same_table(ours: bytes, theirs: bytes, *, shared_columns: bool = False) -> bool:
+    """Whether two CSV files agree within rounding, in all columns or only in those that both have."""
+    new = _read_csv(ours)
+    try:
+        old = _read_csv(theirs)
+    except ValueError:
+        return False
+    if len(new) != len(old) or not (shared_columns or list(new) == list(old)):
+        return False
+    columns = new.columns.intersection(old.columns)
+    if shared_columns:
+        columns = columns.drop("beats_record", errors="ignore")  # it was once true below a function's optimum
+    for name in columns:
+        differing = new[name] != old[name]
+        numbers = [
+            pd.to_numeric(table[name][differing], errors="coerce").to_numpy(float) for table in (new, old)
+        ]
+        near_zero = 1e-12 if name in ("statistic", "z") else 0.0
+        if name == "seed" and differing.any():
+            return False
+        if not np.isclose(numbers[0], numbers[1], rtol=1e-9, atol=near_zero).all():
+            return False
+    return len(columns) > 0
+
+
+def _same_content(name: str, ours: bytes, theirs: bytes) -> bool:
+    """Whether two files state the same. Pictures are compared apart."""
+    if name.endswith(".csv"):
+        return _same_table(ours, theirs)
+    return name.endswith((".png", ".pdf")) or _PICTURE_OR_PLATFORM.sub(b"", ours) == _PICTURE_OR_PLATFORM.sub(
+        b"", theirs
+    )
+
+
+def _pictures(name: str, content: bytes) -> list[bytes]:
+    return [content] if name.endswith((".png", ".pdf")) else re.findall(rb'src="data:[^"]*"', content)
+
+
+def _check_everything(pack: OpenedPack, held: Files, findings: Findings) -> list[str]:
+    """Derive every file again, as `pack` did. Returns those that differ."""
+    ours = derived_files({name: content for name, content in held.items() if is_source(name)})
+    names = {name for name in ours | held if name.startswith(f"{RESULTS}/") and not is_source(name)}
+    names -= set(_BOOKKEEPING)
+    drawn = [about["name"] for about in pack.manifest["datasets"] if not about.get("withheld")]
+    if not all(originals.points_of(pack.results_folder, pack.manifest, name) for name in drawn):
+        findings.not_checked("the page and the cluster plots", "Some data is not at hand.")
+        names = {name for name in names if not Path(name).name.startswith(("clusters", "report.html"))}
+    wrong = [
+        n for n in sorted(names) if n not in ours or n not in held or not _same_content(n, ours[n], held[n])
+    ]
+    if wrong:
+        return wrong
+    other_pictures = [
+        name for name in sorted(names) if _pictures(name, ours[name]) != _pictures(name, held[name])
+    ]
+    if other_pictures and (pack.platform_differences or pack.manifest["packed_with"] != packing_versions()):
+        findings.not_checked(
+            "the figures", "Other libraries or another platform draw them a little differently."
+        )
+        return []
+    return other_pictures
+
+
+def _check_statistics(pack: OpenedPack, held: Files, findings: Findings) -> list[str]:
+    """Compute runs.csv, the summary and the tests of another version's pack.
+
+    Returns the files that differ.
+    """
+    ours = files_from_store(pack.results_folder, pack.manifest) if pack.has_store else {}
+    runs = results.load(pack.results_folder).runs
+    if not pack.has_store:  # that version counted a problem once for each of its names
+        runs = runs.drop(columns="same_as", errors="ignore")
+    control = pack.manifest["config"].get("control")
+    control = control if control in set(runs["algorithm"]) else None
+    ours |= stats_files(compare_runs(runs, "value", None, control, 0.05, TOLERANCE), pack.manifest)
+    findings.not_checked("the report and its LaTeX tables", "Another version of metabench wrote them.")
+    paths = {f"{RESULTS}/{name}": content for name, content in ours.items()}
+    return [
+        name
+        for name, content in paths.items()
+        if not _same_table(content, held.get(name, b""), shared_columns=True)
+    ]
+
+
+def check_tables(pack: OpenedPack, held: Files, findings: Findings) -> None:
+    """Compare the files that the pack held with those that follow from its runs."""
+    check = _check_everything if pack.packed_by_this_version else _check_statistics
+    if wrong := check(pack, held, findings):
+        wrong.sort(key=lambda name: (not name.endswith(results.RUNS), not name.endswith(".csv")))
+        findings.fault(f"These files do not follow from the pack's runs: {listing(wrong, 4)}.")
+    else:
+        what = "summary, tests, tables and report" if pack.packed_by_this_version else "summary and tests"
+        findings.say(f"The {what} follow from the runs.")

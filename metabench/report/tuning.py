@@ -1,0 +1,40 @@
+"""What a report and a pack say about algorithms whose parameters were tuned."""
+
+from typing import Any
+
+from metabench.analysis.compare import listing
+from metabench.experiment.tuning import is_range
+from metabench.report.wording import count, plain
+
+
+def _value(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _range(name: str, values: list[Any]) -> str:
+    if is_range(values):
+        return f"{name} from {_value(values[0])} to {_value(values[1])}"
+    return f"{name} among {', '.join(map(_value, values))}"
+
+
+def tuning_sentences(manifest: dict[str, Any]) -> list[str]:
+    """Return a few sentences for each tuned algorithm: its training sets, ranges and number of trials."""
+    tested_on = {task["dataset"] for task in manifest.get("tasks") or []}
+    lines = []
+    for entry in manifest.get("algorithms") or []:
+        if not (tuned := entry.get("tuned")):
+            continue
+        ranges = "; ".join(_range(name, values) for name, values in tuned["ranges"].items())
+        line = (
+            f"The parameters of {entry['title']} were tuned on "
+            f"{listing(tuned['train'], len(tuned['train']))}, "
+            f"in {count(tuned['trials'], 'trial')} of {count(tuned['runs'], 'run')} on each, over these "
+            f"ranges: {ranges}."
+        )
+        params = entry["params"]
+        if edited := [name for name, value in tuned["chosen"].items() if params.get(name, value) != value]:
+            line += f" After tuning, {listing(edited)} was set by hand."
+        if seen := [name for name in tuned["train"] if name in tested_on]:
+            line += f" The results on {listing(seen)} are on training data, and so favour it."
+        lines.append(plain(line))
+    return lines
