@@ -6,9 +6,9 @@ import numpy as np
 from common import seconds, show
 
 from metabench.algorithms.registry import ALGORITHMS
-from metabench.core.task import Budget
 from metabench.experiment.execute import execute
 from metabench.functions.suites import suite_tasks
+from metabench.problem import Budget
 
 SIZE, DIMENSION, REPEATS = 50, 10, 5
 NUMBERS = (1, 4, 6)

@@ -5,13 +5,13 @@ import numpy as np
 from common import seconds, show
 
 from metabench.algorithms import hfapso
+from metabench.clustering.cost import Cost
 from metabench.clustering.kernels.encoding import decode
 from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.space import Cost, Space
-from metabench.core.task import Budget
+from metabench.clustering.space import Space
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import solve
+from metabench.problem import Budget, solve
 
 
 @numba.njit(fastmath=True)

@@ -9,8 +9,7 @@ import psutil
 from common import show
 
 from metabench.algorithms.adapters import matlab_code, octave, octave_process
-from metabench.core.task import Budget
-from metabench.problem import Problem, solve
+from metabench.problem import Budget, Problem, solve
 
 EVALUATIONS = 20_000
 CODE = """function A(N, MaxFEs, lb, ub, dim, fobj)

@@ -10,12 +10,12 @@ from common import show
 from sklearn.cluster import KMeans
 
 from metabench.algorithms import memetic
+from metabench.clustering.cost import Cost
 from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.space import Cost, Space
-from metabench.core.task import Budget
+from metabench.clustering.space import Space
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import solve
+from metabench.problem import Budget, solve
 
 DATASETS = {"d31": 31, "a3": 50, "yeast": 10, "leaves_shape": 100}
 SECONDS, REPEATS = 1.0, 5

@@ -12,7 +12,7 @@ import pandas as pd
 import psutil
 from common import show
 
-from metabench.experiment.yamlfile import to_yaml
+from metabench.tables.yamlfile import to_yaml
 
 USUAL = {"points": 3_000, "features": 10, "k": 10, "runs": 4, "iterations": 1_000}
 JOBS: dict[str, dict[str, int]] = {

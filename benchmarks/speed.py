@@ -14,13 +14,13 @@ from common import geometric_mean, seconds, show
 from scipy.spatial.distance import cdist
 
 from metabench.algorithms import cma_es, de, hho, mfo, pso
+from metabench.clustering.cost import Cost
 from metabench.clustering.kernels import lanes
 from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.space import Cost, Space
-from metabench.core.task import Budget
+from metabench.clustering.space import Space
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import Search, solve
+from metabench.problem import Budget, Search, solve
 
 SIZE, REPEATS = 50, 5
 DATASETS = {"iris": 3, "r15": 15, "d31": 31, "yeast": 10}

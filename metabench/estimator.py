@@ -16,7 +16,6 @@ from metabench.clustering.objectives import OBJECTIVES, Objective
 from metabench.clustering.task import ClusteringTask
 from metabench.clustering.user_objective import from_function
 from metabench.core.errors import InputError, RunError, unknown
-from metabench.core.task import Budget
 from metabench.data.dataset import Dataset
 from metabench.experiment import sources
 from metabench.experiment.cells import Run
@@ -27,7 +26,7 @@ from metabench.experiment.params import check_params
 from metabench.experiment.sources.user_modules import isolated
 from metabench.experiment.tasks import objective_of
 from metabench.experiment.variants import check_suits
-from metabench.problem import Search
+from metabench.problem import Budget, Search
 
 
 class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator):

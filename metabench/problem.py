@@ -4,13 +4,12 @@ import math
 import operator
 from array import array
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from metabench.core.compiled import kernel
 from metabench.core.errors import RunError
-from metabench.core.task import Budget
 
 Search = Callable[..., Any]
 """An algorithm: `search(problem, rng, *, parameters)`, which yields after each iteration."""
@@ -20,6 +19,14 @@ Observer = Callable[[np.ndarray, np.ndarray], None]
 
 _MOST_IDLE = 100_000  # iterations without an evaluation, after which a budget in evaluations cannot end
 _LONGEST_ITERATION = 2_000_000  # and evaluations without an iteration, for a budget in iterations
+
+
+class Budget(NamedTuple):
+    """The population size, and a limit in either iterations or evaluations."""
+
+    population: int = 50
+    iterations: int | None = None
+    evaluations: int | None = None
 
 
 class Spent(BaseException):

@@ -12,17 +12,18 @@ import numpy as np
 
 from metabench.algorithms import memetic
 from metabench.api.bound import bound
+from metabench.clustering.best_known import KNOWN, centres_file, certificate_file, record_name, records
 from metabench.clustering.bounds.tighten import compile_kernels
+from metabench.clustering.cost import Cost, score_centres
 from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.records import BEATEN, KNOWN, centres_file, certificate_file, record_name, records
-from metabench.clustering.space import Cost, Space, score_centres
+from metabench.clustering.space import Space
 from metabench.core.files import write_atomic
-from metabench.core.task import Budget
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.problem import solve
+from metabench.problem import Budget, solve
+from metabench.records.tolerances import BEATEN
 
 Record = dict[str, Any]
 

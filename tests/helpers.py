@@ -9,14 +9,14 @@ from conftest import need
 
 import metabench
 from metabench.algorithms.registry import ALGORITHMS
+from metabench.clustering.cost import Cost
 from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.space import Cost, Space
+from metabench.clustering.space import Space
 from metabench.core.errors import Unavailable
-from metabench.core.task import Budget
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.experiment.yamlfile import to_yaml
-from metabench.problem import solve
+from metabench.problem import Budget, solve
+from metabench.tables.yamlfile import to_yaml
 
 COMMAND = [sys.executable, "-m", "metabench"]
 

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.measures import SCORES
 from metabench.core.files import csv_bytes, publish, safe_name
+from metabench.records.measures import SCORES
 
 
 def wide(values, algorithms=None, **columns):

@@ -1,14 +1,14 @@
 """What a user names among the runs: a measure, a control, or some of the algorithms and datasets."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from metabench.analysis.measures import column_key, squashed
+from metabench.analysis.measures import column_key, describe
 from metabench.analysis.summary import CELL
 from metabench.core.errors import Advice, InputError, unknown, unknown_algorithm
+from metabench.core.names import matches, name_key
 
 COSTS = ("fitness", "best_fitness", "best_fit", "cost", "best_cost", "fbest", "fmin", "fval")
 """What other programs call the value that an optimiser minimised."""
@@ -18,23 +18,6 @@ OUTCOMES = ("best", "bestscore", "bestvalue", "result")
 
 _ASIDE = re.compile(r"k|nfe|evaluations|iterations|(run|cpu|execution)?_?time(_.*)?|seconds|elapsed|duration")
 """Columns that stand beside a result."""
-
-_NEED_LABELS = ("ari", "ri", "mirkin", "hubert", "nmi", "error", "accuracy", "f_measure", "purity")
-
-
-def spelling(name: str) -> str:
-    """A name without regard to letter case or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
-
-
-def matches(word: str, names: Iterable[str], titles: Mapping[str, str] | None = None) -> list[str]:
-    """The names that a word means: exactly, or else in any letter case. `titles` are by name."""
-    names, titles = list(names), titles or {}
-    for written in (str, spelling):
-        for shown in (names, [titles.get(name, name) for name in names]):
-            if found := [n for n, text in zip(names, shown, strict=True) if written(text) == written(word)]:
-                return found
-    return []
 
 
 def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | None = None) -> str:
@@ -49,7 +32,7 @@ def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | N
 
 
 def is_cost(name: str) -> bool:
-    return squashed(name) in map(squashed, COSTS)
+    return name_key(name) in map(name_key, COSTS)
 
 
 def _sole_measure(runs: pd.DataFrame, numeric: list[str]) -> str:
@@ -69,7 +52,7 @@ def _sole_measure(runs: pd.DataFrame, numeric: list[str]) -> str:
 def find_measure(runs: pd.DataFrame, measure: str) -> str:
     """The column of that name, however spelt. With no column `value`, the only one of numbers serves."""
     numeric = [name for name in runs.select_dtypes("number") if name not in ("run", "seed", "dataset")]
-    alike = [name for name in numeric if squashed(name) == squashed(measure)]
+    alike = [name for name in numeric if name_key(name) == name_key(measure)]
     name = measure if measure in numeric or len(alike) != 1 else alike[0]
     name = name if name in numeric else column_key(name)
     if name == "value" and name not in runs:
@@ -84,7 +67,7 @@ def find_measure(runs: pd.DataFrame, measure: str) -> str:
     if name not in numeric:
         raise InputError(f"The measure is an {unknown('column of numbers', measure, numeric)}")
     if runs[name].isna().all():
-        why = " It needs data with true labels." if name in _NEED_LABELS else ""
+        why = " It needs data with true labels." if describe(name).needs_labels else ""
         raise InputError(f"No run has a value for '{name}'.{why}")
     return name
 

@@ -1,7 +1,7 @@
 """From a table of runs to every summary and test."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +10,15 @@ import pandas as pd
 
 from metabench.analysis import significance
 from metabench.analysis.choices import choose, find_control, find_measure
-from metabench.analysis.measures import SCORES, directions, is_ours
+from metabench.analysis.measures import directions, is_ours
 from metabench.analysis.roles import with_our_names
 from metabench.analysis.significance import Question, Rows
 from metabench.analysis.summary import CELL, MARKS, Samples, samples, summarise
 from metabench.analysis.ties import TOLERANCE
 from metabench.core.errors import InputError
 from metabench.core.limits import MAX_ALGORITHMS
+from metabench.core.phrases import listing
+from metabench.records.measures import SCORES
 
 ALL = "all"
 """The group that holds every dataset."""
@@ -66,14 +68,6 @@ class Comparison:
         """The direction that all objectives share, or None."""
         ways = set(self.directions.values())
         return ways.pop() if len(ways) == 1 else None
-
-
-def listing(names: Iterable[str], most: int = 8) -> str:
-    """Names as a phrase: a, b and c."""
-    names = list(map(str, names))
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _as_keyword(key: str, value: Any) -> str:

@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.choices import OUTCOMES, find_measure, is_cost, matches, spelling
-from metabench.analysis.compare import ALL, listing
+from metabench.analysis.choices import OUTCOMES, find_measure, is_cost
+from metabench.analysis.compare import ALL
 from metabench.analysis.identity import Definitions, definitions, differences, with_duplicates_marked
 from metabench.analysis.layouts import FLAGS
-from metabench.analysis.measures import COST, RISING, describe, directions, is_ours, squashed
+from metabench.analysis.measures import COST, RISING, describe, directions, is_ours
 from metabench.analysis.results import MANIFEST_LISTS, Results
 from metabench.analysis.summary import CELL
-from metabench.clustering.records import BEATEN, REACHED
 from metabench.core.errors import Advice, InputError
+from metabench.core.names import folded, matches, name_key
+from metabench.core.phrases import listing
+from metabench.records.measures import SCORES
+from metabench.records.tolerances import BEATEN, REACHED
 
 _PROBLEM = ["objective", "dataset"]
-_SHARES = ("accuracy", "ari", "fmeasure", "hubert", "mirkin", "nmi", "purity", "ri", "sil2", "silhouette")
+_FRACTIONS = [name_key(name) for name, score in SCORES.items() if score.is_fraction and not score.unit]
 
 
 def join(
@@ -28,7 +31,7 @@ def join(
     parts = sorted(parts, key=lambda part: not part.manifest)
     problems = _shared_definitions(parts)
     tables = _one_measure(parts, measure, maximise)
-    notes = _error_rates_as_percent(tables, parts) if squashed(measure) == "error" else []
+    notes = _error_rates_as_percent(tables, parts) if name_key(measure) == "error" else []
     for column in (*CELL, "group"):
         _spell_alike(tables, parts, column)
     known = pd.concat(runs[_PROBLEM] for runs in tables).drop_duplicates().query("objective != 'value'")
@@ -72,16 +75,16 @@ def _shared_definitions(parts: Sequence[Results]) -> Definitions:
 
 def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) -> list[pd.DataFrame]:
     """Each part's runs, with the measure under one name."""
-    objectives = {squashed(name) for part in parts for name in part.runs["objective"].unique()}
+    objectives = {name_key(name) for part in parts for name in part.runs["objective"].unique()}
     found = []
     for part in parts:
         own = [
-            name for name in part.runs if squashed(name) in objectives
+            name for name in part.runs if name_key(name) in objectives
         ]  # such as SSE, beside runs under sse
         by_objective = measure == "value" and "value" not in part.runs and len(own) == 1
         try:
             found.append(find_measure(part.runs, own[0] if by_objective else measure))
-            if found[-1] != "value" and not ("value" in found and squashed(found[-1]) in OUTCOMES):
+            if found[-1] != "value" and not ("value" in found and name_key(found[-1]) in OUTCOMES):
                 directions(part.runs, found[-1], maximise)  # each part's name for it must tell
         except InputError as error:
             raise error.at(str(part.source)) from None
@@ -89,16 +92,16 @@ def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) 
     tables = []
     for part, name in zip(parts, found, strict=True):
         runs = part.runs.assign(indicator=COST) if is_ours(part.runs) else part.runs.copy()
-        if target == "value" != name and squashed(name) in objectives:
+        if target == "value" != name and name_key(name) in objectives:
             runs["objective"] = runs["objective"].replace("value", name)
-        elif squashed(name) != squashed(target) and not (_is_plain(name) and _is_plain(target)):
+        elif name_key(name) != name_key(target) and not (_is_plain(name) and _is_plain(target)):
             raise InputError(
                 f"{part.source} holds '{name}', where the other results hold '{target}'.",
                 Advice("If they all have it, compare it with {}.", "measure", name),
                 Advice("If it is the same thing, say {}.", "columns", {"value": name}),
             )
         tables.append(runs.rename(columns={name: target}))
-    if squashed(target) in _SHARES and any(runs[target].max() <= 1 for runs in tables):
+    if name_key(target) in _FRACTIONS and any(runs[target].max() <= 1 for runs in tables):
         for runs in tables:
             if 1.5 < runs[target].max() <= 100:  # percentages beside shares
                 runs[target] /= 100
@@ -129,15 +132,15 @@ def _error_rates_as_percent(tables: list[pd.DataFrame], parts: Sequence[Results]
 
 
 def _is_plain(name: str) -> bool:
-    return name == "value" or is_cost(name) or squashed(name) in OUTCOMES
+    return name == "value" or is_cost(name) or name_key(name) in OUTCOMES
 
 
 def _key(column: str, name: str) -> str:
     """What two spellings of a name share. R-15.mat is the dataset r15, but f1_1 is not f11."""
     if column == "dataset":
-        bare = re.sub(r"\.(arff|csv|data?|mat|txt|xlsx)$", "", spelling(name))
+        bare = re.sub(r"\.(arff|csv|data?|mat|txt|xlsx)$", "", folded(name))
         return re.sub(r"(?<=[^\W\d])[ _-](?=\w)", "", bare).replace(" ", "_")
-    return spelling(name) if column == "algorithm" else "_".join(spelling(name).split())
+    return folded(name) if column == "algorithm" else "_".join(folded(name).split())
 
 
 def _spell_alike(tables: list[pd.DataFrame], parts: Sequence[Results], column: str) -> None:

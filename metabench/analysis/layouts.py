@@ -6,11 +6,13 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.choices import COSTS, OUTCOMES, spelling
-from metabench.analysis.measures import COST, RISING, SCORES, column_key, describe, is_measure, squashed
+from metabench.analysis.choices import COSTS, OUTCOMES
+from metabench.analysis.measures import COST, RISING, column_key, describe, is_measure
 from metabench.analysis.roles import find_roles, has_fractions, with_objectives
 from metabench.analysis.summary import CELL, MARKS
 from metabench.core.errors import Advice, InputError
+from metabench.core.names import folded, name_key
+from metabench.records.measures import SCORES
 from metabench.tables.numerals import kind
 from metabench.tables.reader import Table
 
@@ -56,9 +58,9 @@ def _holds_figures(table: Table, word: str) -> bool:
 
 def _are_datasets(words: list[str], beside: Collection[str] | None) -> bool:
     """Whether a header names numbered functions, or datasets of the other results."""
-    spelt = set(map(spelling, words))
+    spelt = set(map(folded, words))
     numbered = all(map(_FUNCTION.fullmatch, words)) and bool(spelt - {"f1"})  # F1 alone may be the score
-    return numbered or not spelt.isdisjoint(map(spelling, beside or []))
+    return numbered or not spelt.isdisjoint(map(folded, beside or []))
 
 
 def _check_header(table: Table) -> None:
@@ -92,7 +94,7 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
     if said.get("dataset") == "rows":
         names["dataset"] = [str(row) for row in range(1, len(names) + 1)]
     elif said.get("dataset") == "file" or (
-        "dataset" not in {*roles, *said} and spelling(stem) in map(spelling, beside or [])
+        "dataset" not in {*roles, *said} and folded(stem) in map(folded, beside or [])
     ):
         names["dataset"] = stem
     first_is_text = bool(rest) and table.parse(rest[0])[1].all()
@@ -136,7 +138,7 @@ def _is_one_algorithm(table: Table, names: pd.DataFrame, rest: list[str], alone:
     if any(map(_STEP.fullmatch, rest)):
         return True
     if _run_columns(rest, alone) or all(
-        is_measure(word) or squashed(word) in (*OUTCOMES, "score") for word in rest
+        is_measure(word) or name_key(word) in (*OUTCOMES, "score") for word in rest
     ):
         return bool(rest)
     measured = all(len(word) > 2 and describe(word).maximise is not None for word in rest)

@@ -1,47 +1,13 @@
 """What each column of runs.csv is called in a table, and which way is better."""
 
-import re
 from itertools import pairwise
-from typing import NamedTuple
 
 import pandas as pd
 
 from metabench.core.errors import Advice, InputError
+from metabench.core.names import folded, name_key, name_words
+from metabench.records.measures import MEASURES, OF_THE_OBJECTIVE, SCORES, Measure
 
-
-class Measure(NamedTuple):
-    title: str
-    maximise: bool | None
-    """None where neither way is better, or we do not know which."""
-
-
-SCORES = {
-    "k": Measure("k found", None),
-    "ari": Measure("ARI", True),
-    "ri": Measure("RI", True),
-    "mirkin": Measure("Mirkin", False),
-    "hubert": Measure("Hubert", True),
-    "nmi": Measure("NMI", True),
-    "accuracy": Measure("Accuracy", True),
-    "f_measure": Measure("F-measure", True),
-    "purity": Measure("Purity", True),
-    "silhouette": Measure("Silhouette", True),
-    "sil2": Measure("Sil2", True),
-    "dunn": Measure("Dunn", True),
-    "cs": Measure("CS", False),
-    "db": Measure("DB", False),
-    "error": Measure("Error %", False),
-}
-"""The scores of a run's final partition."""
-
-_OURS = {
-    **SCORES,
-    "seconds": Measure("CPU seconds", False),
-    **{
-        name: Measure(name, False)
-        for name in ("value", "first_value", "curve_start", "curve_mean", "curve_std")
-    },
-}
 _NEITHER = {"k", "scored_points", "best_known", "lower_bound", "budget_spent", "out_of_bounds"}
 
 COST = "cost"
@@ -53,16 +19,18 @@ RISING = "last value"
 GAIN = "reward"
 """The `indicator` of a value that is said to be maximised."""
 
-_HIGHER = """acc accuracy ami ari auc auroc calinskiharabasz ch completeness di dunn f1 fmeasure fmi fscore
-homogeneity hs hubert hv hypervolume jaccard kappa mcc nmi precision purity randindex adjustedrand recall
-reward ri sc sensitivity sil2 silhouette specificity success vm vmeasure"""
-_LOWER = """bestfit bestcost bestfitness cost daviesbouldin db dbi distancesum duration elapsed entropy ep
-epsilon er err error evaluations executiontime fbest fitness fmin fval gd generationaldistance gspread igd
-igdplus inertia loss mae makespan mape mirkin mse nfe nhv regret rmse runtime seconds spread sse stdev time
-twcv wcss"""
-_USUAL = dict.fromkeys(_HIGHER.split(), True) | dict.fromkeys(_LOWER.split(), False)
+_HIGHER = """acc ami auc auroc ch completeness di f1 fmi fscore homogeneity hs hv hypervolume jaccard kappa
+mcc randindex adjustedrand reward sc sensitivity specificity success vm vmeasure"""
+_LOWER = """bestfit bestcost bestfitness cost daviesbouldin dbi duration elapsed entropy ep epsilon er err
+evaluations executiontime fbest fitness fmin fval gd generationaldistance gspread igd igdplus inertia loss mae
+makespan mape mse nfe nhv regret rmse runtime spread stdev time twcv wcss"""
+_USUAL = {
+    name_key(name): measure.maximise
+    for name, measure in MEASURES.items()
+    if measure.phrase and measure.maximise is not None and name != "cs"
+}
 """Names in other programs' files. `cs` is not one: it is Chou and Su's index here, and completeness there."""
-
+_USUAL |= dict.fromkeys(_HIGHER.split(), True) | dict.fromkeys(_LOWER.split(), False)
 _TURNING = {"neg", "negative", "minus", "inverse", "1", "gap", "rank", "std", "drop", "gain", "reduction"}
 """Beside one of these words, a usual name no longer tells the direction."""
 
@@ -72,29 +40,26 @@ _EITHER_SIGN = {"silhouette", "calinskiharabasz", "cs", "sc", "di", "dunn", "f1"
 
 def column_key(name: str) -> str:
     """A column's name without regard to letter case or spacing."""
-    return "_".join(name.casefold().replace("-", " ").split())
+    return folded(name.replace("-", " ")).replace(" ", "_")
 
 
-def squashed(name: str) -> str:
-    """Only a name's letters and digits, in lower case."""
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def describe(measure: str) -> Measure:
-    """What a column of our own runs holds."""
-    return _OURS.get(measure) or Measure(measure, _usual(measure))
+def describe(column: str) -> Measure:
+    """Return what a column of our own runs holds."""
+    if column in (*SCORES, "seconds"):
+        return MEASURES[column]
+    return Measure(column, column, False if column in (*OF_THE_OBJECTIVE, "curve_std") else _usual(column))
 
 
 def is_measure(name: str) -> bool:
     """Whether a whole name is a measure's. Two letters, as in HS or EP, may well be an algorithm."""
-    return len(name) > 2 and squashed(name) in _USUAL
+    return len(name) > 2 and name_key(name) in _USUAL
 
 
 def _usual(name: str) -> bool | None:
     """By the whole name, or else by its words if they agree, as in `test_accuracy`."""
-    if squashed(name) in _USUAL and not name.startswith("-"):
-        return _USUAL[squashed(name)]
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    if name_key(name) in _USUAL and not name.startswith("-"):
+        return _USUAL[name_key(name)]
+    words = name_words(name)
     joined = [first + second for first, second in pairwise(words)]
     ways = {_USUAL[word] for word in (*words, *joined) if word in _USUAL}
     if len(ways) != 1 or name.startswith("-") or _TURNING.intersection(words):
@@ -125,7 +90,7 @@ def _value_direction(runs: pd.DataFrame, objective: str) -> bool | None:
         return None if None in ways else ways.pop()
     if is_ours(runs):
         return False
-    return None if squashed(objective) in _EITHER_SIGN else bool(_usual(objective))
+    return None if name_key(objective) in _EITHER_SIGN else bool(_usual(objective))
 
 
 def directions(runs: pd.DataFrame, measure: str, maximise: bool | None) -> dict[str, bool | None]:

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.choices import matches
-from metabench.analysis.compare import listing
 from metabench.analysis.identity import definitions, with_duplicates_marked
 from metabench.analysis.layouts import FLAGS, NUMBERS, is_place
-from metabench.analysis.measures import COST, GAIN, squashed
+from metabench.analysis.measures import COST, GAIN
 from metabench.analysis.roles import check_roles
 from metabench.analysis.runs_file import NAMES, check_grid, read_runs
 from metabench.analysis.summary import CELL
 from metabench.core.errors import InputError, unknown
 from metabench.core.files import LEDGER, from_text
+from metabench.core.names import matches, name_key
+from metabench.core.phrases import listing
 from metabench.experiment.format1 import upgrade_manifest
 from metabench.experiment.store import FORMAT
 from metabench.tables.reader import Table, read_table
@@ -166,7 +166,7 @@ def _read(sources: list[Path], columns: Mapping[str, str]) -> list[Results]:
 def _take_directions(tables: dict[Path, Table]) -> dict[str, str]:
     """Take out a table that only says which indicators are maximised, as SAES's metrics.csv does."""
     for source, table in tables.items():
-        if list(map(squashed, table.columns)) == ["metricname", "maximize"]:
+        if list(map(name_key, table.columns)) == ["metricname", "maximize"]:
             del tables[source]
             ways = {"true": GAIN, "false": COST}
             return {name: ways.get(way.casefold(), name) for name, way in table.cells.to_numpy()}

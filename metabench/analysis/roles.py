@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.choices import matches
-from metabench.analysis.measures import describe, squashed
+from metabench.analysis.measures import describe
 from metabench.core.errors import Advice, InputError, unknown
+from metabench.core.names import matches, name_key
 
 _WORDS = {
     "algorithm": "algorithm method optimizer optimiser solver algo alg classifier model metaheuristic",
@@ -48,14 +48,14 @@ def find_roles(
         for word in _called(role, header):
             if role in roles or word in roles.values():
                 continue
-            if role == "value" or squashed(word) == "dataset" or not fractional(word):
+            if role == "value" or name_key(word) == "dataset" or not fractional(word):
                 roles[role] = word
     return roles
 
 
 def _called(role: str, header: Sequence[str]) -> list[str]:
     """The header's words that may mean this role, the likeliest first."""
-    words = {word: squashed(word) for word in header}
+    words = {word: name_key(word) for word in header}
     endings = ("", "s", "name", "id", "no", "number", "index")
     spellings = [word + ending for word in _WORDS[role].split() for ending in endings]
     return sorted((w for w in header if words[w] in spellings), key=lambda w: spellings.index(words[w]))

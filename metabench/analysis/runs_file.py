@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.choices import spelling
 from metabench.analysis.layouts import SUMMARY, rows_of
 from metabench.analysis.summary import CELL
 from metabench.core.errors import InputError
 from metabench.core.files import from_text
+from metabench.core.names import folded
 from metabench.tables.reader import Table
 
 NAMES = ["objective", "dataset", "group", "algorithm"]
@@ -47,7 +47,7 @@ def _one_spelling(runs: pd.DataFrame, column: str, path: Path) -> pd.Series:
     """Names that differ only in letter case or spacing are one, unless both claim the same run."""
     usual: dict[str, str] = {}
     spellings = runs[column].value_counts(sort=False).sort_values(ascending=False, kind="stable").index
-    names = runs[column].map({s: usual.setdefault(spelling(s), s) for s in spellings})
+    names = runs[column].map({s: usual.setdefault(folded(s), s) for s in spellings})
     before = runs[[*CELL, "run"]]
     clash = (before.assign(**{column: names}).duplicated() & ~before.duplicated()).to_numpy()
     if clash.any():

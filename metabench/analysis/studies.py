@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.summary import MARKS, NEAR_ZERO
+from metabench.analysis.summary import MARKS
+from metabench.records.tolerances import NEAR_ZERO
 
 _KEYS = ["objective", "dataset", "family", "algorithm"]
 _FIGURES = ["runs", "best", "worst", "mean", "std", "median", "gap", *MARKS]

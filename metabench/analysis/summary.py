@@ -6,16 +6,10 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.ties import TOLERANCE, rank, snap
-from metabench.clustering.records import BEATEN, REACHED
+from metabench.records.tolerances import BEATEN, NEAR_ZERO, REACHED, SOLVED
 
 CELL = ["objective", "dataset", "algorithm"]
 MARKS = ["uses_labels", "stand_in"]
-
-SOLVED = 1e-3
-"""A problem is solved when its record is within this share of a proven lower bound."""
-
-NEAR_ZERO = 1e-8
-"""A run this close to a best known value of 0 has reached it, as in the CEC competitions."""
 
 Samples = dict[tuple[str, str, str], np.ndarray]
 

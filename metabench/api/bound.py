@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
 from metabench.algorithms import memetic
+from metabench.clustering.best_known import centres_file, find_record
 from metabench.clustering.bounds.certificate import (
     MOST_ROWS,
     POWERS,
@@ -24,12 +25,11 @@ from metabench.clustering.bounds.certificate import (
 )
 from metabench.clustering.bounds.proof import MOST_FEATURES
 from metabench.clustering.bounds.tighten import compile_kernels, first_certificate, tighten
+from metabench.clustering.cost import Cost
 from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.records import centres_file, find_record
-from metabench.clustering.space import Cost, Space
+from metabench.clustering.space import Space
 from metabench.core.errors import Advice, InputError, unknown
 from metabench.core.files import write_atomic
-from metabench.core.task import Budget
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
@@ -37,7 +37,7 @@ from metabench.data.prepare import check_cells, prepare
 from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec
 from metabench.experiment.config import explain
-from metabench.problem import solve
+from metabench.problem import Budget, solve
 
 DEFAULT_SECONDS = 60.0
 MOST_CELLS = 20_000_000

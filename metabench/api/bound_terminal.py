@@ -14,11 +14,11 @@ from metabench.clustering.bounds.certificate import (
     check_certificate,
     read_certificate,
 )
-from metabench.clustering.records import SOLVED
 from metabench.core.errors import Advice, InputError
 from metabench.core.files import safe_name, write_atomic
 from metabench.data.load import describe, load
 from metabench.data.spec import DatasetSpec
+from metabench.records.tolerances import SOLVED
 
 _QUIET_SECONDS = 10
 

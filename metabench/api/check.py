@@ -12,7 +12,6 @@ from metabench.algorithms.traits import Traits, traits_of
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask
 from metabench.core.errors import InputError
-from metabench.core.task import Budget, Task
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
 from metabench.experiment import screen, sources
@@ -21,6 +20,8 @@ from metabench.experiment.screen import Finding, Trial, trial
 from metabench.experiment.sources import library
 from metabench.experiment.sources.code import Code
 from metabench.experiment.tracebacks import users_traceback
+from metabench.problem import Budget
+from metabench.task import Task
 
 BUDGET, POPULATION, SEEDS = 2_000, 20, 30
 SHIFT = 100

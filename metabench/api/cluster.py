@@ -26,14 +26,14 @@ from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask, check_k
 from metabench.core.errors import InputError
 from metabench.core.files import csv_bytes
-from metabench.core.plurals import counted
-from metabench.core.task import Budget
+from metabench.core.phrases import counted
 from metabench.data.dataset import Dataset
 from metabench.data.load import builtin_values
 from metabench.data.prepare import prepare
 from metabench.data.spec import DatasetSpec
 from metabench.experiment.entries import parse_k
 from metabench.experiment.execute import execute
+from metabench.problem import Budget
 from metabench.report.cluster_picture import cluster_picture
 from metabench.tables.writer import with_column
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from metabench.core.errors import Advice, InputError
-from metabench.core.plurals import counted
+from metabench.core.phrases import counted, listing
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.column_roles import LABEL
-from metabench.data.load import builtin_values, listed, read_source
+from metabench.data.load import builtin_values, read_source
 from metabench.data.prepare import check_cells, treat_gaps
 from metabench.data.spec import DatasetSpec
 from metabench.data.userfile import read_classes, sort_columns
@@ -29,9 +29,12 @@ class Measurements(NamedTuple):
     """A sentence on the missing cells, if there are any."""
 
     def describe(self) -> str:
-        line = f"Used {counted(len(self.features), 'feature')}: {listed(self.features, 20)}."
+        line = f"Used {counted(len(self.features), 'feature')}: {listing(self.features, 20, last=', ')}."
         if self.left_out:
-            line += f" Not used: {listed([f'{name} ({role})' for name, role in self.left_out.items()], 20)}."
+            line += (
+                " Not used: "
+                f"{listing([f'{name} ({role})' for name, role in self.left_out.items()], 20, last=', ')}."
+            )
         return line
 
 
@@ -58,7 +61,7 @@ def read_measurements(spec: DatasetSpec) -> Measurements:
             features, points = [name for name in features if name not in left_out], points[:, ~sparse]
     source = spec.path or spec.title
     if not features:
-        found = listed([f"{name} ({role})" for name, role in left_out.items()], 20)
+        found = listing([f"{name} ({role})" for name, role in left_out.items()], 20, last=", ")
         raise InputError(f"{source} has no column of measurements: {found}. Use --keep for any with numbers.")
     rows, gaps = _treated(points, spec.missing, source)
     return Measurements(table, features, points, rows, left_out, gaps)

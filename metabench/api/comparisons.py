@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from metabench.analysis import results
-from metabench.analysis.choices import choose, find_control, find_measure, matches
+from metabench.analysis.choices import choose, find_control, find_measure
 from metabench.analysis.compare import Comparison, compare_runs
 from metabench.analysis.from_store import restore
 from metabench.analysis.joining import join
@@ -14,8 +14,9 @@ from metabench.analysis.results import MANIFEST, RUNS, Results
 from metabench.analysis.ties import TOLERANCE
 from metabench.core.errors import InputError
 from metabench.core.files import publish, safe_name
+from metabench.core.names import matches
+from metabench.core.phrases import one_line
 from metabench.report.terminal import console
-from metabench.report.wording import plain
 
 Paths = Path | str | Sequence[Path | str]
 
@@ -54,7 +55,7 @@ class Job:
 
 
 def tell(message: str) -> None:
-    console(stderr=True).print(plain(message), soft_wrap=True)
+    console(stderr=True).print(one_line(message), soft_wrap=True)
 
 
 def _distinct(path: Paths) -> list[Path]:

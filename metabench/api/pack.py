@@ -20,8 +20,8 @@ from metabench.experiment import archive, originals, store
 from metabench.experiment.cells import Provenance, Run
 from metabench.experiment.entries import DatasetEntry
 from metabench.experiment.tuning import TRIALS
-from metabench.experiment.yamlfile import to_yaml
 from metabench.report.tuning import tuning_sentences
+from metabench.tables.yamlfile import to_yaml
 
 _README = """\
 # {name}

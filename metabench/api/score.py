@@ -7,10 +7,11 @@ import numpy as np
 from rich.console import Console
 from rich.table import Table
 
+from metabench.clustering.best_known import best_known, lower_bound
+from metabench.clustering.cost import Cost
 from metabench.clustering.objectives import OBJECTIVES
-from metabench.clustering.records import best_known, lower_bound
 from metabench.clustering.scores import MOST_SCORED, partition_scores
-from metabench.clustering.space import Cost, Space
+from metabench.clustering.space import Space
 from metabench.core.errors import InputError
 from metabench.core.files import from_text
 from metabench.data.dataset import Dataset

@@ -24,7 +24,7 @@ from metabench.experiment.runner import Outcome, run_missing
 from metabench.experiment.sources.code import digest_of
 from metabench.experiment.tuning import TRIALS
 from metabench.experiment.variants import Variant
-from metabench.experiment.yamlfile import to_yaml
+from metabench.tables.yamlfile import to_yaml
 
 
 def _signed(body: str) -> str:

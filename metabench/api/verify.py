@@ -13,11 +13,11 @@ from metabench.api.verification.repeats import Answers, check_sample_repeats
 from metabench.api.verification.solutions import check_solutions
 from metabench.api.verification.tables import check_tables
 from metabench.core.errors import InputError
+from metabench.core.phrases import one_line
 from metabench.experiment import archive
 from metabench.experiment.dispatch import Todo, count_workers, workers
 from metabench.experiment.plan import Plan
 from metabench.experiment.runner import made
-from metabench.report.wording import plain
 
 
 def _working_folder(pack: OpenedPack) -> Path:
@@ -72,7 +72,7 @@ def verify(path: str | Path, *, runs: int = 5, jobs: int | None = None) -> bool:
 
     `runs` runs of each algorithm are made again, on `jobs` workers.
     """
-    findings = Findings(lambda line: print(plain(line), flush=True))
+    findings = Findings(lambda line: print(one_line(line), flush=True))
     findings.say("This runs the code in the pack, with your rights. Verify only a pack that you trust.")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()

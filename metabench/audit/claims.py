@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from metabench.analysis.compare import ALL, Comparison, compare, listing
+from metabench.analysis.compare import ALL, Comparison, compare
 from metabench.analysis.ranking import ranks_by_dataset
 from metabench.analysis.summary import CELL
 from metabench.analysis.ties import TOLERANCE
 from metabench.audit.evidence import Evidence
 from metabench.audit.figure import PrintedFigure, first, grouped
 from metabench.audit.paper import Audit, Claim
+from metabench.core.phrases import listing
 
 SUPPORTED, NOT_SUPPORTED, MIXED = "supported", "not_supported", "mixed"
 PRINTED_TIE = 1e-12

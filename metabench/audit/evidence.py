@@ -10,13 +10,14 @@ import pandas as pd
 from metabench.analysis.results import Results
 from metabench.analysis.summary import CELL, samples
 from metabench.audit.figure import Key, PrintedFigure
-from metabench.audit.kinds import ANY_SUM, UNKNOWN, general_name
+from metabench.audit.kinds import UNKNOWN, general_name
 from metabench.audit.names import find_algorithm, find_dataset, key
 from metabench.audit.paper import Audit
 from metabench.audit.verdicts import FEWEST_RUNS
 from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.config import Config, read_config
+from metabench.records.measures import ANY_SUM
 
 Settings = dict[str, Any]
 
@@ -131,7 +132,7 @@ class Evidence:
         cell = objective, dataset, label
         values = self._samples(column).get(cell, np.empty(0))
         if column != "value":
-            values = values * figure.whole / figure.kind.in_runs
+            values = values * figure.whole / figure.kind.scale_in_runs
         elif figure.kind.negatable and figure.value > 0:
             values = -values
         return Sample(

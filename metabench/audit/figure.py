@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from metabench.analysis.compare import listing
 from metabench.audit.feasibility import Span
-from metabench.audit.kinds import Kind, kind_of
+from metabench.audit.kinds import kind_of
+from metabench.core.phrases import listing
+from metabench.records.measures import Measure
 
 AUDIT, FINDINGS, CLAIMS, NOTES = "audit.csv", "findings.csv", "claims.csv", "audit_notes.csv"
 
@@ -96,7 +97,7 @@ class PrintedFigure:
         return self.measure or self.objective
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> Measure:
         return kind_of(self.quantity)
 
     @property
@@ -111,7 +112,7 @@ class PrintedFigure:
     @property
     def whole(self) -> float:
         """What a share of 1 is printed as."""
-        return 100.0 if self.unit == "%" and self.kind.is_share else 1.0
+        return 100.0 if self.unit == "%" and self.kind.is_fraction else 1.0
 
     @property
     def part(self) -> str:

@@ -20,11 +20,13 @@ from metabench.audit.figure import (
     levels,
     listed,
 )
-from metabench.audit.kinds import ANY_SUM, UNKNOWN
+from metabench.audit.kinds import UNKNOWN
 from metabench.audit.names import HAS_OTHER_COPIES, copies
 from metabench.audit.paper import Audit
-from metabench.clustering.records import BEATEN, records
-from metabench.core.plurals import counted
+from metabench.clustering.best_known import records
+from metabench.core.phrases import counted
+from metabench.records.measures import ANY_SUM
+from metabench.records.tolerances import BEATEN
 
 Record = dict[str, Any]
 

@@ -37,7 +37,7 @@ from metabench.audit.score_rules import check_scores
 from metabench.audit.significance_rules import check_tests
 from metabench.audit.summaries import gather
 from metabench.audit.summary_rules import check_ranges, check_summaries, name_likeliest
-from metabench.core.plurals import counted
+from metabench.core.phrases import counted
 
 _TOPICS = ("Paper", "Result", "Read", "Ignored", "Assumed", "Checked", "Remark")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 
+from metabench.core.names import name_key
 from metabench.data.catalogue import CATALOGUE
 
 _DATASETS = {
@@ -41,7 +42,7 @@ _ALGORITHMS = {
 @lru_cache(maxsize=2**16)
 def key(name: str) -> str:
     """A name without its letter case, spacing, punctuation, citation or footnote mark."""
-    return re.sub(r"\[[\d, -]*\]|\^\S*|[^\w+]|_", "", name.casefold())
+    return name_key(re.sub(r"\[[\d, -]*\]|\^\S*", "", name), keep="+")
 
 
 @cache

@@ -14,7 +14,7 @@ from metabench.audit.reading.labels import measure_named
 from metabench.audit.reading.sources import Sheet, sheets
 from metabench.audit.tidy import read_tidy
 from metabench.core.errors import Advice, InputError, unknown
-from metabench.core.plurals import counted
+from metabench.core.phrases import counted
 from metabench.data.spec import Scale
 from metabench.tables.numerals import JOIN, Mark, proven_marks
 

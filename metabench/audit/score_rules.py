@@ -224,7 +224,7 @@ def _ceilings(audit: Audit, scores: dict[str, Summary]) -> None:
             printed_k = [] if one.k else found
             clause = (
                 f"{listed(wrong)} does not fit k = {one.k or printed_k[0].printed}: "
-                f"with this dataset's classes, {one.kind.title} is then {limit}"
+                f"with this dataset's classes, {one.kind.phrase} is then {limit}"
             )
             audit.accuse(
                 "k_ceiling", IN_CONFLICT if audit.paper.protocol else SUSPECT, wrong + printed_k, clause

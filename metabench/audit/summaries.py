@@ -98,7 +98,7 @@ def _test_spans(figures: list[PrintedFigure]) -> None:
 
 def _percentages(audit: Audit) -> None:
     """A share is taken as a percentage where its table's are, or where it could be nothing else."""
-    shares = (summary for summary in audit.summaries if first(summary).kind.is_share and levels(summary))
+    shares = (summary for summary in audit.summaries if first(summary).kind.is_fraction and levels(summary))
     for (_, name), summaries in grouped(shares, lambda one: (first(one).table, first(one).quantity)).items():
         values = [abs(figure.value) for summary in summaries for figure in levels(summary)]
         usually = statistics.median(values) > (1 if name == "accuracy" and len(values) > 2 else 2)

@@ -20,7 +20,7 @@ from metabench.audit.figure import (
 from metabench.audit.kinds import UNKNOWN
 from metabench.audit.paper import Audit
 from metabench.audit.summaries import figure_of, spans
-from metabench.core.plurals import counted
+from metabench.core.phrases import counted
 
 MANY_RUNS = 100
 
@@ -34,7 +34,7 @@ def check_ranges(audit: Audit) -> None:
         limits = Span(one.kind.low, one.kind.high).times(one.whole)
         if outside := [figure for figure in levels(summary) if not figure.span.meets(limits)]:
             limit = f"above {limits.high:g}" if outside[0].value > limits.high else f"below {limits.low:g}"
-            clause = f"{listed(outside)} cannot be true: {one.kind.title} is never {limit}{one.unit}"
+            clause = f"{listed(outside)} cannot be true: {one.kind.phrase} is never {limit}{one.unit}"
             audit.accuse("range", IMPOSSIBLE, outside, clause)
 
 
@@ -56,12 +56,12 @@ def conflict_in(summary: Summary, better: str, runs: int | None) -> Conflict | N
     if median and not median.meets(mean.widened(std.high + NOISE * mean.size)):
         return Conflict("median", ("mean", "median", "std"), "a median lies within one std of the mean")
     one = first(summary)
-    if one.kind.is_share and runs != 1:
+    if one.kind.is_fraction and runs != 1:
         limits = Span(one.kind.low, one.kind.high).times(one.whole)
         middle = mean.within(limits).nearest(limits.middle)
         largest = math.sqrt((limits.high - middle) * (middle - limits.low) * (runs or 2) / ((runs or 2) - 1))
         if std.low > largest:
-            clause = f"with this mean, the std of {one.kind.title} is at most {largest:.4g}"
+            clause = f"with this mean, the std of {one.kind.phrase} is at most {largest:.4g}"
             return Conflict("std_too_large", ("mean", "std"), clause)
     return None
 
@@ -94,7 +94,7 @@ def _direction(audit: Audit, example: Summary, summaries: list[Summary]) -> str:
     better = next((figure.better for figure in example.values() if figure.better), "")
     if not better and one.kind.maximise is not None and not one.kind.negatable:
         better = "higher" if one.kind.maximise else "lower"
-    why = f"for {one.kind.title}" if one.kind is not UNKNOWN else "in this table"
+    why = f"for {one.kind.phrase}" if one.kind is not UNKNOWN else "in this table"
     if one.quantity == "k" and not better:  # the best k may be the one nearest to the number of classes
         return ""
     if not better and lower == higher:

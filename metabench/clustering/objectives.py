@@ -14,6 +14,7 @@ import numpy as np
 
 from metabench.clustering.kernels.calls import bound
 from metabench.clustering.kernels.memo import new_memo
+from metabench.records.measures import MEASURES
 
 if TYPE_CHECKING:
     from metabench.clustering.space import Space
@@ -103,21 +104,29 @@ def _yarpiz_db(space: Space, labels: None) -> Score:
     return bound(davies_bouldin, space.tiles, empty_spread(space.points))
 
 
-def _sum_of(name: str, title: str, power: int) -> Objective:
-    return Objective(name, title, partial(_sum, root=power == 1), of_partition=False, power=power, least_k=1)
+def _built_in(name: str, bind: Callable[[Space, Any], Score], **traits: Any) -> Objective:
+    measure = MEASURES[name]
+    negated = bool(measure.maximise)
+    return Objective(
+        name, measure.as_objective, bind, needs_labels=measure.needs_labels, negated=negated, **traits
+    )
+
+
+def _sum_of(name: str, power: int) -> Objective:
+    return _built_in(name, partial(_sum, root=power == 1), of_partition=False, power=power, least_k=1)
 
 
 OBJECTIVES = {
     objective.name: objective
     for objective in (
-        _sum_of("distance_sum", "sum of distances to the nearest centre", power=1),
-        _sum_of("sse", "sum of squared distances to the nearest centre", power=2),
-        Objective("cs", "Chou-Su-Lai compact-separated index", _compact_separated, effort=4),
-        Objective("db", "Davies-Bouldin index", _davies_bouldin),
-        Objective("calinski_harabasz", "Calinski-Harabasz index, negated", _calinski_harabasz, negated=True),
-        Objective("silhouette", "mean silhouette width, negated", _silhouette, negated=True, effort=300),
-        Objective("rand", "1 - Rand index against the true labels", _rand, needs_labels=True),
-        Objective("cs_yarpiz", "Yarpiz's variant of CS", _yarpiz_cs, effort=4),
-        Objective("db_yarpiz", "Yarpiz's variant of DB", _yarpiz_db),
+        _sum_of("distance_sum", power=1),
+        _sum_of("sse", power=2),
+        _built_in("cs", _compact_separated, effort=4),
+        _built_in("db", _davies_bouldin),
+        _built_in("calinski_harabasz", _calinski_harabasz),
+        _built_in("silhouette", _silhouette, effort=300),
+        _built_in("rand", _rand),
+        _built_in("cs_yarpiz", _yarpiz_cs, effort=4),
+        _built_in("db_yarpiz", _yarpiz_db),
     )
 }

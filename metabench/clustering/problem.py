@@ -9,11 +9,10 @@ import numpy as np
 from metabench.clustering.kernels import encoding
 from metabench.clustering.kernels.calls import bound
 from metabench.core.errors import RunError
-from metabench.core.task import Budget
-from metabench.problem import Problem, Spent
+from metabench.problem import Budget, Problem, Spent
 
 if TYPE_CHECKING:
-    from metabench.clustering.space import Cost
+    from metabench.clustering.cost import Cost
 
 Start = Literal["uniform", "points", "kmeans_pp"]
 

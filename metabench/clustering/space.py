@@ -1,19 +1,13 @@
-"""A dataset's points as the kernels want them, and an objective bound to them."""
+"""A dataset's points, laid out as the compiled kernels need them."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from metabench.clustering.kernels.calls import bound
 from metabench.clustering.kernels.indices import Guide, new_guide
-from metabench.clustering.kernels.nearest import assignment, partitions
+from metabench.clustering.kernels.nearest import assignment
 from metabench.clustering.kernels.tiles import make_tiles, spatial_order
-from metabench.clustering.objectives import OBJECTIVES, Objective
 from metabench.core.user_functions import frozen
-
-_BATCH = 100_000  # entries of `members` at a time: bounds the memory, and stays in the cache
-_LOOKAHEAD = 8e7  # the work of a solution, in points x features x slots, at which looking ahead stops paying
 
 
 class Space:
@@ -33,44 +27,3 @@ class Space:
         centres = np.array(centres, np.float64, order="C")
         labels, _, _ = assignment(self.tiles, self.order, centres, False, False)
         return labels[0]
-
-
-class Cost:
-    """One objective on one dataset, for one run. Only an objective that needs the labels is shown them."""
-
-    def __init__(self, space: Space, objective: Objective | str, labels: np.ndarray | None = None) -> None:
-        self.space = space
-        self.objective = OBJECTIVES[objective] if isinstance(objective, str) else objective
-        if self.objective.needs_labels and labels is None:
-            raise ValueError(f"{self.objective.name} needs the true labels")
-        self.of_partitions = self.objective.bind(space, labels if self.objective.needs_labels else None)
-        self._partitions = bound(partitions, space.tiles)
-
-    def of_rows(self, shape: tuple[int, int, int]) -> Callable[[np.ndarray], np.ndarray]:
-        """The cost of rows of doubles in C order, which take this shape as genes, in the fewest calls."""
-        if self.objective.of_partition:
-            return lambda rows: self(rows.reshape(shape))
-        score = self.of_partitions
-        return lambda rows: score(rows.reshape(shape), None)
-
-    def lookahead(self, slots: int) -> int:
-        """How many solutions to score at once when the later ones may go unused: the cheaper, the more."""
-        work = self.space.points.size * slots * self.objective.effort
-        return max(1, int((_LOOKAHEAD / work) ** 0.5)) if self.objective.built_in else 1
-
-    def __call__(self, genes: np.ndarray) -> np.ndarray:
-        """The cost of each solution in genes[row, slot, place]."""
-        genes = np.ascontiguousarray(genes, np.float64)
-        if not self.objective.of_partition:
-            return self.of_partitions(genes, None)
-        step = max(1, _BATCH // (genes.shape[1] * len(self.space.tiles.x)))
-        if len(genes) <= step:
-            return self.of_partitions(genes, self._partitions(genes))
-        return np.concatenate([self(genes[start : start + step]) for start in range(0, len(genes), step)])
-
-
-def score_centres(
-    points: np.ndarray, centres: np.ndarray, name: str, labels: np.ndarray | None = None
-) -> float:
-    """One objective's value for one set of centres."""
-    return float(Cost(Space(points), name, labels)(np.array([centres], np.float64, order="C"))[0])

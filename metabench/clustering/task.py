@@ -10,14 +10,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from metabench.clustering import records
+from metabench.clustering import best_known as known_values
 from metabench.clustering.kernels.encoding import decode
 from metabench.clustering.objectives import Objective
 from metabench.clustering.problem import ClusteringProblem, Start
 from metabench.core.errors import Advice, InputError
-from metabench.core.task import Budget, Facts, Size
 from metabench.data.dataset import Dataset
-from metabench.problem import cost_inside_bounds
+from metabench.problem import Budget, cost_inside_bounds
+from metabench.task import Facts, Size
 
 if TYPE_CHECKING:
     from metabench.clustering.space import Space
@@ -54,8 +54,8 @@ class ClusteringTask:
             objective.name,
             data.name,
             data.group,
-            best_known=records.best_known(*key) if known else None,
-            lower_bound=records.lower_bound(*key) if known else None,
+            best_known=known_values.best_known(*key) if known else None,
+            lower_bound=known_values.lower_bound(*key) if known else None,
             uses_labels=objective.needs_labels or data.label_as_feature,
             stand_in=data.stand_in,
         )
@@ -85,7 +85,7 @@ class ClusteringTask:
         return _SPACES[self.dataset]
 
     def problem(self, budget: Budget, seed: int = 0) -> ClusteringProblem:
-        from metabench.clustering.space import Cost
+        from metabench.clustering.cost import Cost
 
         cost = Cost(self.space, self.objective, self.dataset.labels)
         return ClusteringProblem(cost, self.slots, budget, automatic=self.automatic, start=self.start)

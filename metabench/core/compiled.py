@@ -19,9 +19,13 @@ class _Deferred:
     def _compiled(self) -> Any:
         return self._build()
 
-    @property
-    def _numba_type_(self) -> Any:
-        return self._compiled._numba_type_
+    def __getattr__(self, name: str) -> Any:
+        if "numba" in sys.modules:
+            from metabench.core.numba_internals import TYPE_ATTRIBUTE
+
+            if name == TYPE_ATTRIBUTE:
+                return getattr(self._compiled, name)
+        raise AttributeError(name)
 
     def __call__(self, *arguments: Any) -> Any:
         return self._compiled(*arguments)
@@ -45,7 +49,9 @@ def _kernel(function: Function) -> Any:
 def _inner(function: Function) -> Any:
     import numba
 
-    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    from metabench.core.numba_internals import BARE_FUNCTION
+
+    options: dict[str, Any] = BARE_FUNCTION
     return numba.njit(function, error_model="numpy", forceinline=True, **options)
 
 

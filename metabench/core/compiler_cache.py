@@ -11,9 +11,9 @@ from typing import Any
 
 import numba
 from llvmlite.binding import get_host_cpu_name
-from numba.core.caching import FunctionCache
-from numba.core.codegen import get_host_cpu_features
 from platformdirs import user_cache_path
+
+from metabench.core.numba_internals import cpu_features, enable_cache
 
 _CONFIG: Any = numba.config
 
@@ -27,31 +27,16 @@ def cache_folder() -> Path:
     on a cluster with a shared home, can each take the other's file for their own.
     """
     kernels = sorted(Path(__file__).parents[1].glob("clustering/kernels/*.py"))
-    cpu = _CONFIG.CPU_NAME or get_host_cpu_name(), _CONFIG.CPU_FEATURES or get_host_cpu_features()
+    cpu = _CONFIG.CPU_NAME or get_host_cpu_name(), cpu_features()
     about = repr(([path.read_bytes() for path in kernels], cpu, numba.__version__))
     home = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("metabench") / "numba")
     return home / hashlib.sha256(about.encode()).hexdigest()[:16]
 
 
-class _Cache(FunctionCache):
-    """A damaged entry is compiled again; an entry that cannot be saved is compiled next time too."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            found = super().load_overload(sig, target_context)
-        except Exception:
-            found = None
-            with suppress(OSError):
-                self.flush()
-        if found is None:
-            with suppress(OSError):  # only the first process to get here speaks
-                (cache_folder() / "announced").touch(exist_ok=False)
-                print("Compiling for this CPU, which takes some seconds the first time.", file=sys.stderr)
-        return found
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(sig, data)
+def _announce() -> None:
+    with suppress(OSError):  # only the first process to get here speaks
+        (cache_folder() / "announced").touch(exist_ok=False)
+        print("Compiling for this CPU, which takes some seconds the first time.", file=sys.stderr)
 
 
 @contextmanager
@@ -69,5 +54,5 @@ def with_cache(compiled: Any) -> Any:
     with caching_in(folder), suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
-            compiled._cache = _Cache(compiled.py_func)
+            enable_cache(compiled, _announce)
     return compiled

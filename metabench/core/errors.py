@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from metabench.core.names import name_key
+
 Spelling = Callable[[str, Any], str | None]
 """How a front end writes a setting, given its key and value. None if it has no such setting."""
 
@@ -30,10 +32,6 @@ def _yaml(value: Any) -> str:
 
 def in_config(key: str, value: Any) -> str:
     return f"{key}: {_yaml(value)}"
-
-
-def in_python(key: str, value: Any) -> str:
-    return f"{key!r}: {value!r}"
 
 
 def as_option(key: str, value: Any) -> str:
@@ -98,26 +96,29 @@ def unknown(kind: str, word: object, valid: Iterable[str]) -> str:
     return _refusal(kind, word, [options[name] for name in near], list(options.values()))
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.replace("+", "p"))
+def _key(name: object) -> str:
+    return name_key(name, keep="+").replace("+", "p")  # kmeans++ is kmeans_pp
 
 
 def _misspellings(name: str) -> set[str]:
-    """Slips after the first letter: two swapped, one doubled or, inside a long word, one left out."""
-    name = _letters(name)
-    found = {name}
-    for i in range(1, len(name)):
-        before, letter, after = name[:i], name[i], name[i + 1 :]
+    """Return slips after the first letter: two swapped, one doubled or, inside a long word, one left out."""
+    key, capitals = (
+        _key(name),
+        {place for place, letter in enumerate(filter(str.isalnum, name)) if not letter.islower()},
+    )
+    found = {key}
+    for i in range(1, len(key)):
+        before, letter, after = key[:i], key[i], key[i + 1 :]
         found |= {before + after[:1] + letter + after[1:], before + letter * 2 + after}
-        if len(name) > 6 and after and letter.islower():
+        if len(key) > 6 and after and i not in capitals:
             found.add(before + after)
-    return {spelling.lower() for spelling in found}
+    return found
 
 
 def unknown_algorithm(word: object, valid: Iterable[str]) -> str:
     """As `unknown`, but a name that is merely similar is another algorithm, and is never suggested."""
-    options, typed = list(dict.fromkeys(valid)), _letters(str(word)).lower()
-    same = [name for name in options if _letters(name).lower() == typed]
+    options, typed = list(dict.fromkeys(valid)), _key(word)
+    same = [name for name in options if _key(name) == typed]
     near = same or [name for name in options if typed in _misspellings(name)]
     return _refusal("algorithm", word, near, options)
 

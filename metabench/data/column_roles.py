@@ -10,6 +10,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from metabench.core.names import name_words
 from metabench.tables.numerals import kind
 from metabench.tables.reader import Table
 
@@ -54,8 +55,7 @@ TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum:?|mean:?|average:?", re.IGNOR
 
 
 def _words(name: str) -> str:
-    """CustomerID -> customer id"""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+    return " ".join(name_words(name, keep="#"))
 
 
 def is_code_name(name: str) -> bool:

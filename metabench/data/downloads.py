@@ -1,7 +1,6 @@
 """The files of built-in sets that are not bundled: fetched once, and checked by SHA-256 at every use."""
 
 import hashlib
-import logging
 import os
 import time
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from metabench.core.errors import Unavailable
+from metabench.core.files import write_atomic
 from metabench.data.catalogue import Listing
 
 TIMEOUT = 5.0
@@ -50,27 +50,26 @@ def fetch(entry: Listing) -> list[bytes]:
 
 
 def _download(url: str, sha256: str, path: Path) -> str | None:
-    """Why the download failed, or None. pooch gives a file its name only once its checksum is right."""
-    import pooch
+    """Download one file, in up to three tries. Returns why that failed, or None."""
     import requests
 
-    pooch.get_logger().setLevel(logging.ERROR)
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUT, chunk_size=65536)
     for pause in (0, *PAUSES):
         time.sleep(pause)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            pooch.retrieve(url, f"sha256:{sha256}", path.name, path.parent, downloader=downloader)
-            return None
-        except requests.HTTPError as error:
-            status = getattr(error.response, "status_code", 500)
-            reason = f"the server answered {status}"
-            if status < 500 and status not in (408, 429):  # asking again would change nothing
-                break
+            response = requests.get(url, timeout=TIMEOUT)
+            if response.ok and hashlib.sha256(response.content).hexdigest() == sha256:
+                part = path.with_name(f".{path.name}.{os.getpid()}")  # other commands may fetch it too
+                write_atomic(part, response.content)
+                part.replace(path)
+                return None
         except requests.RequestException:
             reason = "the server could not be reached, or the transfer broke off"
+            continue
         except OSError as error:
             return f"the cache folder cannot be written ({error.strerror or 'no permission'})"
-        except ValueError:
-            reason = "what arrived has the wrong checksum"
+        status = response.status_code
+        reason = "what arrived has the wrong checksum" if response.ok else f"the server answered {status}"
+        if 400 <= status < 500 and status not in (408, 429):  # asking again would change nothing
+            break
     return reason

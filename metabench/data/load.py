@@ -1,13 +1,12 @@
 """Turn what a config says about a dataset into its points."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from metabench.core.errors import InputError
-from metabench.core.plurals import counted
+from metabench.core.phrases import counted, listing
 from metabench.data.builtin import read_builtin
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
@@ -51,10 +50,6 @@ def read_source(spec: DatasetSpec, base: Path = Path()) -> Table:
     return read_table(path, header=spec.header, sheet=spec.sheet, decimal=spec.decimal)
 
 
-def listed(names: Sequence[str], most: int = 6) -> str:
-    return ", ".join(names if len(names) <= most else [*names[: most - 2], "...", names[-1]])
-
-
 def describe(dataset: Dataset) -> str:
     """One line on what was read."""
     label = "no label"
@@ -64,5 +59,5 @@ def describe(dataset: Dataset) -> str:
         label += ", also a feature"
     if dataset.stand_in:
         label += "; a stand-in"
-    features = f"{counted(len(dataset.features), 'feature')} ({listed(dataset.features)})"
+    features = f"{counted(len(dataset.features), 'feature')} ({listing(dataset.features, 6, last=', ')})"
     return f"{dataset.name}: {counted(len(dataset.points), 'row')}, {features}, {label}"

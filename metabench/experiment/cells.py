@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from metabench.core.task import Budget, Task
+from metabench.problem import Budget
+from metabench.task import Task
 
 if TYPE_CHECKING:
     from metabench.experiment.sources.code import Code

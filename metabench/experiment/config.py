@@ -34,7 +34,7 @@ from metabench.experiment.entries import (
     listed,
     word,
 )
-from metabench.experiment.yamlfile import Place, read_yaml
+from metabench.tables.yamlfile import Place, read_yaml
 
 _ENTRIES: dict[object, type[BaseModel]] = {
     "algorithms": AlgorithmEntry,

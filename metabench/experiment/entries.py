@@ -9,8 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.core.errors import unknown
 from metabench.data.spec import DatasetSpec
-from metabench.experiment.yamlfile import scalar
 from metabench.functions.suites import SUITES
+from metabench.tables.yamlfile import scalar
 
 
 def _number(value: Any) -> Any:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from metabench.core.task import Budget, Task
 from metabench.experiment.cells import Run
 from metabench.experiment.sources.user_modules import seeded
-from metabench.problem import Search, solve
+from metabench.problem import Budget, Search, solve
+from metabench.task import Task
 
 
 def execute(

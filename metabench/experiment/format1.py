@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from metabench.clustering import records
+from metabench.clustering import best_known as known_values
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask
-from metabench.core.task import Facts
 from metabench.experiment import store
 from metabench.experiment.cells import Cell, Run, plain
 from metabench.experiment.provenance import version
 from metabench.experiment.sources.code import digest_of
+from metabench.task import Facts
 
 _CORE_DIGEST = "49db111df478c795cf9eb8ef1309d656948aa945d8852bdbeadd1c16ffe0d405"
 
@@ -28,7 +28,7 @@ def upgrade_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
         data = datasets[name]
         key = data["checksum"], data["k"], objective
         saw_labels = OBJECTIVES[objective].needs_labels or data["label_as_feature"]
-        known = records.best_known(*key), records.lower_bound(*key)
+        known = known_values.best_known(*key), known_values.lower_bound(*key)
         tasks.append(Facts(objective, name, data["group"], *known, saw_labels, data["stand_in"])._asdict())
     used = (manifest.get("config") or {}).get("objective") or []
     objectives = [

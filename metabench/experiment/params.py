@@ -8,8 +8,8 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from metabench.core.errors import InputError, unknown
 from metabench.experiment.config import ConfigFile, explain
-from metabench.experiment.yamlfile import Place
 from metabench.problem import Search
+from metabench.tables.yamlfile import Place
 
 _RULES = ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
 _BY_DEFAULT: dict[type, Any] = {bool: bool, float: float, int: int | float, str: str}

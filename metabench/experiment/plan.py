@@ -9,7 +9,6 @@ from metabench.algorithms.registry import ALGORITHMS
 from metabench.clustering.objectives import Objective
 from metabench.core.errors import InputError, Unavailable, unknown, unknown_algorithm
 from metabench.core.limits import MAX_ALGORITHMS
-from metabench.core.task import Budget, Task
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
@@ -20,8 +19,10 @@ from metabench.experiment.entries import AlgorithmEntry, DatasetEntry, FunctionE
 from metabench.experiment.params import changed
 from metabench.experiment.sources.code import Code
 from metabench.experiment.variants import Variant, check_needs_no_points, check_suits, variants_of
-from metabench.experiment.yamlfile import Place
 from metabench.functions.task import FunctionTask
+from metabench.problem import Budget
+from metabench.tables.yamlfile import Place
+from metabench.task import Task
 
 MOST_RUNS = 1_000_000
 

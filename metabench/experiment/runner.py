@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from metabench.core.errors import InputError
+from metabench.core.phrases import listing
 from metabench.experiment import reuse, store
 from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.dispatch import Dispatch, Todo
@@ -73,8 +74,7 @@ def made(
 
 
 def _names(cells: Sequence[Cell]) -> str:
-    names = list(dict.fromkeys(cell.algorithm for cell in cells))
-    return ", ".join(names if len(names) <= 8 else [*names[:7], f"{len(names) - 7} more"])
+    return listing(dict.fromkeys(cell.algorithm for cell in cells))
 
 
 def _try_again(

@@ -12,12 +12,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.stats import combine_pvalues, mannwhitneyu
 
-from metabench.core.task import Budget, Task
 from metabench.experiment import sources
 from metabench.experiment.execute import execute
 from metabench.experiment.sources.code import Code
 from metabench.functions.task import FunctionTask
-from metabench.problem import Problem, Search
+from metabench.problem import Budget, Problem, Search
+from metabench.task import Task
 
 BUDGET = Budget(population=50, evaluations=5_000)
 """For a library's optimiser. Some refuse a smaller population, or fewer than 100 iterations."""

@@ -21,9 +21,9 @@ from metabench.experiment.params import Given, changed, check_params
 from metabench.experiment.sources.code import Code, digest_of
 from metabench.experiment.sources.user_modules import isolated, seeded
 from metabench.experiment.tracebacks import users_traceback
-from metabench.experiment.yamlfile import Place
 from metabench.functions.suites import suite_tasks
 from metabench.functions.task import OBJECTIVE, FunctionTask, bind_users
+from metabench.tables.yamlfile import Place
 
 
 class UsersFunction(NamedTuple):

@@ -14,14 +14,14 @@ from metabench.clustering.problem import ClusteringProblem
 from metabench.clustering.task import ClusteringTask
 from metabench.core.errors import Advice, InputError
 from metabench.core.limits import MAX_ALGORITHMS
-from metabench.core.task import Budget, Task
 from metabench.experiment import sources
 from metabench.experiment.config import ConfigFile, explain
 from metabench.experiment.entries import AlgorithmEntry, Population
 from metabench.experiment.params import check_params, check_value, parameters, spelled
 from metabench.experiment.sources.code import Code
-from metabench.experiment.yamlfile import Place
-from metabench.problem import Problem, Search, solve
+from metabench.problem import Budget, Problem, Search, solve
+from metabench.tables.yamlfile import Place
+from metabench.task import Task
 
 MOST_GENES = 20_000_000
 """Population x dimension."""

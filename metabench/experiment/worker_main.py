@@ -17,10 +17,9 @@ from typing import IO, Any
 
 import psutil
 from numba.core import event
-from numba.core.registry import cpu_target
 
+from metabench.core.numba_internals import load_compiler, while_compiling
 from metabench.core.scratch import OWNER_VARIABLE, remove_scratch_folders
-from metabench.core.task import Task
 from metabench.experiment import provenance, sources
 from metabench.experiment.cells import Failure, Run
 from metabench.experiment.execute import execute
@@ -28,6 +27,7 @@ from metabench.experiment.sources.code import Code
 from metabench.experiment.sources.user_modules import isolated
 from metabench.experiment.tracebacks import users_traceback
 from metabench.experiment.worker_pool import ANSWER, Request, descendants
+from metabench.task import Task
 
 _IDLE_SECONDS = 600  # on a cluster, a worker's parent outlives the experiment
 _ADOPT_ORPHANS = 36  # Linux's PR_SET_CHILD_SUBREAPER
@@ -145,10 +145,10 @@ def main() -> None:
     guard = _guard(int(sys.argv[1]), [requests, answers]) if os.name == "posix" else None
     faulthandler.enable(answers)
     clock, watch = Clock(answers), provenance.Watch()
-    event.register("numba:compiler_lock", clock)
+    while_compiling(clock)
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-    cpu_target.target_context.refresh()  # or the first run would, while the parent waits
+    load_compiler()  # or the first run would, while the parent waits
     held: dict[str, Any] = {}
     while True:
         try:

@@ -21,9 +21,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import psutil
 
 from metabench.core.scratch import OWNER_VARIABLE, remove_scratch_folders
-from metabench.core.task import Budget, Task
 from metabench.experiment.cells import Failure, Run
 from metabench.experiment.tracebacks import users_frames
+from metabench.problem import Budget
+from metabench.task import Task
 
 if TYPE_CHECKING:
     from metabench.experiment.sources.code import Code

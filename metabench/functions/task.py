@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from metabench.core.task import Budget, Facts, Size
 from metabench.core.user_functions import Loader, as_cost
-from metabench.problem import Problem, cost_inside_bounds
+from metabench.problem import Budget, Problem, cost_inside_bounds
+from metabench.task import Facts, Size
 
 OBJECTIVE = "function"
 TITLE = "function value less its optimum, where that is known"

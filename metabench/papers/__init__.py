@@ -13,7 +13,7 @@ from metabench.audit.names import find_algorithm, find_dataset
 from metabench.audit.paper import About, Paper
 from metabench.audit.printed import Stated, read_printed
 from metabench.experiment.config import Config, read_config
-from metabench.experiment.yamlfile import read_yaml
+from metabench.tables.yamlfile import read_yaml
 
 
 def built_in() -> dict[str, Path]:

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.measures import SCORES, describe, direction
-from metabench.clustering.records import REACHED
+from metabench.analysis.measures import describe, direction
+from metabench.core.phrases import counted, one_line
+from metabench.records.measures import SCORES
+from metabench.records.tolerances import REACHED
 from metabench.report import marks, shift
 from metabench.report.table import EMPTY, Entry, TextTable, fixed, needs_exponent, number, scientific
 from metabench.report.view import View
-from metabench.report.wording import count, plain
 
 SIGNS = {"win": "+", "tie": "=", "loss": "-"}
 UNEQUAL = 1.01
@@ -126,13 +127,13 @@ def by_dataset(
 
 def values(view: View, *, signs: bool) -> Iterator[TextTable]:
     """Best, worst, mean and std; with `signs`, the rank-sum outcomes and a compact form too."""
-    notes = view.sampling() if view.measure in ("silhouette", "sil2", "cs", "dunn") else []
+    notes = view.sampling() if describe(view.measure).uses_sample else []
     fewest, most = view.summary["runs"].min(), view.summary["runs"].max()
     if most <= 1:
         title = f"Results in {view.title}, {view.direction}"
         yield by_dataset(view, "summary", title, {"": means(view, 7, signs=False)}, notes)
         return
-    runs = count(most, "run") if fewest == most else f"{fewest} to {most} runs"
+    runs = counted(most, "run") if fewest == most else f"{fewest} to {most} runs"
     title = f"{view.title} over {runs}, {view.direction}"
     if signs and len(view.rows("wilcoxon")):
         notes = [sign_legend(view), *notes]
@@ -240,7 +241,7 @@ def scores(view: View) -> Iterator[TextTable]:
     lines = {}
     for score in present:
         title, maximise = describe(score).title, direction(view.runs, score)
-        decimals = 2 if score in ("k", "error") else 4
+        decimals = describe(score).decimals
         lines[title] = _rows(
             view, view.means(score), fixed, decimals, None if score == "seconds" else maximise
         )
@@ -248,7 +249,7 @@ def scores(view: View) -> Iterator[TextTable]:
     if "sil2" in present:
         notes.append("Sil2 is the silhouette on squared distances.")
     if empty := [describe(score).title for score in present if _partly_empty(view.runs, score)]:
-        notes.append(plain(f"Runs without a value are left out of the means of {', '.join(empty)}."))
+        notes.append(one_line(f"Runs without a value are left out of the means of {', '.join(empty)}."))
     title = view.under("Mean scores of the final partitions")
     if len(lines) == 1:
         title += f": {next(iter(lines))}"

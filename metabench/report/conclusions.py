@@ -5,15 +5,15 @@ from decimal import Decimal
 
 import numpy as np
 
-from metabench.analysis.compare import ALL, listing
+from metabench.analysis.compare import ALL
 from metabench.analysis.significance import smallest_p
-from metabench.analysis.summary import NEAR_ZERO
+from metabench.core.phrases import counted, listing
+from metabench.records.tolerances import NEAR_ZERO
 from metabench.report import marks, shift, sweeps
 from metabench.report.cell_tables import has_infeasible_runs, unequal_evaluations
 from metabench.report.decision import algorithms_differ, decide, ranking
 from metabench.report.table import fixed, p_value
 from metabench.report.view import View
-from metabench.report.wording import count
 
 MOST_NAMES = 30
 
@@ -138,7 +138,7 @@ def _exceptions(view: View, most: int) -> Iterator[str]:
             )
     name, result = view.algorithm(leader), "result" if has_infeasible_runs(view) else "mean"
     if lost:
-        share = f"{len(lost)} of {count(len(ranks), view.noun)}"
+        share = f"{len(lost)} of {counted(len(ranks), view.noun)}"
         yield f"Another has a better {result} than {name} on {share}: {listing(lost, most)}."
     elif len(ranks) > 1:
         yield f"None has a better {result} than {name} on any {view.noun}."
@@ -212,7 +212,8 @@ def _closest(view: View) -> Iterator[str]:
         closest = list(mean_gaps.index[view.tied(1 + mean_gaps.to_numpy()) == 1 + mean_gaps.min()])
         reached = view.grid("reached").loc[gaps.index, closest].to_numpy().mean()
         yield (
-            f"Closest to the best known on {count(len(gaps), view.noun)}: {_names(view, closest, 8)}, with a "
+            f"Closest to the best known on {counted(len(gaps), view.noun)}: {_names(view, closest, 8)}, "
+            "with a "
             f"mean gap of {fixed(100 * mean_gaps.min(), 2)}%, reaching it in {reached:.0%} of runs."
         )
 

@@ -11,7 +11,7 @@ import jinja2
 from PIL import Image
 
 from metabench.core.files import safe_name, without_paths
-from metabench.experiment.yamlfile import to_yaml
+from metabench.core.phrases import capital, counted, one_line
 from metabench.report import conclusions, latex
 from metabench.report.audit_section import audit_section
 from metabench.report.cell_tables import cell_tables
@@ -25,7 +25,7 @@ from metabench.report.significance_tables import significance_tables
 from metabench.report.table import TextTable
 from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View, experiment_notes, sizes
-from metabench.report.wording import capital, count, plain
+from metabench.tables.yamlfile import to_yaml
 
 PRINTED_WIDTH = 112
 """How many digits of a table's type fit across a printed page."""
@@ -79,7 +79,7 @@ def part(view: View, earlier: list[str]) -> Part:
 
 
 def _paper(parts: list[Part], cites: bool) -> str:
-    title = latex.prose(plain(parts[0].view.results.name))
+    title = latex.prose(one_line(parts[0].view.results.name))
     lines = [_PAPER + rf"\title{{{title}}}\author{{}}\date{{}}", r"\begin{document}", r"\maketitle", ""]
     lines += [r"\section{Methods}", r"\input{methods}"]
     for part in parts:
@@ -132,7 +132,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(version=version("metabench"), count=count)
+    templates.globals.update(version=version("metabench"), counted=counted)
     templates.filters.update(printed_panels=_printed_panels, capital=capital)
     return templates
 
@@ -141,7 +141,7 @@ def overview(views: list[View]) -> dict[str, Any]:
     """What both the page and the index say first."""
     results = views[0].results
     return {
-        "name": plain(results.name),
+        "name": one_line(results.name),
         "sizes": sizes(views),
         "views": views,
         "notes": experiment_notes(results),

@@ -15,7 +15,7 @@ from metabench.report import decision, scatter, sweeps
 from metabench.report.conclusions import below_optimum
 from metabench.report.drawing import Drawing, Drawings, Look, NoDrawing, exponents, looks, pages
 from metabench.report.view import View
-from metabench.report.wording import wrap
+from metabench.report.wrapping import wrap
 
 Looks = dict[str, Look]
 

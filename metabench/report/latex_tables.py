@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from metabench.report.latex import escape, prose
 from metabench.report.table import EMPTY, Entry, TextTable
-from metabench.report.wording import wrap
+from metabench.report.wrapping import wrap
 
 
 class Type(NamedTuple):

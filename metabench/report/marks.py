@@ -1,7 +1,7 @@
 """What a reader must know before comparing two figures in a table: signs, and their notes."""
 
-from metabench.analysis.compare import listing
-from metabench.clustering.records import SOLVED
+from metabench.core.phrases import listing
+from metabench.records.tolerances import SOLVED
 from metabench.report.view import View
 
 IDENTICAL, SOLVED_SIGN, READ_POINTS, UNSPENT = "≡", "§", "¶", "◊"

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from metabench.analysis.compare import ALL, listing
+from metabench.analysis.compare import ALL
 from metabench.core.files import without_paths
+from metabench.core.phrases import counted, listing, one_line
 from metabench.experiment.entries import DatasetEntry
 from metabench.experiment.originals import dataset_entries
 from metabench.report import marks
@@ -13,7 +14,6 @@ from metabench.report.references import dataset_source, sources_of
 from metabench.report.table import Entry, TextTable
 from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View
-from metabench.report.wording import count, plain
 
 Cited = dict[str, str]
 """BibTeX entries by key."""
@@ -67,7 +67,7 @@ def _settings(view: View) -> TextTable:
             f"{name} = {' / '.join(dict.fromkeys(map(str, them)))}" for name, them in values.items() if them
         ]
         nothing = "none" if variants[0] else "not known"
-        rows.append([Entry(title), Entry(plain(without_paths(", ".join(parts))) or nothing)])
+        rows.append([Entry(title), Entry(one_line(without_paths(", ".join(parts))) or nothing)])
     return TextTable("parameters", "The algorithms' parameters", ["Algorithm", "Parameters"], [rows], keys=2)
 
 
@@ -82,7 +82,7 @@ def dataset_table(parts: list[View]) -> TextTable | None:
         view = next(view for view in parts if entry["name"] in view.datasets)
         k = f"found, up to {entry['k_max']}" if entry.get("k_max") else entry.get("k", "")
         sizes = [entry.get("rows", ""), len(entry.get("features", [])), k]
-        rows.append([Entry(view.dataset(entry["name"])), *(Entry(plain(size)) for size in sizes)])
+        rows.append([Entry(view.dataset(entry["name"])), *(Entry(one_line(size)) for size in sizes)])
     notes = list(dict.fromkeys(line for view in parts for line in view.caveats()))
     header = ["Dataset", "Points", "Features", "Clusters"]
     return TextTable("datasets", "The datasets", header, [rows], notes=notes) if rows else None
@@ -99,7 +99,7 @@ def _preparation(entries: dict[str, DatasetEntry]) -> list[str]:
         if entry.scale != "none":
             changes.append(_PREPARATIONS.get(entry.scale, f"the features were scaled by {entry.scale}"))
         for change in changes:
-            changed.setdefault(change, []).append(plain(name))
+            changed.setdefault(change, []).append(one_line(name))
     return [prose(f"In {_all(names)}, {change}.") for change, names in changed.items()]
 
 
@@ -111,7 +111,7 @@ def _problems(parts: list[View], cited: Cited) -> list[str]:
         names = []
         for dataset in datasets:
             built_in = used[dataset["name"]].name if dataset["name"] in used else None
-            names.append(_cite(plain(dataset["name"]), dataset_source(built_in or ""), cited))
+            names.append(_cite(one_line(dataset["name"]), dataset_source(built_in or ""), cited))
         objectives = _all([prose(view.value_title) for view in parts if not view.functions])
         lines.append(rf"The datasets were {_all(names)} (Table~\ref{{tab:datasets}}).")
         lines += [*_preparation(used), f"The objective on them was the {objectives}."]
@@ -121,7 +121,7 @@ def _problems(parts: list[View], cited: Cited) -> list[str]:
             suites.setdefault((entry.get("suite"), entry["dimension"]), []).append(entry)
     phrases = []
     for (suite, dimension), entries in suites.items():
-        which = _all([f"f{e['number']}" if suite else plain(e["name"]) for e in entries])
+        which = _all([f"f{e['number']}" if suite else one_line(e["name"]) for e in entries])
         numbers = [entry.get("number") for entry in entries]
         if (
             suite
@@ -130,7 +130,7 @@ def _problems(parts: list[View], cited: Cited) -> list[str]:
         ):
             which = f"f{numbers[0]} to f{numbers[-1]}"
         name = _cite(f"{which} of the suite {suite}" if suite else which, sources_of(suite or ""), cited)
-        phrases.append(f"{name} in {count(dimension, 'dimension')}")
+        phrases.append(f"{name} in {counted(dimension, 'dimension')}")
     if phrases:
         lines.append(f"The benchmark functions were {'; '.join(phrases)}.")
         lines.append("A function's result is the best value found, less its optimum where that is known.")
@@ -149,7 +149,7 @@ def _protocol(view: View) -> list[str]:
         lines.append(f"The results of {_all(foreign)} come from elsewhere, under a protocol of their own.")
         each = "Each of the others"
     if config.get("runs") and terms:
-        lines.append(f"{each} made {count(config['runs'], 'run')} on each problem, with {_all(terms)}.")
+        lines.append(f"{each} made {counted(config['runs'], 'run')} on each problem, with {_all(terms)}.")
     if "seed" in config:
         lines.append(f"The seeds of the runs derive from the seed {config['seed']}.")
     if "metabench" in versions:

@@ -64,7 +64,7 @@ def paint(drawing: Drawing) -> Picture:
 
 @cache
 def _code() -> bytes:
-    names = ("drawing.py", "plots.py", "style.py", "wording.py")
+    names = ("drawing.py", "plots.py", "style.py", "wrapping.py")
     return version("matplotlib").encode() + b"".join(Path(__file__).with_name(n).read_bytes() for n in names)
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.compare import listing
 from metabench.analysis.results import side_table
 from metabench.core.files import safe_name
+from metabench.core.phrases import listing
 from metabench.experiment.originals import points_of
 from metabench.report.drawing import Drawing, Drawings, NoDrawing, pages
 from metabench.report.view import View

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from metabench.analysis.compare import listing
 from metabench.analysis.studies import shift_losses
-from metabench.analysis.summary import NEAR_ZERO
+from metabench.core.phrases import counted, listing
+from metabench.records.tolerances import NEAR_ZERO
 from metabench.report.table import Entry, TextTable, fixed
 from metabench.report.view import View
-from metabench.report.wording import count
 
 
 def _losses(view: View) -> pd.DataFrame:
@@ -57,7 +56,7 @@ def tables(view: View) -> Iterator[TextTable]:
         ]
         for row in losses.itertuples()
     ]
-    title = f"What is lost when the optimum is moved, over {count(losses['functions'].iloc[0], 'function')}"
+    title = f"What is lost when the optimum is moved, over {counted(losses['functions'].iloc[0], 'function')}"
     header = ["Algorithm", "Powers of ten lost", "Functions ten times worse", "Rank before", "Rank after"]
     note = (
         "A loss of 3 means that the median error is 1,000 times larger, as a geometric mean over the "

@@ -9,7 +9,6 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
-from fontTools.subset import Options
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -18,7 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from metabench.report.drawing import Look
-from metabench.report.wording import wrap
+from metabench.report.wrapping import wrap
 
 WIDTH = 7.2
 """Of every figure, in inches: the text of a two-column journal page."""
@@ -139,27 +138,11 @@ def power_ticks(axis: Axis, low: float, high: float, most: int, *, floored: bool
     axis.axes.set(**{f"{axis.axis_name}lim": (low - margin, high + margin)})  # type: ignore[attr-defined]
 
 
-@contextmanager
-def _without_layout_tables() -> Iterator[None]:
-    """A PDF places each glyph itself. Trimming the font's tables for that takes most of the time to embed it.
-
-    Matplotlib has no setting for this, so fontTools' default is changed for the moment, if it still has one.
-    """
-    dropped = getattr(Options, "_drop_tables_default", [])
-    before = len(dropped)
-    dropped += ["GSUB", "GPOS", "GDEF", "MATH", "kern"]
-    try:
-        yield
-    finally:
-        del dropped[before:]
-
-
 def save(figure: Figure) -> tuple[bytes, bytes]:
     """As PNG and PDF, laid out once for both. The same figure gives the same bytes."""
     if figure.axes[0].get_subplotspec() is not None:
         ConstrainedLayoutEngine().execute(figure)  # `savefig` would do it for each, and draw twice as often
     png, pdf = BytesIO(), BytesIO()
     figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
-    with _without_layout_tables():
-        figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
+    figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
     return png.getvalue(), pdf.getvalue()

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from metabench.analysis.compare import listing
 from metabench.core.files import safe_name
+from metabench.core.phrases import counted, listing, one_line
 from metabench.report.drawing import Drawing, Drawings, NoDrawing, pages
 from metabench.report.view import View
-from metabench.report.wording import count, plain
 
 
 class Sweep(NamedTuple):
@@ -30,7 +29,9 @@ def _families(view: View) -> dict[str, dict[str, dict[str, str]]]:
     for name in view.algorithms:
         entry = view.entries[name]
         if entry.get("swept") and view.maximise is not None:
-            setting = {plain(key): plain(value).removesuffix(".0") for key, value in entry["swept"].items()}
+            setting = {
+                one_line(key): one_line(value).removesuffix(".0") for key, value in entry["swept"].items()
+            }
             found.setdefault(entry["family"], {})[name] = setting
     return {family: variants for family, variants in found.items() if len(variants) > 1}
 
@@ -71,12 +72,12 @@ def drawings(view: View) -> Drawings:
     for family, variants in _families(view).items():
         if (sweep := _sweep(view, variants)) is None:
             yield NoDrawing(
-                f"The sweep of {plain(family)} is not drawn: no {view.noun} has all its settings."
+                f"The sweep of {one_line(family)} is not drawn: no {view.noun} has all its settings."
             )
             continue
         label = f"rank among {len(variants)} settings (1 is best)"
         basis = (
-            f"Settings are ranked by mean {view.title} on each of {count(sweep.ranks.shape[1], view.noun)}."
+            f"Settings are ranked by mean {view.title} on each of {counted(sweep.ranks.shape[1], view.noun)}."
         )
         notes = " ".join([basis, *view.caveats(sweep.ranks.columns)])
         effects = {name: sweep.effect(name) for name in sweep.settings}

@@ -10,13 +10,13 @@ from rich.text import Text
 
 from metabench.analysis.compare import ALL, Comparison
 from metabench.analysis.results import Results
+from metabench.core.phrases import counted, one_line
 from metabench.report import conclusions, marks, shift
 from metabench.report.cell_tables import cell_tables, means
 from metabench.report.decision import ranking
 from metabench.report.significance_tables import significance_tables
 from metabench.report.table import Entry, TextTable, fixed
 from metabench.report.view import View, experiment_notes, sizes, views
-from metabench.report.wording import count, plain
 
 LONGEST_NAME = 28
 """Longer names wrap."""
@@ -93,7 +93,7 @@ def print_table(screen: Console, table: TextTable) -> None:
 def show(results: Results, comparison: Comparison, *, full: bool) -> None:
     """Every objective's tables, and last, where the eye lands, the conclusions."""
     screen, parts = console(), views(results, comparison)
-    _say(screen, f"{plain(results.name)}: {sizes(parts)}", "bold underline")
+    _say(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
     for view in parts:
         for table in (*cell_tables(view, signs=False, extras=full), *significance_tables(view, extras=full)):
             print_table(screen, table)
@@ -134,7 +134,7 @@ def _leaderboard(view: View, most: int, width: int) -> TextTable:
         (len(view.algorithms) - len(names), "more algorithm"),
         (len(view.datasets) - shown, f"more {view.noun}"),
     )
-    if more := [count(number, noun) for number, noun in sizes if number]:
+    if more := [counted(number, noun) for number, noun in sizes if number]:
         notes.append(f"Not shown: {' and '.join(more)}.")
     return replace(table, title=f"Mean {view.heading}, {view.direction}", notes=notes)
 
@@ -157,7 +157,7 @@ def _brief(screen: Console, parts: list[View], algorithms: int, names: int, sent
 def show_brief(results: Results, comparison: Comparison) -> None:
     """One screen: the means and the conclusions, in as much detail as fits."""
     screen, parts = console(), views(results, comparison)
-    _say(screen, f"{plain(results.name)}: {sizes(parts)}", "bold underline")
+    _say(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
     for size in _BRIEF_SIZES[-1:] if len(parts) > 3 else _BRIEF_SIZES:
         with screen.capture() as trial:
             _brief(screen, parts, *size)
@@ -167,4 +167,4 @@ def show_brief(results: Results, comparison: Comparison) -> None:
     fitting = max(1, len(parts) * (ONE_SCREEN - 4) // trial.get().count("\n"))
     _brief(screen, parts[:fitting], *size)
     if fitting < len(parts):
-        _say(screen, f"Not shown: {count(len(parts) - fitting, 'more objective')}.", "dim")
+        _say(screen, f"Not shown: {counted(len(parts) - fitting, 'more objective')}.", "dim")

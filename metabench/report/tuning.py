@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from metabench.analysis.compare import listing
+from metabench.core.phrases import counted, listing, one_line
 from metabench.experiment.tuning import is_range
-from metabench.report.wording import count, plain
 
 
 def _value(value: Any) -> str:
@@ -28,7 +27,7 @@ def tuning_sentences(manifest: dict[str, Any]) -> list[str]:
         line = (
             f"The parameters of {entry['title']} were tuned on "
             f"{listing(tuned['train'], len(tuned['train']))}, "
-            f"in {count(tuned['trials'], 'trial')} of {count(tuned['runs'], 'run')} on each, over these "
+            f"in {counted(tuned['trials'], 'trial')} of {counted(tuned['runs'], 'run')} on each, over these "
             f"ranges: {ranges}."
         )
         params = entry["params"]
@@ -36,5 +35,5 @@ def tuning_sentences(manifest: dict[str, Any]) -> list[str]:
             line += f" After tuning, {listing(edited)} was set by hand."
         if seen := [name for name in tuned["train"] if name in tested_on]:
             line += f" The results on {listing(seen)} are on training data, and so favour it."
-        lines.append(plain(line))
+        lines.append(one_line(line))
     return lines

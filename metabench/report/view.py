@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.compare import ALL, Comparison, duplicates, listing
+from metabench.analysis.compare import ALL, Comparison, duplicates
 from metabench.analysis.measures import describe
 from metabench.analysis.results import Results
 from metabench.analysis.summary import cell_means
 from metabench.analysis.ties import snap
 from metabench.core.files import without_paths
-from metabench.report.wording import count, plain
+from metabench.core.phrases import counted, listing, one_line
 
 MARKS = {
     "uses_labels": ("†", "Saw the true labels, so this is not unsupervised clustering."),
@@ -27,7 +27,7 @@ def _gap(entry: dict[str, Any]) -> str:
     what = " on ".join(str(entry[key]) for key in ("algorithm", "dataset") if entry.get(key))
     runs = entry.get("runs")
     runs = len(runs) if isinstance(runs, list) else runs
-    return f"{count(runs, 'run')} of {what}" if runs and entry.get("algorithm") else what or "all runs"
+    return f"{counted(runs, 'run')} of {what}" if runs and entry.get("algorithm") else what or "all runs"
 
 
 def experiment_notes(results: Results) -> list[str]:
@@ -44,7 +44,7 @@ def experiment_notes(results: Results) -> list[str]:
             libraries.setdefault(entry["library"], []).append(label)
     for library, labels in libraries.items():
         notes.append(f"From the {library} library, and not checked against their papers: {listing(labels)}.")
-    return [plain(without_paths(str(note))) for note in (*notes, *(manifest.get("notes") or []))]
+    return [one_line(without_paths(str(note))) for note in (*notes, *(manifest.get("notes") or []))]
 
 
 def _entries(results: Results) -> dict[str, dict[str, Any]]:
@@ -63,7 +63,7 @@ def _titles(entries: dict[str, dict[str, Any]]) -> dict[str, str]:
         library = entries[label].get("library")
         if library and library not in title:
             title = f"{title} ({library})"
-        titles[label] = plain(title)
+        titles[label] = one_line(title)
     return titles
 
 
@@ -77,7 +77,7 @@ class View:
         self.datasets: list[str] = list(self.summary["dataset"].unique())
         self.algorithms: list[str] = list(self.summary["algorithm"].unique())
         self.control = comparison.controls.get(objective, "")
-        self.notes = [plain(note) for note in comparison.notes[objective]]
+        self.notes = [one_line(note) for note in comparison.notes[objective]]
         self._marked = {mark: set(self.summary["dataset"][self.summary[mark]]) for mark in MARKS}
         self._places = tuple(self.summary[name].factorize()[0] for name in ("dataset", "algorithm"))
         self.tolerance = comparison.tolerance
@@ -147,7 +147,7 @@ class View:
             if len(self.without_optimum) == len(self.functions):
                 return "function value"
             return "error or function value" if self.without_optimum else "error"
-        return plain(self.about.get("title") or self.objective)
+        return one_line(self.about.get("title") or self.objective)
 
     @cached_property
     def without_optimum(self) -> list[str]:
@@ -174,7 +174,7 @@ class View:
         """The title, with the name that configs and files have for the objective."""
         if self.functions and len(self.without_optimum) == len(self.functions):
             return self.title
-        name = plain(self.about.get("title", "") if self.functions else self.objective)
+        name = one_line(self.about.get("title", "") if self.functions else self.objective)
         return self.title if name in self.title or self.objective == "value" else f"{self.title} ({name})"
 
     @property
@@ -185,8 +185,8 @@ class View:
     def under(self, what: str) -> str:
         """Names the objective only where there are several."""
         if len(self.comparison.notes) == 1:
-            return plain(what)
-        return plain(f"{what} on the functions" if self.functions else f"{what} under {self.objective}")
+            return one_line(what)
+        return one_line(f"{what} on the functions" if self.functions else f"{what} under {self.objective}")
 
     @property
     def direction(self) -> str:
@@ -203,7 +203,7 @@ class View:
         if not entry.get("swept"):
             return self.algorithm(name)
         titled = entry.get("title") not in (None, name)
-        return plain(entry["title"].rsplit(" (", 1)[0] if titled else entry["family"])
+        return one_line(entry["title"].rsplit(" (", 1)[0] if titled else entry["family"])
 
     @cached_property
     def by_rank(self) -> list[str]:
@@ -223,7 +223,7 @@ class View:
         return "".join(sign for mark, (sign, _) in MARKS.items() if datasets & self._marked[mark])
 
     def dataset(self, name: str) -> str:
-        return plain(name) + self.signs([name])
+        return one_line(name) + self.signs([name])
 
     def members(self, group: str) -> list[str]:
         return (
@@ -231,7 +231,7 @@ class View:
         )
 
     def group(self, name: str) -> str:
-        return plain(name) + self.signs(self.members(name))
+        return one_line(name) + self.signs(self.members(name))
 
     def caveats(self, datasets: Iterable[str] | None = None) -> list[str]:
         """The lines that go under every table and figure of these datasets (by default, all)."""
@@ -241,14 +241,14 @@ class View:
         values = [name for name in datasets if name in self.without_optimum]
         if values and len(self.without_optimum) < len(self.functions) and self.measure == "value":
             lines.append(
-                plain(
+                one_line(
                     f"Results are errors from the optimum, except on {listing(values)}, where none is known."
                 )
             )
         missing = self.results.manifest.get("missing") or []
         gaps = dict.fromkeys(_gap(e) for e in missing if e.get("objective") in (None, self.objective))
         if gaps:
-            lines.append(plain(f"Lacks {listing(gaps)}."))
+            lines.append(one_line(f"Lacks {listing(gaps)}."))
         return lines
 
     def rank_caveats(self) -> list[str]:
@@ -261,24 +261,28 @@ class View:
     def subset(self) -> list[str]:
         """Return a sentence on what was left out, if these results are a subset of the experiment."""
         parts = [
-            f"{count(len(names), 'problem' if kind == 'dataset' else kind)} ({listing(names, 5)})"
+            f"{counted(len(names), 'problem' if kind == 'dataset' else kind)} ({listing(names, 5)})"
             for kind, names in self.results.left_out.items()
             if names
         ]
         return (
-            [plain(f"This is a subset of the results, which leaves out {listing(parts)}.")] if parts else []
+            [one_line(f"This is a subset of the results, which leaves out {listing(parts)}.")]
+            if parts
+            else []
         )
 
     @cached_property
     def _incomplete(self) -> list[str]:
         holes = self.grid("mean").dropna(how="all", axis="columns").isna().any(axis="columns")
-        return [plain(name) for name in holes.index[holes]]
+        return [one_line(name) for name in holes.index[holes]]
 
     def sampling(self) -> list[str]:
         if "sampled" not in self.runs or not self.runs["sampled"].any():
             return []
         names = self.runs["dataset"][self.runs["sampled"]].unique()
-        return [plain(f"Scores that compare pairs of points use a sample of the points of {listing(names)}.")]
+        return [
+            one_line(f"Scores that compare pairs of points use a sample of the points of {listing(names)}.")
+        ]
 
 
 def views(results: Results, comparison: Comparison) -> list[View]:
@@ -287,5 +291,5 @@ def views(results: Results, comparison: Comparison) -> list[View]:
 
 def sizes(parts: list[View]) -> str:
     runs, nouns = parts[0].results.runs, {view.noun for view in parts}
-    problems = count(runs["dataset"].nunique(), nouns.pop() if len(nouns) == 1 else "problem")
-    return f"{count(runs['algorithm'].nunique(), 'algorithm')}, {problems}, {count(len(runs), 'result')}"
+    problems = counted(runs["dataset"].nunique(), nouns.pop() if len(nouns) == 1 else "problem")
+    return f"{counted(runs['algorithm'].nunique(), 'algorithm')}, {problems}, {counted(len(runs), 'result')}"

@@ -5,11 +5,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
-from metabench.analysis.compare import listing
 from metabench.api.pack_results import CONFIG, RESULTS
 from metabench.api.verification.opened import CellName, Findings, OpenedPack, describe
 from metabench.clustering.task import ClusteringTask
 from metabench.core.errors import InputError
+from metabench.core.phrases import listing
 from metabench.experiment import originals, store, tasks
 from metabench.experiment.cells import seed_of
 from metabench.experiment.config import Config, ConfigFile, read_config, validate

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from metabench.analysis.compare import listing
-from metabench.analysis.measures import SCORES
 from metabench.analysis.pairs import rank_sum
 from metabench.api.verification.opened import CellName, Findings, OpenedPack, describe
+from metabench.core.phrases import listing
 from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.dispatch import Todo
 from metabench.experiment.plan import Plan
 from metabench.experiment.reuse import differing_columns, repeats
+from metabench.records.measures import SCORES
 
 ALPHA = 0.01
 """The chance, over all cells, of rejecting honest runs that can only be compared in distribution."""

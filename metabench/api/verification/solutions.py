@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from metabench.analysis.compare import listing
 from metabench.api.verification.opened import CellName, Findings, OpenedPack, describe
-from metabench.core.task import Task
+from metabench.core.phrases import listing
 from metabench.experiment.cells import Run
 from metabench.experiment.plan import Plan
 from metabench.experiment.reuse import differing_columns
 from metabench.experiment.sources.user_modules import isolated, seeded
+from metabench.task import Task
 
 _ROUNDING = 1e-9
 _NEAR_ZERO = 1e-10  # on another platform, a sum that cancels to almost 0 keeps no digit

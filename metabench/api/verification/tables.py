@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis import results
-from metabench.analysis.compare import compare_runs, listing
+from metabench.analysis.compare import compare_runs
 from metabench.analysis.from_store import files_from_store
 from metabench.analysis.ties import TOLERANCE
 from metabench.api.pack_results import RESULTS, Files, derived_files, is_source, packing_versions
 from metabench.api.stats import stats_files
 from metabench.api.verification.opened import Findings, OpenedPack
 from metabench.core.files import LEDGER
+from metabench.core.phrases import listing
 from metabench.experiment import originals
 from metabench.report.painting import DIGESTS
 

@@ -14,7 +14,7 @@ from metabench.audit.names import copies
 from metabench.audit.reading.entries import is_whole, parts, split_values
 from metabench.audit.reading.labels import is_name, parse, role
 from metabench.audit.reading.sources import Line
-from metabench.core.plurals import counted
+from metabench.core.phrases import counted
 
 _NAMES = ("dataset", "algorithm")
 _MARKS = [("\t[+=~\u2248](?=\t|$)", ""), ("\t[+=~\u2248-](?=\t|$)", ""), ("\t[+]\t", " + ")]

@@ -16,7 +16,9 @@ def bound(kernel: Any, *fixed: Any) -> Callable[..., Any]:
     def call(*arguments: Any) -> Any:
         nonlocal compiled
         if compiled is None:
-            compiled = partial(kernel.compile(tuple(map(kernel.typeof_pyval, fixed + arguments))), *fixed)
+            from metabench.core.numba_internals import entry_point
+
+            compiled = partial(entry_point(kernel, fixed + arguments), *fixed)
         return compiled(*arguments)
 
     return call

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import random
+import re
 import sys
 import threading
 from functools import lru_cache
@@ -11,7 +12,6 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
-from cloudpickle.cloudpickle import _DYNAMIC_CLASS_TRACKER_BY_ID
 
 from metabench.experiment.sources import user_modules
 
@@ -42,9 +42,21 @@ class _Pickler(cloudpickle.Pickler):
 class _Fingerprint(_Pickler):
     """Pickles only for a digest. It leaves out what differs between processes or notebook cells."""
 
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self._class_ids: set[str] = set()
+
+    def reducer_override(self, value: Any) -> Any:
+        """Note the random id that cloudpickle gives each class which it pickles by value."""
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and isinstance(reduced, tuple):
+            texts = [argument for argument in reduced[1] if isinstance(argument, str)]
+            self._class_ids.update(text for text in texts if re.fullmatch("[0-9a-f]{32}", text))
+        return reduced
+
     def persistent_id(self, value: Any) -> Any:
         if isinstance(value, str):
-            return b"a class" if value in _DYNAMIC_CLASS_TRACKER_BY_ID else value.encode(errors="replace")
+            return b"a class" if value in self._class_ids else value.encode(errors="replace")
         if type(value) in (set, frozenset):
             return sorted(map(fingerprint, value))
         if isinstance(value, CodeType):

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from metabench.core.compiled import kernel
 from metabench.experiment.sources.code import Files, digest_of
 
 _PYTHON = [Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib", "scripts")]
@@ -64,7 +65,7 @@ def loaded() -> dict[str, Path]:
 
 def is_compiled(value: object) -> bool:
     """Whether it is one of numba's functions."""
-    return "numba" in sys.modules and isinstance(value, sys.modules["numba"].core.dispatcher.Dispatcher)
+    return "numba" in sys.modules and importlib.import_module("numba.extending").is_jitted(value)
 
 
 @cache
@@ -173,6 +174,12 @@ def isolated() -> Iterator[None]:
             os.environ.update(environment)
 
 
+@kernel
+def _seed_compiled_generators(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Code should not use the global generators, but inside this it repeats even if it does."""
@@ -180,9 +187,7 @@ def seeded(seed: int) -> Iterator[None]:
     random.seed(seed)
     np.random.seed(seed % 2**32)
     if "numba" in sys.modules:  # compiled code has generators of its own
-        helpers = importlib.import_module("numba._helperlib")
-        for state in (helpers.rnd_get_np_state_ptr(), helpers.rnd_get_py_state_ptr()):
-            helpers.rnd_seed(state, seed % 2**32)
+        _seed_compiled_generators(seed % 2**32)
     try:
         yield
     finally:

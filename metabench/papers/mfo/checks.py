@@ -70,7 +70,7 @@ def _as_curves(audit: Audit, evidence: Evidence) -> None:
 
 def _score(audit: Audit, figure: PrintedFigure, texts: list[list[str]], best: PrintedFigure) -> None:
     """The paper says that these centres give MFO's printed Best. If they do, that Best is cleared."""
-    from metabench.clustering.space import score_centres  # compiles, and only this check needs it
+    from metabench.clustering.cost import score_centres  # compiles, and only this check needs it
 
     assert audit.paper.protocol is not None and audit.evidence is not None
     spec = next(entry for entry in audit.paper.protocol.datasets if entry.title == best.dataset)

@@ -1,0 +1,1 @@
+"""The typed records that the packages hand to one another: measures, tasks, manifests and results."""
