@@ -14,7 +14,7 @@ demo: .venv/base
 	$(BIN)/metabench run demo
 
 install: .venv/base
-	$(BIN)/python -c 'import metabench.api.run, metabench.api.report, metabench.experiment.worker_main'
+	$(BIN)/python -c 'import metabench.api.run, metabench.api.report, metabench.cli.results_display, metabench.experiment.worker_main'
 
 test: .venv/dev
 	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from metabench.analysis import results
+from metabench.importers import loading as results
 from metabench.analysis.summary import samples
 from metabench.audit.feasibility import STATISTICS, check, span
 from metabench.audit.figure import REPRODUCED

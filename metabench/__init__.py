@@ -24,12 +24,13 @@ __all__ = [
 
 if TYPE_CHECKING:
     from metabench.algorithms.traits import suits
-    from metabench.analysis.compare import Comparison, compare
+    from metabench.analysis.compare import Comparison
+    from metabench.api.compare import compare
     from metabench.api.bound import bound, check_bound
     from metabench.api.pack import pack
     from metabench.api.run import Experiment, run
     from metabench.api.tune import tune
-    from metabench.api.verify import verify
+    from metabench.cli.python import verify
     from metabench.clustering.bounds.certificate import Certificate, CertificateRefused
     from metabench.clustering.problem import ClusteringProblem
     from metabench.core.errors import InputError
@@ -47,16 +48,20 @@ else:
         "Problem": "problem",
         "bound": "api.bound",
         "check_bound": "api.bound",
-        "compare": "analysis.compare",
+        "compare": "api.compare",
         "pack": "api.pack",
         "run": "api.run",
         "suits": "algorithms.traits",
         "tune": "api.tune",
-        "verify": "api.verify",
+        "verify": "cli.python",
     }
 
     def __getattr__(name: str) -> object:
         """Import on first use, so that `metabench --help` loads nothing heavy."""
         if name not in _HOMES:
             raise AttributeError(f"module 'metabench' has no attribute {name!r}")
-        return getattr(import_module(f"metabench.{_HOMES[name]}"), name)
+        found = getattr(import_module(f"metabench.{_HOMES[name]}"), name)
+        if name in ("pack", "run", "tune"):
+            found = import_module("metabench.cli.python").showing_progress(found)
+        globals()[name] = found
+        return found

@@ -24,8 +24,8 @@ from metabench.experiment.entries import ObjectiveEntry
 from metabench.experiment.execute import execute
 from metabench.experiment.params import check_params
 from metabench.experiment.sources.user_modules import isolated
-from metabench.experiment.tasks import objective_of
-from metabench.experiment.variants import check_suits
+from metabench.experiment.kinds.datasets import objective_of
+from metabench.experiment.suitability import check_suits
 from metabench.problem import Budget, Search
 
 
@@ -67,6 +67,7 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Search for cluster centres on the rows of X. `y` is ignored."""
         X = validate_data(self, X, dtype=np.float64, order="C")
         automatic = self.n_clusters == "auto"
         slots = int(
@@ -117,15 +118,15 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
         own = traits_of(search).population
         usual = own(task.size.dimension) if own else Budget().population
         budget = Budget(self.population or usual, evaluations=self.evaluations)
-        check_suits(getattr(self.algorithm, "__name__", str(self.algorithm)), search, params, task, budget)
+        check_suits(getattr(self.algorithm, "__name__", str(self.algorithm)), search, params, task, budget, own_objective=not task.objective.built_in)
         return execute(task, search, seed, budget, params, scored=False)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The nearest centre of each row."""
+        """Return the nearest cluster centre of each row."""
         return self._squared(X).argmin(axis=1)
 
     def transform(self, X: Any) -> np.ndarray:
-        """The distance from each row to each centre."""
+        """Return the distance from each row to each cluster centre."""
         return np.sqrt(self._squared(X))
 
     def _squared(self, X: Any) -> np.ndarray:

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 from made_results import made_runs
 
-from metabench.analysis.compare import compare
-from metabench.analysis.results import Results
+from metabench.api.compare import compare
+from metabench.records.results import Results
 from metabench.report.view import views
 
 LONG = [f"improved_adaptive_{word}_moth_flame_optimiser" for word in "ABCDEFGHIJKL"]

@@ -1,1 +1,1 @@
-"""Summaries, tests and curves: data frames in, data frames out."""
+"""Summaries and significance tests. Data frames go in and come out, and no file is read or written."""

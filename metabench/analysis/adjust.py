@@ -15,12 +15,12 @@ def _step_down(p: np.ndarray, adjust: Callable[[np.ndarray], np.ndarray]) -> np.
 
 
 def holm(p: np.ndarray) -> np.ndarray:
-    """Holm (1979): the i-th smallest of m is multiplied by m - i + 1."""
+    """Adjust p-values by Holm's (1979) procedure: the i-th smallest of m is multiplied by m - i + 1."""
     return _step_down(p, lambda ordered: ordered * np.arange(len(p), 0, -1))
 
 
 def finner(p: np.ndarray) -> np.ndarray:
-    """Finner (1993): 1 - (1 - p_i)^(m / i), written so that a tiny p survives."""
+    """Adjust p-values by Finner's (1993) procedure, 1 - (1 - p_i)^(m / i), so that a tiny p survives."""
     power = len(p) / np.arange(1, len(p) + 1)
     with np.errstate(divide="ignore"):
         return _step_down(p, lambda ordered: -np.expm1(power * np.log1p(-ordered)))
@@ -28,7 +28,7 @@ def finner(p: np.ndarray) -> np.ndarray:
 
 @cache
 def _possibly_true(algorithms: int) -> np.ndarray:
-    """How many of the pairwise equalities can hold at once, ascending."""
+    """Return the numbers of pairwise equalities that can hold at once among so many algorithms."""
     sets = [1]  # bit t of sets[k] says that t can, among k algorithms
     for k in range(1, algorithms + 1):
         sets.append(0)
@@ -38,7 +38,10 @@ def _possibly_true(algorithms: int) -> np.ndarray:
 
 
 def shaffer(p: np.ndarray, algorithms: int) -> np.ndarray:
-    """Shaffer's (1986) static procedure for all pairs: Holm, counting only what can still be true."""
+    """Adjust the p-values of all pairs by Shaffer's (1986) static procedure.
+
+    It is Holm's, but counts only the hypotheses that can still be true together.
+    """
     counts = _possibly_true(algorithms)
     most = counts[np.searchsorted(counts, np.arange(len(p), 0, -1), side="right") - 1]
     return _step_down(p, lambda ordered: ordered * most)

@@ -1,12 +1,12 @@
-"""What a user names among the runs: a measure, a control, or some of the algorithms and datasets."""
+"""Finding what a user names among the runs: a measure, a control, or some algorithms and datasets."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from metabench.analysis.measures import column_key, describe
-from metabench.analysis.summary import CELL
+from metabench.analysis.directions import column_key, measure_of
+from metabench.records.columns import CELL
 from metabench.core.errors import Advice, InputError, unknown, unknown_algorithm
 from metabench.core.names import matches, name_key
 
@@ -21,7 +21,7 @@ _ASIDE = re.compile(r"k|nfe|evaluations|iterations|(run|cpu|execution)?_?time(_.
 
 
 def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | None = None) -> str:
-    """The algorithm of that name or title."""
+    """Return the label of the algorithm that has this name or title."""
     names = list(runs["algorithm"].unique())
     found = matches(control, names, titles)
     if len(found) > 1:
@@ -32,11 +32,12 @@ def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | N
 
 
 def is_cost(name: str) -> bool:
+    """Whether a column's name is one that other programs give the value that they minimised."""
     return name_key(name) in map(name_key, COSTS)
 
 
 def _sole_measure(runs: pd.DataFrame, numeric: list[str]) -> str:
-    """Numbers with some text count too, so that a failed run does not make the time the measure."""
+    """Return the only column that can be the result. A column with some text in it counts too."""
     text = runs.select_dtypes(exclude=["number", "bool"]).columns.difference([*CELL, "group", "run", "seed"])
     spoilt = [name for name in text if pd.to_numeric(runs[name], errors="coerce").notna().mean() >= 0.5]
     results = [name for name in (*numeric, *spoilt) if not _ASIDE.fullmatch(name)] or numeric
@@ -50,7 +51,7 @@ def _sole_measure(runs: pd.DataFrame, numeric: list[str]) -> str:
 
 
 def find_measure(runs: pd.DataFrame, measure: str) -> str:
-    """The column of that name, however spelt. With no column `value`, the only one of numbers serves."""
+    """Return the column of this name, however it is spelt. For `value`, the only column of numbers serves."""
     numeric = [name for name in runs.select_dtypes("number") if name not in ("run", "seed", "dataset")]
     alike = [name for name in numeric if name_key(name) == name_key(measure)]
     name = measure if measure in numeric or len(alike) != 1 else alike[0]
@@ -67,7 +68,7 @@ def find_measure(runs: pd.DataFrame, measure: str) -> str:
     if name not in numeric:
         raise InputError(f"The measure is an {unknown('column of numbers', measure, numeric)}")
     if runs[name].isna().all():
-        why = " It needs data with true labels." if describe(name).needs_labels else ""
+        why = " It needs data with true labels." if measure_of(name).needs_labels else ""
         raise InputError(f"No run has a value for '{name}'.{why}")
     return name
 
@@ -77,9 +78,9 @@ def choose(
     wanted: Mapping[str, Sequence[str] | str | None],
     titles: Mapping[str, str] | None = None,
 ) -> list[pd.DataFrame]:
-    """Each table's runs with the names `wanted`, by column. A group's name stands for its datasets.
+    """Return each table's runs that have the `wanted` names, which are given by column.
 
-    Every name must be in one of the tables.
+    A group's name stands for its datasets. Every name must be in one of the tables.
     """
     kept = [pd.Series(True, index=runs.index) for runs in parts]
     for column, words in wanted.items():

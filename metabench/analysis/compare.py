@@ -10,18 +10,17 @@ import pandas as pd
 
 from metabench.analysis import significance
 from metabench.analysis.choices import choose, find_control, find_measure
-from metabench.analysis.measures import directions, is_ours
-from metabench.analysis.roles import with_our_names
+from metabench.analysis.directions import directions, is_ours
 from metabench.analysis.significance import Question, Rows
-from metabench.analysis.summary import CELL, MARKS, Samples, samples, summarise
+from metabench.analysis.summary import Samples, samples, summarise
+from metabench.records.columns import MARKS
+from metabench.records.columns import CELL
 from metabench.analysis.ties import TOLERANCE
 from metabench.core.errors import InputError
 from metabench.core.limits import MAX_ALGORITHMS
 from metabench.core.phrases import listing
 from metabench.records.measures import SCORES
-
-ALL = "all"
-"""The group that holds every dataset."""
+from metabench.records.columns import ALL
 
 COLUMNS = {
     "ranks": "group algorithm mean_rank aligned_rank quade_rank datasets critical_difference",
@@ -39,7 +38,10 @@ COLUMNS = {
 
 @dataclass(frozen=True)
 class Comparison:
-    """Wins, `outcome`, `a12` and `r_plus` are all seen from the control's side."""
+    """The summary and the significance tests of some runs, each as a data frame.
+
+    Wins, `outcome`, `a12` and `r_plus` are all seen from the control's side.
+    """
 
     measure: str
     directions: dict[str, bool | None]
@@ -65,60 +67,40 @@ class Comparison:
 
     @property
     def maximise(self) -> bool | None:
-        """The direction that all objectives share, or None."""
+        """Whether higher is better for all objectives. None if they differ, or neither way is."""
         ways = set(self.directions.values())
         return ways.pop() if len(ways) == 1 else None
 
 
-def _as_keyword(key: str, value: Any) -> str:
-    return f"{key}={value!r}"
 
 
-def compare(
-    runs: pd.DataFrame,
-    *,
-    measure: str = "value",
-    maximise: bool | None = None,
-    control: str | None = None,
-    alpha: float = 0.05,
-    tolerance: float = TOLERANCE,
-    algorithms: Sequence[str] | None = None,
-    datasets: Sequence[str] | None = None,
-    objectives: Sequence[str] | None = None,
-    columns: Mapping[str, str] | None = None,
-) -> Comparison:
-    """Compare the algorithms under each objective. `runs` needs `dataset`, `algorithm` and the measure.
 
-    The options are those of `metabench stats`. `maximise` defaults to the measure's own direction, and
-    `control` to the best-ranked algorithm. `columns` gives other names, as in `{"algorithm": "who"}`.
-    """
-    try:
-        runs = with_defaults(with_our_names(runs, columns or {}))
-        (runs,) = choose([runs], {"algorithm": algorithms, "dataset": datasets, "objective": objectives})
-        return compare_runs(runs, measure, maximise, control, alpha, tolerance)
-    except InputError as error:
-        error.spelling = _as_keyword
-        raise
+
+
+
+
 
 
 def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:
+    """Add the columns `objective` and `group` to runs that lack them."""
     defaults = {"objective": "value", "group": ALL}
     return runs.assign(**{name: value for name, value in defaults.items() if name not in runs})
 
 
 def compare_runs(
     runs: pd.DataFrame,
-    measure: str,
-    maximise: bool | None,
-    control: str | None,
-    alpha: float,
-    tolerance: float,
+    measure: str = "value",
+    maximise: bool | None = None,
+    control: str | None = None,
+    alpha: float = 0.05,
+    tolerance: float = TOLERANCE,
 ) -> Comparison:
-    """`compare` for runs that already have our names for their columns."""
+    """Summarise and test runs that have metabench's names for their columns, under each objective."""
+    runs = with_defaults(runs)
     if not 0 < alpha < 1:
         raise InputError(f"Alpha must lie between 0 and 1, such as 0.05, not {alpha:g}.")
     if not 0 <= tolerance < 1:
-        raise InputError(f"The tolerance is a share from 0 to below 1, such as 1e-6, not {tolerance:g}.")
+        raise InputError(f"The tolerance is a fraction from 0 to below 1, such as 1e-6, not {tolerance:g}.")
     if (algorithms := runs["algorithm"].nunique()) > MAX_ALGORITHMS:
         raise InputError(f"These results name {algorithms:,} algorithms; the limit is {MAX_ALGORITHMS}.")
     for name in CELL:
@@ -171,7 +153,7 @@ def compare_runs(
 
 
 def _independent_costs(values: Samples, identical: pd.Series, ways: dict[str, bool | None]) -> Samples:
-    """Each cell's values such that lower is better. One run repeated counts once."""
+    """Return each cell's values such that lower is better. Identical runs count as one."""
     costs = {}
     for (cell, sample), repeated in zip(values.items(), identical, strict=True):
         independent = sample[:1] if repeated else sample
@@ -228,7 +210,7 @@ def _distinct(table: pd.DataFrame, same_as: dict[str, str]) -> pd.DataFrame:
 
 
 def _table(cells: pd.DataFrame, column: str) -> pd.DataFrame:
-    """Datasets by algorithms, without those that have no value at all."""
+    """Return a column of the summary as datasets by algorithms, without those that have no value at all."""
     table = cells.pivot(index="dataset", columns="algorithm", values=column)
     table = table.loc[cells["dataset"].unique(), cells["algorithm"].unique()]
     return table.dropna(how="all").dropna(how="all", axis="columns")
@@ -240,6 +222,7 @@ def _best_ranked(ranks: pd.DataFrame) -> str:
 
 
 def _uneven(cells: pd.DataFrame, means: pd.DataFrame) -> list[str]:
+    """Return notes on missing results, unequal numbers of runs and identical runs."""
     notes = []
     holes = means[means.isna().any(axis="columns")].isna()
     if len(holes):
@@ -307,6 +290,7 @@ def _add_tests(
 
 
 def _skipped(table: pd.DataFrame, lone_groups: list[str]) -> list[str]:
+    """Return the reasons why some tests over datasets were not made."""
     if len(table) < 2:
         return ["Friedman, Holm and signed-rank need two or more datasets with results for every algorithm."]
     notes = []

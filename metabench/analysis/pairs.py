@@ -1,4 +1,4 @@
-"""Wilcoxon's two tests of a control against a rival. Lower values are better."""
+"""The Wilcoxon rank-sum and signed-rank tests of a control against a competitor. Lower is better."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,12 +16,14 @@ SMALLEST_P = float(np.finfo(float).tiny)
 
 
 class RankSum(NamedTuple):
+    """The result of a Wilcoxon rank-sum (Mann-Whitney) test."""
     p_value: float
     a12: float
-    """Vargha and Delaney's effect size: the chance that a control's run beats a rival's, ties as half."""
+    """Vargha and Delaney's effect size: the chance that a control's run beats a competitor's, ties as half."""
 
 
 class SignedRank(NamedTuple):
+    """The result of a Wilcoxon signed-rank test."""
     r_plus: float
     """The ranks of the datasets on which the control is better."""
     r_minus: float
@@ -30,21 +32,21 @@ class SignedRank(NamedTuple):
 
 
 def two_sided(z: np.ndarray) -> np.ndarray:
-    """The p-value of a standard normal z. It is 1 for a negative z."""
+    """Return the two-sided p-value of a standard normal z, or 1 for a negative z."""
     return np.clip(2 * ndtr(-z), SMALLEST_P, 1)
 
 
-def rank_sum(control: np.ndarray, rival: np.ndarray, tolerance: float = TOLERANCE) -> RankSum:
-    """Independent runs, two-sided and asymptotic, with tie and continuity corrections."""
-    return rank_sums(np.array([control]), np.array([rival]), tolerance)[0]
+def rank_sum(control: np.ndarray, competitor: np.ndarray, tolerance: float = TOLERANCE) -> RankSum:
+    """Test two independent samples, two-sided and asymptotically, with tie and continuity corrections."""
+    return rank_sums(np.array([control]), np.array([competitor]), tolerance)[0]
 
 
-def rank_sums(controls: np.ndarray, rivals: np.ndarray, tolerance: float) -> list[RankSum]:
-    """The same for a pair in each row. NaN fills the rows of those with fewer runs."""
-    pooled = snap(np.hstack([controls, rivals]), tolerance)
+def rank_sums(controls: np.ndarray, competitors: np.ndarray, tolerance: float) -> list[RankSum]:
+    """Make the rank-sum test for the pair of samples in each row. NaN pads the shorter samples."""
+    pooled = snap(np.hstack([controls, competitors]), tolerance)
     lowest, highest = rank_range(pooled)
     ranks = np.where(np.isnan(pooled), 0, (lowest + highest) / 2)
-    m, n = (~np.isnan(controls)).sum(axis=1, dtype=float), (~np.isnan(rivals)).sum(axis=1, dtype=float)
+    m, n = (~np.isnan(controls)).sum(axis=1, dtype=float), (~np.isnan(competitors)).sum(axis=1, dtype=float)
     u = ranks[:, controls.shape[1] :].sum(axis=1) - n * (n + 1) / 2
     ties = ((highest - lowest + 1.0) ** 2 - 1).sum(axis=1)  # t^3 - t for each set of t equal values
     variance = m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1)))
@@ -54,21 +56,21 @@ def rank_sums(controls: np.ndarray, rivals: np.ndarray, tolerance: float) -> lis
 
 
 def magnitude(a12: float) -> str:
-    """Vargha and Delaney's (2000) words for an effect size."""
+    """Return Vargha and Delaney's (2000) word for an effect size, from `negligible` to `large`."""
     size = round(max(a12, 1 - a12), 12)
     return ("negligible", "small", "medium", "large")[sum(size >= edge for edge in (0.56, 0.64, 0.71))]
 
 
-def signed_rank(control: np.ndarray, rival: np.ndarray, tolerance: float = TOLERANCE) -> SignedRank:
-    """Paired by dataset, two-sided. Tied pairs are dropped."""
-    return signed_ranks(np.array([control]), np.array([rival]), tolerance)[0]
+def signed_rank(control: np.ndarray, competitor: np.ndarray, tolerance: float = TOLERANCE) -> SignedRank:
+    """Test two samples that are paired by dataset, two-sided. Tied pairs are dropped."""
+    return signed_ranks(np.array([control]), np.array([competitor]), tolerance)[0]
 
 
-def signed_ranks(controls: np.ndarray, rivals: np.ndarray, tolerance: float) -> list[SignedRank]:
-    """The same for a pair in each row."""
-    sizes = np.maximum(np.abs(controls), np.abs(rivals))
+def signed_ranks(controls: np.ndarray, competitors: np.ndarray, tolerance: float) -> list[SignedRank]:
+    """Make the signed-rank test for the pair of samples in each row."""
+    sizes = np.maximum(np.abs(controls), np.abs(competitors))
     with np.errstate(over="ignore", invalid="ignore"):
-        gains = rivals - controls
+        gains = competitors - controls
         gains[np.isfinite(gains) & (np.abs(gains) <= tolerance * sizes)] = np.nan
     ranks = rank(snap_differences(np.abs(gains), sizes))
     return [_signed_rank(row[gain > 0], row[gain < 0]) for row, gain in zip(ranks, gains, strict=True)]

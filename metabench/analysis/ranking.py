@@ -17,6 +17,7 @@ from metabench.analysis.ties import TOLERANCE, rank, rank_range, snap, snap_diff
 
 
 class Omnibus(NamedTuple):
+    """The result of a test of whether several algorithms differ at all."""
     statistic: float
     p_value: float
 
@@ -26,24 +27,25 @@ def _omnibus(statistic: float, p: float) -> Omnibus:
 
 
 def ranks_by_dataset(table: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
+    """Rank the algorithms in each row, from 1 for the lowest. Ties share their mean rank."""
     return rank(snap(table, tolerance))
 
 
 def friedman(mean_ranks: np.ndarray, n: int) -> Omnibus:
-    """The plain formula that papers print, with no correction for ties."""
+    """Make Friedman's test by the plain formula that papers print, with no correction for ties."""
     k = len(mean_ranks)
     chi2 = 12 * n / (k * (k + 1)) * np.sum((mean_ranks - (k + 1) / 2) ** 2)
     return _omnibus(chi2, chdtrc(k - 1, chi2))
 
 
 def iman_davenport(mean_ranks: np.ndarray, n: int) -> Omnibus:
-    """From the plain formula."""
+    """Make Iman and Davenport's F test from the uncorrected Friedman statistic."""
     k = len(mean_ranks)
     return _f_from_chi2(friedman(mean_ranks, n).statistic, n, k, math.lgamma(k + 1))
 
 
 def corrected_for_ties(ranks: np.ndarray) -> tuple[Omnibus, Omnibus]:
-    """Friedman's test and Iman and Davenport's, from each dataset's ranks."""
+    """Make the Friedman and Iman-Davenport tests from each dataset's ranks, corrected for ties."""
     n, k = ranks.shape
     untied = np.sum((ranks - (k + 1) / 2) ** 2) / (n * k * (k * k - 1) / 12)  # 1 if nothing ties
     chi2 = friedman(ranks.mean(axis=0), n).statistic / untied if untied else 0.0
@@ -61,7 +63,10 @@ def _f_from_chi2(chi2: float, n: int, k: int, log_rankings: float) -> Omnibus:
 
 
 def aligned(table: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray, Omnibus]:
-    """Friedman's aligned ranks: all cells ranked together, less their dataset's mean. Also the mean ranks."""
+    """Make Friedman's aligned ranks test, and return the mean ranks with it.
+
+    All values are ranked together, after their dataset's mean is taken away.
+    """
     n, k = table.shape
     table = snap(table, tolerance)
     sizes = np.abs(table).max(axis=1).repeat(k)
@@ -78,7 +83,7 @@ def aligned(table: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray
 
 
 def quade(table: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray, Omnibus]:
-    """Quade's test: a dataset weighs as the rank of its range. Also the weighted mean ranks."""
+    """Make Quade's test, which weighs a dataset by the rank of its range. Returns the mean ranks too."""
     n, k = table.shape
     table = snap(table, tolerance)
     ranks = rank(table)
@@ -93,9 +98,9 @@ def _standard_error(k: int, n: int) -> float:
     return math.sqrt(k * (k + 1) / (6 * n))
 
 
-def z_test(rank_gaps: np.ndarray, k: int, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """z, never negative, and two-sided p for differences of mean ranks."""
-    z = np.abs(rank_gaps) / _standard_error(k, n)
+def z_test(rank_differences: np.ndarray, k: int, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return z, which is never negative, and the two-sided p-value for differences of mean ranks."""
+    z = np.abs(rank_differences) / _standard_error(k, n)
     return z, two_sided(z)
 
 
@@ -115,7 +120,7 @@ def _range_exceeds(q: float, k: int) -> float:
 
 
 def nemenyi(z: np.ndarray, k: int) -> np.ndarray:
-    """p-values for all pairs from the studentized range."""
+    """Return the p-values of Nemenyi's post-hoc test of all pairs, from the studentized range."""
     distinct, place = np.unique(z.round(12), return_inverse=True)
     p = [_range_exceeds(size * math.sqrt(2), k) if size else 1.0 for size in distinct]
     return np.clip(p, SMALLEST_P, 1)[place]
@@ -131,5 +136,5 @@ def _range_quantile(alpha: float, k: int) -> float:
 
 
 def critical_difference(k: int, n: int, alpha: float) -> float:
-    """Nemenyi's: two mean ranks differ if they are at least this far apart."""
+    """Return Nemenyi's critical difference, the least distance at which two mean ranks differ."""
     return _range_quantile(alpha, k) / math.sqrt(2) * _standard_error(k, n)

@@ -17,7 +17,7 @@ _VALUES_AT_ONCE = 500_000
 
 
 class Question(NamedTuple):
-    """Which rivals differ from the control?"""
+    """The comparison to make: which competitors differ from the control, and at what level."""
 
     control: str
     picked: bool = False
@@ -27,15 +27,15 @@ class Question(NamedTuple):
 
 
 def _family(names: Sequence[str], question: Question) -> tuple[np.ndarray, np.ndarray]:
-    """The places of the pairs to correct over. The control's come first, in the order of the rivals."""
+    """Return the indices of the pairs to correct over. The control's pairs come first."""
     k, control = len(names), list(names).index(question.control)
     order = np.array([control, *range(control), *range(control + 1, k)])
     first, second = order[np.array(np.triu_indices(k, 1))]
     return (first, second) if question.picked else (first[: k - 1], second[: k - 1])
 
 
-def _against_rivals(test: Callable, names: list[str], values: np.ndarray, question: Question) -> list[Row]:
-    """One of Wilcoxon's tests with Holm's correction. `values` has a row for each name."""
+def _against_competitors(test: Callable, names: list[str], values: np.ndarray, question: Question) -> list[Row]:
+    """Make one of Wilcoxon's tests with Holm's correction. `values` has a row for each name."""
     first, second = _family(names, question)
     tests, size = [], 1 + _VALUES_AT_ONCE // values.shape[1]
     for start in range(0, len(first), size):
@@ -49,14 +49,14 @@ def _against_rivals(test: Callable, names: list[str], values: np.ndarray, questi
 
 
 def rank_sums(runs: dict[str, np.ndarray], question: Question) -> list[Row]:
-    """The tests on one dataset, among the algorithms that have two or more runs."""
+    """Test the control against each competitor on one dataset, where both have two or more runs."""
     names = [name for name, values in runs.items() if values.size > 1]
     if question.control not in names:
         return []
     padded = np.full((len(names), max(runs[name].size for name in names)), np.nan)
     for place, name in enumerate(names):
         padded[place, : runs[name].size] = runs[name]
-    rows = _against_rivals(pairs.rank_sums, names, padded, question)
+    rows = _against_competitors(pairs.rank_sums, names, padded, question)
     for row in rows:
         direction = "win" if row["a12"] > 0.5 else "loss"
         row["outcome"] = direction if row["p_adjusted"] <= question.alpha else "tie"
@@ -71,7 +71,7 @@ def smallest_p(runs: int, algorithms: int, picked: bool) -> float:
 
 
 def too_few_runs(runs: int, names: list[str], question: Question) -> list[str]:
-    """A note if not even runs that never overlap would show a difference."""
+    """Return a note if not even runs that never overlap could differ significantly."""
     if smallest_p(runs, len(names), question.picked) <= question.alpha:
         return []
     family = len(_family(names, question)[0])
@@ -80,9 +80,10 @@ def too_few_runs(runs: int, names: list[str], question: Question) -> list[str]:
 
 
 def tally(ranks: pd.DataFrame, tests: dict[tuple[str, str], Row], question: Question) -> list[Row]:
-    """`tests` are the rank-sum tests by dataset and rival.
+    """Count the control's wins, ties and losses against each competitor, by rank-sum test and by mean.
 
-    Each dataset has its own chance of a false win or loss. A sure one is corrected for their number too.
+    `tests` are by dataset and competitor. Each dataset has its own chance of a false win or loss, so a sure
+    one is also corrected for the number of datasets.
     """
     columns = dict(zip(ranks.columns, ranks.to_numpy().T, strict=True))
     datasets, ours, rows = ranks.index.tolist(), columns.pop(question.control), []
@@ -119,7 +120,7 @@ def over_datasets(table: pd.DataFrame, means: pd.DataFrame, question: Question) 
     ranks = {"algorithm": names, "mean_rank": mean_ranks, "datasets": [n] * k}
     rows: Rows = {}
     if len(values) > 1:
-        tests = _against_rivals(pairs.signed_ranks, names, values.T, question)
+        tests = _against_competitors(pairs.signed_ranks, names, values.T, question)
         rows["signed_rank"] = [test | {"reject": test["p_adjusted"] <= alpha} for test in tests]
     if n > 1 and k > 2:
 
@@ -139,24 +140,24 @@ def over_datasets(table: pd.DataFrame, means: pd.DataFrame, question: Question) 
 
 
 def _against_control(names: list[str], mean_ranks: np.ndarray, n: int, question: Question) -> list[Row]:
-    """The most distant rival first."""
+    """Make Holm's and Finner's post-hoc tests of the mean ranks, the most distant competitor first."""
     first, second = _family(names, question)
-    gaps = mean_ranks[second] - mean_ranks[first]
-    order = np.argsort(-np.abs(gaps).round(12), kind="stable")
-    z, p = ranking.z_test(gaps[order], len(names), n)
+    differences = mean_ranks[second] - mean_ranks[first]
+    order = np.argsort(-np.abs(differences).round(12), kind="stable")
+    z, p = ranking.z_test(differences[order], len(names), n)
     holm, finner, rows = adjust.holm(p), adjust.finner(p), []
     for step in np.flatnonzero(order < len(names) - 1):
-        rival, gap = names[second[order[step]]], gaps[order[step]]
-        ahead = question.control if gap > 0 else rival
+        competitor, difference = names[second[order[step]]], differences[order[step]]
+        ahead = question.control if difference > 0 else competitor
         rows.append(
             {
-                "algorithm": rival,
+                "algorithm": competitor,
                 "z": z[step],
                 "p_value": p[step],
                 "threshold": question.alpha / (len(p) - step),
                 "p_adjusted": holm[step],
                 "reject": holm[step] <= question.alpha,
-                "better": ahead if gap else "",
+                "better": ahead if difference else "",
                 "p_finner": finner[step],
             }
         )
@@ -164,7 +165,7 @@ def _against_control(names: list[str], mean_ranks: np.ndarray, n: int, question:
 
 
 def _all_pairs(names: list[str], mean_ranks: np.ndarray, n: int, alpha: float) -> list[Row]:
-    """`algorithm` is the better ranked of each pair, and `reject` is Shaffer's decision."""
+    """Test all pairs of mean ranks. `algorithm` is the better of a pair, and `reject` is Shaffer's decision."""
     k = len(names)
     first, second = np.argsort(mean_ranks, kind="stable")[np.array(np.triu_indices(k, 1))]
     z, p = ranking.z_test(mean_ranks[second] - mean_ranks[first], k, n)

@@ -1,4 +1,4 @@
-"""One row per cell: an algorithm on a dataset under an objective."""
+"""Descriptive statistics, with a row for each cell: an algorithm on a problem under an objective."""
 
 from collections.abc import Mapping
 
@@ -7,15 +7,15 @@ import pandas as pd
 
 from metabench.analysis.ties import TOLERANCE, rank, snap
 from metabench.records.tolerances import BEATEN, NEAR_ZERO, REACHED, SOLVED
+from metabench.records.columns import CELL, MARKS
+from metabench.analysis.directions import is_maximised
 
-CELL = ["objective", "dataset", "algorithm"]
-MARKS = ["uses_labels", "stand_in"]
 
 Samples = dict[tuple[str, str, str], np.ndarray]
 
 
 def samples(runs: pd.DataFrame, column: str) -> Samples:
-    """Each cell's values without the empty ones, in the order of the runs."""
+    """Return each cell's values of a column, without the missing ones, in the order of the runs."""
     cells: dict[tuple[str, str, str], list[float]] = {}
     keys = zip(*(runs[name].tolist() for name in CELL), strict=True)
     for key, value in zip(keys, runs[column].to_numpy(dtype=float).tolist(), strict=True):
@@ -25,6 +25,7 @@ def samples(runs: pd.DataFrame, column: str) -> Samples:
 
 
 def _describe(values: np.ndarray, maximise: bool, noise: float) -> list[float]:
+    """Return the best, worst, mean, standard deviation and median. A spread within `noise` counts as 0."""
     if not values.size:
         return [np.nan] * 5
     low, high = values.min(), values.max()
@@ -43,37 +44,39 @@ def _describe(values: np.ndarray, maximise: bool, noise: float) -> list[float]:
 
 
 def cell_means(runs: pd.DataFrame, column: str) -> np.ndarray:
-    """In the summary's order; empty where a cell has no value, or the runs no such column."""
+    """Return each cell's mean of a column, in the summary's order. NaN where it has no value."""
     if column not in runs:
         return np.full(len(runs.drop_duplicates(CELL)), np.nan)
     with np.errstate(invalid="ignore", over="ignore"):
         return np.array([v.mean() if v.size else np.nan for v in samples(runs, column).values()])
 
 
-def _against_record(values: np.ndarray, record: float) -> list[object]:
-    if not values.size or not np.isfinite(record) or values.min() == -np.inf:
+def _against_best_known(values: np.ndarray, best_known: float, maximise: bool) -> list[object]:
+    """Return the columns `best_known`, `gap`, `best_gap`, `reached` and `beats_record` of one cell."""
+    sign = -1 if maximise else 1
+    costs = sign * values
+    if not costs.size or not np.isfinite(best_known) or costs.min() == -np.inf:
         return [np.nan, np.nan, np.nan, np.nan, False]
-    if record == 0:  # there are no shares of 0, and the value is itself the gap
-        return [record, np.nan, np.nan, np.mean(values <= NEAR_ZERO), bool(values.min() < -NEAR_ZERO)]
+    if best_known == 0:  # the values are errors from an optimum, which has no fractions and cannot be beaten
+        return [best_known, np.nan, np.nan, np.mean(costs <= NEAR_ZERO), False]
     with np.errstate(over="ignore"):
-        gaps = (values - record) / abs(record)
-        return [record, gaps.mean(), gaps.min(), np.mean(gaps <= REACHED), bool(gaps.min() < -BEATEN)]
+        gaps = (costs - sign * best_known) / abs(best_known)
+        return [best_known, gaps.mean(), gaps.min(), np.mean(gaps <= REACHED), bool(gaps.min() < -BEATEN)]
 
 
 def _identical(runs: pd.DataFrame) -> np.ndarray:
-    """The cells whose runs are one run repeated, as when an algorithm ignores its seed.
+    """Return, for each cell, whether its runs are one run repeated, as when an algorithm ignores its seed.
 
     Equal final values are no evidence, since independent runs reach one optimum too. The runs must also share
-    a start that is not that optimum: their first value or, in older results, the start of a falling curve.
+    a first value that is not that optimum.
     """
     by_cell = runs.groupby(CELL, sort=False)
-    if "value" in runs and "first_value" in runs:
-        start, end = runs["first_value"], runs.groupby(["objective", "dataset"])["value"].transform("min")
-        end = np.fmin(end, runs.get("best_known", np.nan))
-    elif "value" in runs and "curve_start" in runs:
-        start, end = runs["curve_start"], runs["value"]
-    else:
+    if "value" not in runs or "first_value" not in runs:
         return np.zeros(by_cell.ngroups, dtype=bool)
+    signs = np.where(is_maximised(runs), -1, 1)
+    start, costs = signs * runs["first_value"], signs * runs["value"]
+    end = costs.groupby([runs["objective"], runs["dataset"]]).transform("min")
+    end = np.fmin(end, signs * runs.get("best_known", np.nan))
     shows_path = start - end > REACHED * end.abs()
     numbers = runs.select_dtypes("number").columns.difference([*CELL, "run", "seed", "seconds"])
     distinct = ~runs.duplicated([*CELL, *numbers])
@@ -105,29 +108,30 @@ def _ranks(summary: pd.DataFrame, maximised: np.ndarray, tolerance: float) -> np
 def summarise(
     runs: pd.DataFrame, measure: str, directions: Mapping[str, bool | None], tolerance: float
 ) -> pd.DataFrame:
-    """`runs` counts the runs that have a value. Gaps are shares of the best known value."""
+    """Return the table of summary.csv, which docs/statistics.md describes."""
     cells = samples(runs, measure)
     firsts = runs.drop_duplicates(CELL)
     maximised = np.array([bool(directions[objective]) for objective, _, _ in cells])
-    records, bounds = (
-        np.where(~maximised & (measure == "value"), cell_means(firsts, column), np.nan)
+    in_its_own_direction = (maximised == is_maximised(firsts).to_numpy()) & (measure == "value")
+    known_values, bounds = (
+        np.where(in_its_own_direction, cell_means(firsts, column), np.nan)
         for column in ("best_known", "lower_bound")
     )
     noise = min(tolerance, TOLERANCE)  # a wider tolerance makes ties, but a spread within it is real
     rows = [
-        [*key, values.size, *_describe(values, maximise, noise), *_against_record(values, record)]
-        for (key, values), maximise, record in zip(cells.items(), maximised, records, strict=True)
+        [*key, values.size, *_describe(values, maximise, noise), *_against_best_known(values, known, maximise)]
+        for (key, values), maximise, known in zip(cells.items(), maximised, known_values, strict=True)
     ]
     spread = ["runs", "best", "worst", "mean", "std", "median"]
-    record_columns = ["best_known", "gap", "best_gap", "reached", "beats_record"]
-    summary = pd.DataFrame(rows, columns=[*CELL, *spread, *record_columns])
+    against_known = ["best_known", "gap", "best_gap", "reached", "beats_record"]
+    summary = pd.DataFrame(rows, columns=[*CELL, *spread, *against_known])
     for place, column in enumerate(("k", "evaluations", "seconds"), len(CELL) + len(spread)):
         summary.insert(place, f"mean_{column}", cell_means(runs, column))
     by_cell = runs.groupby(CELL, sort=False)
     summary["group"] = by_cell["group"].first().to_numpy()
     summary["measure"] = measure
     summary["lower_bound"] = bounds
-    summary["solved"] = records - bounds <= SOLVED * np.abs(records)
+    summary["solved"] = known_values - bounds <= SOLVED * np.abs(known_values)
     summary["identical"] = _identical(runs)
     summary["read_points"] = cell_means(runs, "read_points") > 0
     summary["budget_spent"] = cell_means(runs, "budget_spent")
@@ -137,6 +141,5 @@ def summarise(
     ]
     has_direction = np.array([directions[objective] is not None for objective, _, _ in cells])
     summary["rank"] = np.where(has_direction, _ranks(summary, maximised, tolerance), np.nan)
-    summary["beats_record"] &= summary["objective"] != "function"  # nothing lies below an optimum
     summary[MARKS] = by_cell[MARKS].any().to_numpy()
     return summary

@@ -9,14 +9,14 @@ _ROUNDING = 8 * np.finfo(float).eps
 
 
 def snap(values: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
-    """Give each set of tied values its lowest value."""
+    """Make values that tie within the tolerance equal, by giving them the lowest of them."""
     values = np.asarray(values, dtype=float)
     with np.errstate(invalid="ignore"):
         return _snap(values, tolerance * np.abs(values))
 
 
 def snap_differences(differences: np.ndarray, operands: np.ndarray) -> np.ndarray:
-    """The same for differences, which tie only within the rounding error of the numbers they came from.
+    """Make differences equal if they tie within the rounding error of the numbers that they came from.
 
     0.763 - 0.761 is not 0.012 - 0.010 in floating point. `operands` holds the size of those numbers.
     """
@@ -64,7 +64,7 @@ def _spans(starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def rank_range(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The lowest and highest rank that each value shares with its exact equals. NaN ranks last."""
+    """Return the lowest and the highest rank that each value shares with its equals. NaN ranks last."""
     order = _flat_order(values)
     ordered, width = values.ravel()[order], values.shape[-1]
     starts = np.append(True, ordered[1:] != ordered[:-1])
@@ -76,6 +76,6 @@ def rank_range(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def rank(values: np.ndarray) -> np.ndarray:
-    """Rank 1 is the lowest value, and exact equals share their mean rank. `snap` the values first."""
+    """Rank values from 1 for the lowest. Exact equals share their mean rank, so `snap` them first."""
     lowest, highest = rank_range(values)
     return (lowest + highest) / 2

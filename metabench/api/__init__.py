@@ -1,1 +1,1 @@
-"""What each command does, one file a command, with no knowledge of the command line."""
+"""What each command does. A function here returns records, prints nothing, and reports through `events`."""

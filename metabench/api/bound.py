@@ -1,4 +1,4 @@
-"""Prove how low `distance_sum` or `sse` can go on a dataset, and check such a proof."""
+"""Compute certified lower bounds on `distance_sum` or `sse`, and check such certificates."""
 
 import math
 import os
@@ -38,6 +38,8 @@ from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec
 from metabench.experiment.config import explain
 from metabench.problem import Budget, solve
+from metabench.api.datasets import dataset_spec
+from metabench.core.files import guard_overwrite
 
 DEFAULT_SECONDS = 60.0
 MOST_CELLS = 20_000_000
@@ -50,17 +52,9 @@ Data = ArrayLike | str | os.PathLike[str]
 
 
 def _dataset(data: Data, reading: dict[str, Any]) -> Dataset:
-    source = {"path": "the array"}
     if isinstance(data, str | os.PathLike):
-        built_in = isinstance(data, str) and data.strip().lower() in CATALOGUE
-        source = {"name" if built_in else "path": os.fspath(data)}
-    try:
-        spec = DatasetSpec.model_validate(reading | source)
-    except ValidationError as error:
-        raise InputError(explain(error)[1]) from None
-    if isinstance(data, str | os.PathLike):
-        return load(spec)
-
+        return load(dataset_spec(data, reading))
+    spec = dataset_spec(Path("the array"), reading)
     if others := sorted(set(reading) - {"scale", "missing"}):
         raise InputError(f"{others[0]} is for files and built-in datasets, not for an array.")
     try:
@@ -78,6 +72,7 @@ def _dataset(data: Data, reading: dict[str, Any]) -> Dataset:
 
 
 def refuse_bad_request(data: Dataset, k: int, objective: str, seconds: float | None) -> None:
+    """Refuse an objective, a k, a time or a size of data for which no bound can be computed."""
     n, d = data.points.shape
     if objective not in POWERS:
         raise InputError(f"No bound is known for this objective: {unknown('objective', objective, POWERS)}")
@@ -93,30 +88,33 @@ def refuse_bad_request(data: Dataset, k: int, objective: str, seconds: float | N
         )
 
 
-def existing_certificate(out: Path) -> Certificate | None:
-    """What writing to `out` would replace. Raises InputError if that is anything but a certificate."""
-    if not out.exists() or (out.is_file() and not out.stat().st_size):
-        return None
+def _certificate_at(path: Path) -> Certificate | None:
     try:
-        if out.is_file():
-            return read_certificate(out)
+        return read_certificate(path) if path.is_file() else None
     except CertificateRefused:
-        pass
-    raise InputError(
-        f"{out} exists and is not a certificate, so it is left alone.",
-        Advice("Name another file, such as {}.", "out", "bound.json"),
-    )
+        return None
+
+
+def _not_a_certificate(path: Path) -> str | None:
+    is_empty = path.is_file() and not path.stat().st_size
+    return None if is_empty or _certificate_at(path) else "is not a certificate"
+
+
+def existing_certificate(out: Path) -> Certificate | None:
+    """Return the certificate that writing to `out` would replace. Any other file there is refused."""
+    guard_overwrite(out, _not_a_certificate, Advice("One choice is {}.", "out", "bound.json"))
+    return _certificate_at(out)
 
 
 def _best_labels(data: Dataset, k: int, objective: str, enough: Callable[[], bool]) -> np.ndarray:
-    """The partition of the record if there is one, or else the best that `memetic` finds."""
+    """Return the partition with the best known value if there is one, or else the best that `memetic` finds."""
     distinct, groups = np.unique(data.points + 0.0, axis=0, return_inverse=True)
     if k >= len(distinct):
         return groups.ravel()
     if k == 1:
         return np.zeros(len(data.points), int)
-    if record := find_record(data.checksum, k, objective):
-        return Space(data.points).labels(np.loadtxt(centres_file(record), delimiter=",", ndmin=2))
+    if known := find_record(data.checksum, k, objective):
+        return Space(data.points).labels(np.loadtxt(centres_file(known), delimiter=",", ndmin=2))
 
     def search(problem: ClusteringProblem, rng: np.random.Generator) -> Iterator[None]:
         for _ in memetic.search(problem, rng):
@@ -139,7 +137,7 @@ def is_weak(certificate: Certificate, data: Dataset) -> bool:
 def certificates(
     data: Dataset, k: int, objective: str, seconds: float | None, stop: Callable[[], bool] = lambda: False
 ) -> Iterator[Certificate]:
-    """Ever better certificates, and at least one however soon `stop` says so. `seconds` is CPU time."""
+    """Yield ever better certificates, and at least one however soon `stop` says so. `seconds` is CPU time."""
     if not stop() and data.points.shape[1] <= MOST_FEATURES:
         compile_kernels()
     if not stop():

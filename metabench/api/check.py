@@ -1,11 +1,10 @@
-"""`metabench check`: does an algorithm keep the rules, does it search, and does it lean toward the origin?"""
+"""`metabench check`: test whether an algorithm keeps the rules, beats random search, and has origin bias."""
 
 import dataclasses
 import textwrap
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.stats import mannwhitneyu
 
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import Traits, traits_of
@@ -14,14 +13,15 @@ from metabench.clustering.task import ClusteringTask
 from metabench.core.errors import InputError
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.experiment import screen, sources
+from metabench.experiment import sources
+from metabench.experiment import screening
 from metabench.experiment.params import defaults, parameters
-from metabench.experiment.screen import Finding, Trial, trial
-from metabench.experiment.sources import library
+from metabench.experiment.screening import Finding, WatchedRun, watched_run
 from metabench.experiment.sources.code import Code
 from metabench.experiment.tracebacks import users_traceback
 from metabench.problem import Budget
 from metabench.task import Task
+from metabench.analysis.pairs import rank_sum
 
 BUDGET, POPULATION, SEEDS = 2_000, 20, 30
 SHIFT = 100
@@ -30,7 +30,7 @@ ALPHA = 0.01
 
 
 def _seeds_task(traits: Traits, shift: float) -> Task:
-    """The seeds data, centred on the origin and then moved."""
+    """Return a task on the seeds data, centred on the origin and then moved by `shift` times its range."""
     dataset = load(DatasetSpec(name="seeds"))
     points = dataset.points - dataset.points.mean(axis=0) + shift * np.ptp(dataset.points, axis=0)
     usable = [name for name in traits.objectives or () if name in OBJECTIVES] or ["distance_sum"]
@@ -39,18 +39,18 @@ def _seeds_task(traits: Traits, shift: float) -> Task:
     )
 
 
-def _first_trial(code: Code, traits: Traits, task: Task) -> tuple[Trial, Budget]:
-    """With the budget under which it ran."""
-    budget = screen.BUDGET if code.library else Budget(max(POPULATION, traits.min_population), None, BUDGET)
+def _first_run(code: Code, traits: Traits, task: Task) -> tuple[WatchedRun, Budget]:
+    """Make a first run, and return it with the kind of budget under which the algorithm works."""
+    budget = screening.BUDGET if code.library else Budget(max(POPULATION, traits.min_population), None, BUDGET)
     try:
-        return trial(code, task, 1, budget), budget
+        return watched_run(code, task, 1, budget), budget
     except TypeError:  # as from range(problem.max_iterations), which is None
         budget = Budget(budget.population, iterations=BUDGET // budget.population)
-    return trial(code, task, 1, budget), budget
+    return watched_run(code, task, 1, budget), budget
 
 
-def _randomness(first: Trial, again: Trial, other: Trial) -> Iterator[Finding]:
-    status, text = screen.repeatability(first, again)
+def _randomness(first: WatchedRun, again: WatchedRun, other: WatchedRun) -> Iterator[Finding]:
+    status, text = screening.repeatability(first, again)
     if status == "FAIL":
         text += " Draw every random number from `rng`, and make no generator of your own."
     yield Finding(status, text)
@@ -60,7 +60,7 @@ def _randomness(first: Trial, again: Trial, other: Trial) -> Iterator[Finding]:
             "It uses global randomness (np.random.* or random.*), which metabench seeds for each run. "
             "Drawing from `rng` would make it repeat elsewhere too.",
         )
-    if first.story() == other.story():
+    if first.history() == other.history():
         yield Finding(
             "FAIL",
             "Two seeds gave the same run, so its runs are not independent. Draw from `rng`, and "
@@ -68,7 +68,7 @@ def _randomness(first: Trial, again: Trial, other: Trial) -> Iterator[Finding]:
         )
 
 
-def _pace(run: Trial, budget: Budget) -> Iterator[Finding]:
+def _pace(run: WatchedRun, budget: Budget) -> Iterator[Finding]:
     problem = run.problem
     if problem.iterations > 1:
         (_, start), (count, stop) = problem.marks[0], problem.marks[-1]
@@ -92,28 +92,28 @@ def _pace(run: Trial, budget: Budget) -> Iterator[Finding]:
 
 
 def _against_random_search(code: Code, task: Task, budget: Budget) -> Finding:
-    """Sound algorithms can lose on clustering, so the easiest functions count too, if it runs on them."""
+    """Test against random search. Good algorithms can lose on clustering, so easy functions count too."""
     if code.source == "built_in" and code.name == "random_search":
-        return Finding("ok", "It is random search, the yardstick for the others.")
+        return Finding("ok", "It is random search, the baseline for the others.")
     try:
-        screen.value(code, screen.BOWLS[0], 0, budget)
+        screening.final_value(code, screening.BOWLS[0], 0, budget)
     except Exception:
-        return screen.against_random_search(code, [task], budget)
-    return screen.against_random_search(code, [task, *screen.BOWLS], budget)
+        return screening.against_random_search(code, [task], budget)
+    return screening.against_random_search(code, [task, *screening.BOWLS], budget)
 
 
 def origin_bias(code: Code, traits: Traits, budget: Budget) -> Finding:
-    """How much the median result changes when all points move by a constant, and the rank-sum p of that.
+    """Report how the median result changes when all points move by a constant, with its rank-sum p-value.
 
-    The problem stays the same, so an algorithm with no favourite place gives the same distribution. The seeds
-    are shared, which can only hide a difference, and values are rounded so that lost digits make none.
+    The problem stays the same, so an algorithm without origin (centre) bias gives the same distribution. The
+    seeds are shared, which can only hide a difference, and values are rounded so that lost digits make none.
     """
     samples = []
     for task in (_seeds_task(traits, 0), _seeds_task(traits, SHIFT)):
-        values = [screen.value(code, task, seed, budget) for seed in range(SEEDS)]
+        values = [screening.final_value(code, task, seed, budget) for seed in range(SEEDS)]
         samples.append([float(f"{value:.8g}") for value in values])
     centred, moved = map(np.median, samples)
-    p = mannwhitneyu(*samples, method="asymptotic").pvalue if np.ptp(samples) else 1.0
+    p = rank_sum(np.array(samples[0]), np.array(samples[1]), tolerance=0).p_value
     change = (moved - centred) / (abs(centred) or 1)
     measured = f"moving all points changes the median of {SEEDS} runs by {change:+.1%} (p = {p:.2g})."
     if p >= ALPHA:
@@ -123,15 +123,16 @@ def origin_bias(code: Code, traits: Traits, budget: Budget) -> Finding:
 
 
 def findings(code: Code, traits: Traits) -> Iterator[Finding]:
-    if code.library and (reason := library.refusal(code.library, code.name)):
+    """Yield the outcome of each test of one algorithm."""
+    if code.library and (reason := screening.library_refusal(code.library, code.name)):
         yield Finding("FAIL", reason)
         return
     task = _seeds_task(traits, 0)
-    first, budget = _first_trial(code, traits, task)
-    other = trial(code, task, 2, budget)
-    yield from _randomness(first, trial(code, task, 1, budget), other)
+    first, budget = _first_run(code, traits, task)
+    other = watched_run(code, task, 2, budget)
+    yield from _randomness(first, watched_run(code, task, 1, budget), other)
     yield from _pace(first, budget)
-    status, text = screen.waste(first)
+    status, text = screening.waste(first)
     if first.problem.outside and code.source == "python_file":
         text += " problem.clip(rows) brings rows inside."
     yield Finding(status, text)
@@ -139,23 +140,15 @@ def findings(code: Code, traits: Traits) -> Iterator[Finding]:
     yield origin_bias(code, traits, budget)
 
 
-def check(names: list[str]) -> bool:
-    """Print the findings. Returns whether all kept the rules."""
-    passed = True
+def check(names: list[str]) -> Iterator[tuple[str, Finding]]:
+    """Test some algorithms, by default all built-in ones, and yield each finding with the algorithm's name."""
     for name, code in [(name, sources.find(name)) for name in names or ALGORITHMS]:
         with sources.fresh(code) as search:
             traits, required = traits_of(search), sorted(set(parameters(search)) - set(defaults(search)))
         if required:
             raise InputError(f"Give {required[0]} a default value, so that {name} can be checked.")
-        print(name)
         try:
-            for status, text in findings(code, traits):
-                print(
-                    textwrap.fill(text, 80, initial_indent=f"  {status:<6}", subsequent_indent=" " * 8),
-                    flush=True,
-                )
-                passed &= status != "FAIL"
+            for finding in findings(code, traits):
+                yield name, finding
         except (Exception, SystemExit) as error:
-            print(f"  FAIL  It raised an error.\n{textwrap.indent(users_traceback(error), ' ' * 8)}")
-            passed = False
-    return passed
+            yield name, Finding("FAIL", f"It raised an error.\n{users_traceback(error)}")

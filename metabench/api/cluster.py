@@ -36,9 +36,11 @@ from metabench.experiment.execute import execute
 from metabench.problem import Budget
 from metabench.report.cluster_picture import cluster_picture
 from metabench.tables.writer import with_column
+from metabench.core.events import progress
 
 
 class Clustering(NamedTuple):
+    """A partition of some points, with the choices that led to it."""
     labels: np.ndarray
     """From 0, largest cluster first."""
     points: np.ndarray
@@ -47,8 +49,16 @@ class Clustering(NamedTuple):
     choice: Choice | None
 
 
+class Clustered(NamedTuple):
+    """What `cluster` returns."""
+
+    summary: list[str]
+    """Sentences on the clusters that were found, and on every choice that was made."""
+    written: list[Path]
+
+
 def lowest_sse(points: np.ndarray, k: int, seed: int, passes: int) -> np.ndarray:
-    """The labels of the best partition that `memetic` finds in so many passes over the points."""
+    """Return the labels of the best partition that `memetic` finds in so many passes over the points."""
     if k == 1:
         return np.zeros(len(points), np.int64)
     task = ClusteringTask(Dataset("", "", np.ascontiguousarray(points)), OBJECTIVES["sse"], k)
@@ -63,7 +73,7 @@ def find_clusters(
     k_max: int | None = None,
     seed: int = 1,
 ) -> Clustering:
-    """k is chosen if it is None."""
+    """Cluster points by the lowest SSE. k is chosen if it is None, and so is the scaling with `may_scale`."""
 
     def quick(points: np.ndarray, k: int) -> np.ndarray:
         return lowest_sse(points, k, seed, 100 + 5 * k)
@@ -88,7 +98,7 @@ def _means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _every_row(data: Measurements, found: Clustering, centres: np.ndarray) -> np.ndarray:
-    """Each row's cluster from 1, or 0 for none. A row with gaps goes by the cells that it has."""
+    """Return each row's cluster from 1, or 0 for none. A row with missing values goes by those that it has."""
     clusters = np.zeros(len(data.points), np.int64)
     clusters[data.rows] = found.labels + 1
     others = np.flatnonzero((clusters == 0) & ~np.isnan(data.points).all(axis=1))
@@ -125,7 +135,7 @@ def _headline(found: Clustering, sizes: np.ndarray) -> str:
 
 def _about_k(choice: Choice, k_max: int | None, rows: int) -> str:
     if choice.kind == "none":
-        return "No clear valley in the density parts the rows. To divide them all the same, give --k."
+        return "No well-separated clusters were found. To divide the rows anyway, give --k."
     if choice.kind == "shapes":
         return (
             f"The {choice.k} clusters written cut across those shapes, as any regions around centres would. "
@@ -154,8 +164,8 @@ def _about_scale(spec: DatasetSpec, found: Clustering, ratio: float) -> str:
 
 def cluster(
     spec: DatasetSpec, k_text: str, out: Path | None, k_max: int | None, seed: int, *, force: bool = False
-) -> None:
-    """A spec that does not set `scale` leaves it to be chosen."""
+) -> Clustered:
+    """Cluster one dataset, and write its rows, centres and picture. `scale` is chosen unless the spec sets it."""
     try:
         wanted = parse_k(k_text)
     except ValueError:
@@ -170,7 +180,8 @@ def cluster(
     outputs = Outputs(spec, data.table, out)
     outputs.check(force)
 
-    with Console(stderr=True).status("Clustering"):
+    with progress(None) as advance:
+        advance(0, "Clustering")
         may_scale = "scale" not in spec.model_fields_set
         found = find_clusters(points, k, may_scale=may_scale, k_max=k_max, seed=seed)
     centres, fitted = _means(complete, found.labels), _means(found.points, found.labels)
@@ -195,8 +206,7 @@ def cluster(
         f"{title}; SSE {np.sum((found.points - fitted[found.labels]) ** 2):.8g}.",
         _about_k(found.choice, k_max, len(points)) if found.choice else "",
         data.describe(),
-        data.gaps,
+        data.on_missing_values,
         _about_scale(spec, found, spread_ratio(complete)),
     ]
-    print(*filter(None, lines), sep="\n", flush=True)
-    print("Wrote", ", ".join(map(str, written)), file=sys.stderr)
+    return Clustered(list(filter(None, lines)), written)

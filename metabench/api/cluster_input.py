@@ -1,4 +1,4 @@
-"""What `cluster` makes of a file: it leaves out what is no measurement, where an experiment would ask."""
+"""The features that `cluster` takes from a file. It leaves out other columns, where an experiment would ask."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from metabench.tables.reader import Table
 
 
 class Measurements(NamedTuple):
+    """A file's numeric features, with what was left out and why."""
     table: Table | None
     """None for a built-in set."""
     features: list[str]
@@ -24,11 +25,12 @@ class Measurements(NamedTuple):
     rows: np.ndarray
     """Those that have every cell."""
     left_out: dict[str, str]
-    """Column -> what it is."""
-    gaps: str
-    """A sentence on the missing cells, if there are any."""
+    """What each column is that is not a feature."""
+    on_missing_values: str
+    """A sentence on the missing values, if there are any."""
 
     def describe(self) -> str:
+        """Say which columns were used as features, and which were not."""
         line = f"Used {counted(len(self.features), 'feature')}: {listing(self.features, 20, last=', ')}."
         if self.left_out:
             line += (
@@ -39,6 +41,7 @@ class Measurements(NamedTuple):
 
 
 def read_measurements(spec: DatasetSpec) -> Measurements:
+    """Read a dataset for `cluster`, without its ids, codes, text and labels."""
     if spec.label_as_feature:
         raise InputError("label_as_feature is for experiments. Use --keep to cluster on a column of classes.")
     table = None
@@ -63,31 +66,35 @@ def read_measurements(spec: DatasetSpec) -> Measurements:
     if not features:
         found = listing([f"{name} ({role})" for name, role in left_out.items()], 20, last=", ")
         raise InputError(f"{source} has no column of measurements: {found}. Use --keep for any with numbers.")
-    rows, gaps = _treated(points, spec.missing, source)
-    return Measurements(table, features, points, rows, left_out, gaps)
+    rows, sentence = _treated(points, spec.missing, source)
+    return Measurements(table, features, points, rows, left_out, sentence)
 
 
 def _treated(points: np.ndarray, missing: str | float | None, source: str) -> tuple[np.ndarray, str]:
-    """The rows that place the centres, and a sentence on the others. Filling would pull a row astray."""
-    gaps = np.isnan(points)
-    incomplete, blank = int(gaps.any(axis=1).sum()), int(gaps.all(axis=1).sum())
+    """Return the rows that place the centres, and a sentence on the others.
+
+    By default nothing is imputed, since that could put a row in the wrong cluster.
+    """
+    is_missing = np.isnan(points)
+    incomplete, blank = int(is_missing.any(axis=1).sum()), int(is_missing.all(axis=1).sum())
     if missing is None and 2 * incomplete > len(points):
         missing = "median"
     rows = treat_gaps(points, "drop" if missing is None else missing, source)
     if not incomplete:
         return rows, ""
-    start = f"Cells are missing in {counted(incomplete, 'row')}."
+    start = f"Values are missing in {counted(incomplete, 'row')}."
     if missing == "drop":
-        points[gaps.any(axis=1)] = np.nan
+        points[is_missing.any(axis=1)] = np.nan
         return rows, f"{start} Such a row has no cluster."
     if missing is not None:
         filling = "the column's median" if missing == "median" else f"{missing:g}"
         return rows, f"{start} They were filled with {filling}."
     end = "; a row with no value has no cluster." if blank else "."
-    return rows, f"{start} Such a row moves no centre, and joins the nearest by its other cells{end}"
+    return rows, f"{start} Such a row moves no centre, and joins the nearest by its other values{end}"
 
 
 def count_classes(spec: DatasetSpec, data: Measurements) -> int:
+    """Return the number of true classes, for `--k classes`."""
     if data.table is None:
         return CATALOGUE[str(spec.name)].classes
     labels = [name for name, role in data.left_out.items() if role == LABEL]

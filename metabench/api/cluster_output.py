@@ -11,6 +11,7 @@ from metabench.core.errors import Advice, InputError
 from metabench.core.files import safe_name, write_atomic
 from metabench.data.spec import DatasetSpec
 from metabench.tables.reader import Table
+from metabench.core.files import check_writable, guard_overwrite
 
 _ENDINGS = {"centres": ".centres.csv", "picture": ".png", "k": ".k.csv"}
 
@@ -23,7 +24,10 @@ def _digest(parts: Iterable[bytes]) -> str:
 
 
 class Outputs:
-    """A hidden file beside the outputs holds each one's digest, with that of the data that it came from."""
+    """The paths of one clustering's files.
+
+    A hidden file beside them holds each one's digest, with that of the data that it came from.
+    """
 
     def __init__(self, spec: DatasetSpec, table: Table | None, out: Path | None) -> None:
         out = out.expanduser() if out else Path(f"{safe_name(spec.title)}-clusters.csv")
@@ -43,30 +47,23 @@ class Outputs:
             return {}
 
     def check(self, force: bool) -> None:
-        """Stop if a file cannot be written, or should not be."""
-        origins, folder = self._origins(), self.ledger.parent
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            existing = [path for path in self.paths.values() if path.exists()]
-            for path in existing:
-                if self.source and path.samefile(self.source):
-                    raise InputError(
-                        f"{path} is the input, which is never overwritten. Choose another --out."
-                    )
-                path.open("r+b").close()  # fails for a folder, and on Windows for a file open in Excel
-        except OSError as error:
-            where = error.filename if error.filename in map(os.fspath, self.paths.values()) else folder
-            raise InputError(f"Cannot write to {where}: {error.strerror}. Choose another --out.") from None
-        for path in [] if force else existing:
+        """Stop if a file cannot be written, or if it would replace the input or anything that would be lost."""
+        origins = self._origins()
+
+        def objection(path: Path) -> str | None:
             origin = origins.get(_digest([content := path.read_bytes()]))
-            if content and origin != self.origin:
-                why = "came from other data" if origin else "was edited, or was not written by this command"
-                replace_it = Advice("Or replace it with {}.", "force", True)
-                raise InputError(f"{path} exists and {why}. Choose another --out.", replace_it)
+            if force or not content or origin == self.origin:
+                return None
+            return "came from other data" if origin else "was edited, or was not written by this command"
+
+        for path in self.paths.values():
+            if self.source and path.exists() and path.samefile(self.source):
+                raise InputError(f"{path} is the input, which is never overwritten. Choose another --out.")
+            check_writable(path)
+            guard_overwrite(path, objection, Advice("Or replace it with {}.", "force", True))
 
     def write(self, files: Mapping[str, bytes], force: bool) -> list[Path]:
-        """A file of an earlier run that has no successor is removed."""
+        """Write the files, remove any of an earlier clustering that has no successor, and return their paths."""
         self.check(force)  # again, since the search takes a while
         new = {_digest([content]): self.origin for content in files.values()}
         write_atomic(self.ledger, json.dumps(self._origins() | new).encode())  # right whatever a kill leaves

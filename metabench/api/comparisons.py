@@ -1,22 +1,22 @@
 """What `stats` and `report` share: which results some paths name, and where their output goes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from metabench.analysis import results
 from metabench.analysis.choices import choose, find_control, find_measure
-from metabench.analysis.compare import Comparison, compare_runs
-from metabench.analysis.from_store import restore
-from metabench.analysis.joining import join
-from metabench.analysis.results import MANIFEST, RUNS, Results
+from metabench.analysis.compare import compare_runs
 from metabench.analysis.ties import TOLERANCE
+from metabench.api.outputs import Job, default_control
 from metabench.core.errors import InputError
-from metabench.core.files import publish, safe_name
+from metabench.core.events import say
+from metabench.core.files import safe_name
 from metabench.core.names import matches
-from metabench.core.phrases import one_line
-from metabench.report.terminal import console
+from metabench.experiment.folder import restore, with_details
+from metabench.importers import loading
+from metabench.importers.joining import join
+from metabench.records.file_names import MANIFEST, RUNS
+from metabench.records.results import Results
 
 Paths = Path | str | Sequence[Path | str]
 
@@ -35,59 +35,37 @@ class Choices(TypedDict, total=False):
     columns: Mapping[str, str] | None
 
 
-@dataclass(frozen=True)
-class Job:
-    results: Results
-    """Only what was chosen."""
-    comparison: Comparison
-    folder: Path
-    subfolder: str
-    """Empty, or such as `measures/<measure>/` or `subsets/<names>/`."""
-
-    @property
-    def destination(self) -> Path:
-        return self.folder / self.subfolder
-
-    def publish(self, section: str, files: Mapping[str, bytes]) -> None:
-        """Each subfolder is a section of the experiment's folder, so a new run outdates them all."""
-        section = f"{section} {self.subfolder}".strip()
-        publish(self.folder, section, {self.subfolder + name: content for name, content in files.items()})
-
-
-def tell(message: str) -> None:
-    console(stderr=True).print(one_line(message), soft_wrap=True)
-
-
 def _distinct(path: Paths) -> list[Path]:
+    given = [Path(path)] if isinstance(path, Path | str) else map(Path, path)
     paths: dict[Path, Path] = {}
-    for given in [path] if isinstance(path, Path | str) else path:
-        paths.setdefault(Path(given).resolve(), Path(given))
+    for one in given:
+        paths.setdefault(one.resolve(), one)
     return list(paths.values())
 
 
 def tree_of(path: Paths) -> Path | None:
-    """The path, if it is one folder of experiments, each of which is compared by itself."""
+    """Return the path if it is one folder of experiments, each of which is compared by itself."""
     first, *others = _distinct(path)
-    if others or any(found == first or not found.is_dir() for found in results.find(first)):
+    if others or any(found == first or not found.is_dir() for found in loading.find(first)):
         return None
     return first
 
 
-def _refusals(everything: list[Results], check: Callable[[Results], str]) -> dict[int, InputError]:
-    """The places of the experiments that have no such measure or control. It is an error if none has."""
+def _refusals(everything: list[Results], check: Callable[[Results], object]) -> dict[int, InputError]:
+    """Return the errors of the experiments that fail a check, by index. If all fail, the first is raised."""
     refusals = {}
-    for place, found in enumerate(everything):
+    for index, found in enumerate(everything):
         try:
             check(found)
         except InputError as error:
-            refusals[place] = error
+            refusals[index] = error
     if len(refusals) == len(everything):
         raise refusals[0].at(str(everything[0].source or everything[0].name))
     return refusals
 
 
 def _chosen(everything: list[Results], choices: Choices) -> list[tuple[Results, str]]:
-    """What is left of each experiment, and the subfolder that keeps its tables apart from the whole's."""
+    """Return the chosen runs of each experiment, with the subfolder that keeps a subset's tables apart."""
     wanted = {
         "algorithm": choices.get("algorithms"),
         "dataset": choices.get("datasets"),
@@ -98,7 +76,7 @@ def _chosen(everything: list[Results], choices: Choices) -> list[tuple[Results, 
     chosen = []
     for found, runs in zip(everything, choose([f.runs for f in everything], wanted, titles), strict=True):
         if runs.empty:
-            tell(f"Skipping {found.source}, which has none of the runs chosen.")
+            say(f"Skipping {found.source}, which has none of the runs chosen.")
         elif len(runs) == len(found.runs):
             chosen.append((found, ""))
         else:
@@ -106,70 +84,72 @@ def _chosen(everything: list[Results], choices: Choices) -> list[tuple[Results, 
     return chosen
 
 
-def _control(found: Results, named: str | None) -> str | None:
-    if named is not None:
-        return find_control(found.runs, named, found.titles)
-    in_config = (found.manifest.get("config") or {}).get("control")
-    return in_config if in_config in set(found.runs["algorithm"]) else None
+def _with_measure(chosen: list[tuple[Results, str]], measure: str) -> list[tuple[Results, str]]:
+    """Skip the experiments that do not have the measure."""
+    lacking = _refusals([found for found, _ in chosen], lambda found: find_measure(found.runs, measure))
+    for index, error in lacking.items():
+        say(f"Skipping {chosen[index][0].source}. {error}")
+    return [entry for index, entry in enumerate(chosen) if index not in lacking]
+
+
+def _controls(everything: list[Results], named: str | None) -> list[str | None]:
+    """Return each experiment's control: the named one if it has it, or else its config's."""
+    if named is None:
+        return [default_control(found) for found in everything]
+    lacking = _refusals(everything, lambda found: find_control(found.runs, named, found.titles))
+    for index in lacking:
+        say(f"{everything[index].source} has no algorithm '{named}', so it keeps its own control.")
+    return [
+        default_control(found) if index in lacking else find_control(found.runs, named, found.titles)
+        for index, found in enumerate(everything)
+    ]
 
 
 def _is_objective(measure: str, found: Results) -> bool:
-    """Whether a word names some of the rows, as an indicator's does, and no column."""
-    return bool(matches(measure, found.runs["objective"].unique())) and not matches(
-        measure, found.runs.columns
-    )
+    """Whether a word names an objective of some rows, as an indicator's name does, and no column."""
+    return bool(matches(measure, found.runs["objective"].unique())) and not matches(measure, found.runs.columns)
 
 
-def prepare(path: Paths, *, out: Path | str | None = None, **choices: Unpack[Choices]) -> list[Job]:
-    """Read and compare everything before anything is written. Only a tree gives more than one job."""
+def _place(found: Results, subfolder: str, out: Path | str | None, tree: Path | None) -> tuple[Path, str]:
+    """Return the folder and the subfolder for one comparison's output."""
+    folder = found.folder or Path("results") / f"{safe_name(found.name)}-stats"
+    if out is not None:
+        target = Path(out) / folder.relative_to(tree) if tree else Path(out)
+        if target.resolve() != folder.resolve():
+            folder, subfolder = target, ""
+    if folder != found.folder and (folder / RUNS).exists() and (folder / MANIFEST).exists():
+        raise InputError(f"{folder} holds another experiment, whose tables would be replaced. Choose another --out.")
+    return folder, subfolder
+
+
+def prepare_jobs(
+    path: Paths, *, out: Path | str | None = None, details: bool = False, **choices: Unpack[Choices]
+) -> list[Job]:
+    """Read and compare everything before anything is written. Only a tree gives more than one job.
+
+    With `details`, the results also have the curves, solutions and audits that a report shows.
+    """
     paths = _distinct(path)
     for given in paths:
         restore(given)
     tree = tree_of(path)
-    measure, maximise, control = (
-        choices.get("measure", "value"),
-        choices.get("maximise"),
-        choices.get("control"),
-    )
-    everything = results.load_all(paths, choices.get("columns") or {})
-    if (
-        measure != "value"
-        and not choices.get("objectives")
-        and all(_is_objective(measure, f) for f in everything)
-    ):
+    measure, maximise = choices.get("measure", "value"), choices.get("maximise")
+    everything = loading.load_all(paths, choices.get("columns") or {})
+    names_objective = measure != "value" and all(_is_objective(measure, found) for found in everything)
+    if names_objective and not choices.get("objectives"):
         measure, choices["objectives"] = "value", [measure]
     if len(everything) > 1 and not tree:
         name = "+".join(path.resolve().stem for path in paths)
         everything = [join(everything, name, measure, maximise, choices.get("objectives"))]
-    chosen = _chosen(everything, choices)
-    unmeasured = _refusals([found for found, _ in chosen], lambda found: find_measure(found.runs, measure))
-    for place, error in unmeasured.items():
-        tell(f"Skipping {chosen[place][0].source}. {error}")
-    chosen = [entry for place, entry in enumerate(chosen) if place not in unmeasured]
-    lacking = _refusals([found for found, _ in chosen], lambda found: _control(found, control) or "")
-
+    if details:
+        everything = [with_details(found) for found in everything]
+    chosen = _with_measure(_chosen(everything, choices), measure)
+    controls = _controls([found for found, _ in chosen], choices.get("control"))
+    alpha, tolerance = choices.get("alpha", 0.05), choices.get("tolerance", TOLERANCE)
     jobs = []
-    for place, (found, subfolder) in enumerate(chosen):
-        if place in lacking:
-            tell(f"{found.source} has no algorithm '{control}', so it keeps its own control.")
-        comparison = compare_runs(
-            found.runs,
-            measure,
-            maximise,
-            _control(found, None if place in lacking else control),
-            choices.get("alpha", 0.05),
-            choices.get("tolerance", TOLERANCE),
-        )
+    for (found, subfolder), control in zip(chosen, controls, strict=True):
+        comparison = compare_runs(found.runs, measure, maximise, control, alpha, tolerance)
         if measure != "value" and comparison.measure != "value":
             subfolder += f"measures/{safe_name(comparison.measure)}/"
-        folder = found.folder or Path("results") / f"{safe_name(found.name)}-stats"
-        if out is not None:
-            target = Path(out) / folder.relative_to(tree) if tree else Path(out)
-            if target.resolve() != folder.resolve():
-                folder, subfolder = target, ""
-        if folder != found.folder and (folder / RUNS).exists() and (folder / MANIFEST).exists():
-            raise InputError(
-                f"{folder} holds another experiment, whose tables would be replaced. Choose another --out."
-            )
-        jobs.append(Job(found, comparison, folder, subfolder))
+        jobs.append(Job(found, comparison, *_place(found, subfolder, out, tree)))
     return jobs

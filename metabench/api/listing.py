@@ -1,4 +1,4 @@
-"""`metabench list`."""
+"""`metabench list`: the built-in algorithms, datasets, suites, objectives and configs."""
 
 import inspect
 import re
@@ -13,7 +13,7 @@ from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.data.catalogue import CATALOGUE
-from metabench.experiment.config import bundled_configs
+from metabench.experiment.config_reading import bundled_configs
 from metabench.experiment.params import defaults
 from metabench.functions.suites import SUITES
 from metabench.problem import Search
@@ -25,14 +25,14 @@ def _about(search: Search) -> str:
 
 
 def _opening_comment(text: str) -> str:
-    """Its first sentence."""
+    """Return the first sentence of the comment with which a config begins."""
     lines = takewhile(lambda line: line.startswith("#"), text.splitlines())
     return re.split(r"(?<!\bal)\.(?: |$)", " ".join(line.lstrip("# ") for line in lines))[0]
 
 
-def show() -> None:
-    console = Console(markup=False, highlight=False)
-    sections: dict[tuple[str, ...], list[list[Any]]] = {
+def contents() -> dict[tuple[str, ...], list[list[Any]]]:
+    """Return the rows of each list of what is built in, by its column headings."""
+    return {
         ("Algorithm", "k", "What it is, and its parameters"): [
             *([name, traits_of(search).k or "any", _about(search)] for name, search in ALGORITHMS.items()),
             ["FILE.py:FUNC", "", "Your own, in Python."],
@@ -54,9 +54,3 @@ def show() -> None:
             [name, _opening_comment(path.read_text("utf-8"))] for name, path in bundled_configs().items()
         ],
     }
-    for heads, rows in sections.items():
-        table = Table(*heads, box=None, pad_edge=False)
-        table.columns[0].no_wrap = True
-        for row in rows:
-            table.add_row(*map(str, row))
-        console.print(table, "")

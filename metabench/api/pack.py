@@ -1,25 +1,25 @@
-"""`metabench pack`: an experiment as one archive, from which a reviewer can make its runs again."""
+"""`metabench pack`: an experiment as one archive, which a reviewer can check and run again."""
 
-import itertools
-import json
 from copy import deepcopy
-from pathlib import Path
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from metabench.analysis import results
-from metabench.analysis.from_store import stored_runs
-from metabench.api.pack_code import PackedCode, pack_code
+from metabench.api.pack_code import pack_code
 from metabench.api.pack_results import CONFIG, RESULTS, Files, derived_files, packing_versions
-from metabench.api.run import messages
-from metabench.audit.tidy import PRINTED
 from metabench.core.errors import InputError
-from metabench.core.files import safe_name, without_paths, written
+from metabench.core.events import say
+from metabench.core.files import safe_name, written
 from metabench.experiment import archive, originals, store
-from metabench.experiment.cells import Provenance, Run
-from metabench.experiment.entries import DatasetEntry
-from metabench.experiment.tuning import TRIALS
+from metabench.experiment.cells import Provenance
+from metabench.experiment.collect import StoredRuns, read_store
+from metabench.experiment.folder import manifest_bytes, read_manifest
+from metabench.records.file_names import MANIFEST, PRINTED, TRIALS
+from metabench.records.manifest import Manifest, Packing
+from metabench.records.tasks import DataInfo
 from metabench.report.tuning import tuning_sentences
 from metabench.tables.yamlfile import to_yaml
 
@@ -36,49 +36,50 @@ The last two run the code that the config names.
 """
 
 
-def _add_data(folder: Path, manifest: dict[str, Any], config: dict[str, Any], with_data: bool) -> Files:
-    """Without `with_data`, the config names the places where the files would go."""
-    files, described = {}, {about["name"]: about for about in manifest["datasets"]}
-    for number, entry in enumerate(config.get("datasets", []), 1):
-        if "path" not in entry:
+def _place_data(folder: Path, manifest: Manifest, config: dict[str, Any], with_data: bool) -> tuple[list[DataInfo], Files]:
+    """Point the config at the places of the user's data files. Returns the datasets, and the files if wanted."""
+    entries = [entry for value in config.values() if isinstance(value, list) for entry in value]
+    datasets, files = [], {}
+    for number, data in enumerate(manifest.datasets, 1):
+        if "path" not in data.entry:
+            datasets.append(data)
             continue
-        title = entry["label"] = DatasetEntry.model_validate(entry).title
-        name = without_paths(entry["path"]).replace("\\", "/").rpartition("/")[2]
-        entry["path"] = f"data/{number}/{name}"
-        if title not in described:  # it could not be read, so it has no runs
-            continue
+        name = PureWindowsPath(data.entry["path"]).name  # it knows both kinds of slash
+        entry = entries[entries.index(data.entry)]
+        entry |= {"label": data.name, "path": f"data/{number}/{name}"}
+        datasets.append(replace(data, entry=entry, withheld=not with_data))
         if not with_data:
-            described[title]["withheld"] = True
-        elif (found := originals.find_dataset(folder, manifest, title)) and found[1]:
-            files[entry["path"]] = found[1].read_bytes()
-        else:
+            continue
+        found = originals.find_dataset(folder, data)
+        if not found or not found[1]:
             raise InputError(f"Cannot find {name} as it was when the runs were made. Run the config again.")
-    return files
+        files[entry["path"]] = found[1].read_bytes()
+    return datasets, files
 
 
-def _stored_runs(folder: Path, manifest: dict[str, Any]) -> dict[str, list[Run]]:
+def _stored_runs(folder: Path, manifest: Manifest) -> StoredRuns:
     """Read each cell's runs from the store, which must hold all that did not fail."""
-    runs = {cell["key"]: stored_runs(folder, manifest, cell) for cell in manifest["cells"]}
-    failed = sum(entry["runs"] for entry in manifest.get("missing") or [] if entry.get("algorithm"))
-    lacking = len(runs) * manifest["config"]["runs"] - failed - sum(map(len, runs.values()))
-    if lacking > 0 or not any(runs.values()):
+    stored = read_store(folder, manifest)
+    failed = sum(entry.runs for entry in manifest.missing if entry.algorithm)
+    held = sum(map(len, stored.values()))
+    if not held or held + failed < len(stored) * manifest.runs:
         raise InputError(
             f"A pack takes its runs from {folder / 'store'}, which does not hold them all. "
             "Run the config again, which makes only those that are missing, and then pack."
         )
-    return runs
+    return stored
 
 
-def _store_files(manifest: dict[str, Any], runs: dict[str, list[Run]]) -> Files:
+def _store_files(manifest: Manifest, stored: StoredRuns) -> Files:
     """Return the runs without the paths of the files that they read, or any solution on withheld data."""
-    withheld = {about["name"] for about in manifest["datasets"] if about.get("withheld")}
+    withheld = {data.name for data in manifest.datasets if data.withheld}
     files = {}
-    for key, of_cell in runs.items():
-        for run in of_cell:
-            run = run._replace(made_with=Provenance(run.made_with.versions if run.made_with else {}, {}))
-            if run.row["dataset"] in withheld:
+    for cell in manifest.cells:
+        for run in stored[cell.name]:
+            run = run._replace(made_with=Provenance(run.made_with.versions, {}))
+            if cell.dataset in withheld:
                 run = run._replace(solution=np.empty((0, 0)), labels=np.empty(0, np.int64))
-            files[f"{RESULTS}/{store.file_name(key, run.row['run'])}"] = store.encode(key, run)
+            files[f"{RESULTS}/{store.file_name(cell.key, run.row['run'])}"] = store.encode(cell.key, run)
     return files
 
 
@@ -89,66 +90,58 @@ def _requirements(versions: dict[str, str]) -> str:
     return f"# With {', '.join(used)}\n{''.join(pins)}"
 
 
-def _omissions(manifest: dict[str, Any], code: PackedCode) -> list[str]:
+def _omissions(manifest: Manifest) -> list[str]:
     """Return a sentence on each thing that the pack does not hold."""
     lines = []
-    if withheld := [about["name"] for about in manifest["datasets"] if about.get("withheld")]:
+    if withheld := [data.name for data in manifest.datasets if data.withheld]:
         lines.append(f"The data of {', '.join(withheld)} is not included. {CONFIG} says where it goes.")
-    if code.left_out:
-        lines.append(f"The code reads {', '.join(code.left_out)}, which the pack does not hold.")
-    if missing := sum(entry["runs"] for entry in manifest.get("missing") or []):
+    if left_out := manifest.packing.left_out:
+        lines.append(f"The code reads {', '.join(left_out)}, which the pack does not hold.")
+    if missing := sum(entry.runs for entry in manifest.missing):
         lines.append(f"{missing:,} runs failed and are missing. The report says which and why.")
     return lines
 
 
-def _readme(manifest: dict[str, Any], code: PackedCode, has_trials: bool) -> str:
+def _readme(manifest: Manifest, has_trials: bool) -> str:
     paragraphs = tuning_sentences(manifest)
     if paragraphs:
         where = f"are in {RESULTS}/{TRIALS}" if has_trials else "could not be found, and are not included"
         paragraphs.append(f"The trials {where}.")
-    if code.working_folder != ".":
-        paragraphs.append(
-            f"The code opens files from the folder {code.working_folder}, so run it from there."
-        )
-    head = _README.format(name=manifest["name"], version=manifest["versions"]["metabench"])
-    return head + "".join(f"\n{text}\n" for text in (*paragraphs, *_omissions(manifest, code)))
+    if (working_folder := manifest.packing.working_folder) != ".":
+        paragraphs.append(f"The code opens files from the folder {working_folder}, so run it from there.")
+    head = _README.format(name=manifest.name, version=manifest.versions["metabench"])
+    return head + "".join(f"\n{text}\n" for text in (*paragraphs, *_omissions(manifest)))
 
 
 def pack(folder: str | Path, *, out: str | Path | None = None, with_data: bool = False) -> Path:
-    """Write the archive, and return its path. Users' data goes in only `with_data`."""
+    """Write an experiment as one zip archive, and return its path. The user's data goes in only `with_data`."""
     folder = Path(folder)
-    manifest = results.read_manifest(folder / results.MANIFEST) if folder.is_dir() else {}
-    if not manifest.get("cells"):
+    manifest = read_manifest(folder) if folder.is_dir() else Manifest()
+    if not manifest.cells:
         raise InputError(f"{folder} is not the folder of one experiment, as `metabench run` writes it.")
-    path = Path(out or f"{safe_name(manifest['name'])}.zip")
+    path = Path(out or f"{safe_name(manifest.name)}.zip")
     archive.claim(path)
-    runs, config = _stored_runs(folder, manifest), deepcopy(manifest["config"])
-    read = {}
-    for run in itertools.chain(*runs.values()):
-        read.update(run.made_with.files if run.made_with else {})
+    stored, config = _stored_runs(folder, manifest), deepcopy(manifest.config)
+    read = {name: digest for run in chain(*stored.values()) for name, digest in run.made_with.files.items()}
     code = pack_code(folder, manifest, config, read, with_data)
-    sources = _add_data(folder, manifest, config, with_data) | _store_files(manifest, runs)
+    datasets, sources = _place_data(folder, manifest, config, with_data)
     for name in (PRINTED, TRIALS):
         if name in (*written(folder, "audit"), *written(folder, "about")) and (folder / name).is_file():
             sources[f"{RESULTS}/{name}"] = (folder / name).read_bytes()
     if f"{RESULTS}/{PRINTED}" in sources:  # the paper was a file, of which the results hold the values
         config["paper"] = f"{RESULTS}/{PRINTED}"
-    manifest |= {"config": config, "read": {}, "left_out": code.left_out}
-    manifest |= {"working_folder": code.working_folder, "packed_with": packing_versions()}
-    sources[f"{RESULTS}/{results.MANIFEST}"] = json.dumps(manifest, indent=1, ensure_ascii=False).encode()
+    packing = Packing(code.left_out, code.working_folder, packing_versions())
+    manifest = replace(manifest, config=config, datasets=datasets, packing=packing)
+    sources |= _store_files(manifest, stored) | {f"{RESULTS}/{MANIFEST}": manifest_bytes(manifest)}
     texts = {
         CONFIG: to_yaml(config),
-        "requirements.txt": _requirements(manifest["versions"]),
-        "README.md": _readme(manifest, code, f"{RESULTS}/{TRIALS}" in sources),
+        "requirements.txt": _requirements(manifest.versions),
+        "README.md": _readme(manifest, f"{RESULTS}/{TRIALS}" in sources),
     }
-    files = (
-        code.files | sources | derived_files(sources) | {name: text.encode() for name, text in texts.items()}
-    )
+    files = code.files | sources | derived_files(sources) | {name: text.encode() for name, text in texts.items()}
     archive.write(path, files, code.executables)
-    for line in _omissions(manifest, code):
-        messages().print(line)
-    if not with_data and (code.left_out or any(about.get("withheld") for about in manifest["datasets"])):
-        messages().print(
-            "--with-data puts in your datasets, and the files near the config that the code reads."
-        )
+    for line in _omissions(manifest):
+        say(line)
+    if not with_data and (code.left_out or any(data.withheld for data in datasets)):
+        say("--with-data puts in your datasets, and the files near the config that the code reads.")
     return path

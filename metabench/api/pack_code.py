@@ -12,6 +12,8 @@ from metabench.experiment import originals
 from metabench.experiment.provenance import file_digest, is_input
 from metabench.experiment.sources import SOURCES
 from metabench.experiment.sources.code import Code
+from metabench.experiment.recording import project_folders
+from metabench.records.manifest import Manifest
 
 _TAKEN = {"results", "config.yaml", "requirements.txt", "readme.md", "pack.json"}
 _SOURCE_CODE = {".py", ".m", ".sh", ".r", ".jl"}
@@ -57,34 +59,35 @@ class PackedCode:
             self.left_out.append(name)
 
 
-def _code_entries(
-    manifest: dict[str, Any], config: dict[str, Any]
-) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:
-    """Pair each entry of the config that names a user's code with the manifest's candidates for that code."""
-    algorithms = {about["label"]: about for about in manifest["algorithms"]}
-    pairs = [(entry, [algorithms[entry["label"]]]) for entry in config["algorithms"]]
-    pairs = [(entry, about) for entry, about in pairs if about[0]["origin"] == "plug-in"]
-    for key, listed in (("objective", "objectives"), ("functions", "functions")):
-        own = [about for about in manifest[listed] if "code" in about]
-        pairs += [
-            (entry, own) for entry in config.get(key, []) if isinstance(entry, dict) and "name" in entry
-        ]
-    return pairs
 
 
-def _find(folder: Path, written: str, candidates: list[dict[str, Any]], base: Path) -> Code:
-    file, _ = originals.split_name(written)
-    if not Path(file).suffix:
-        raise InputError(
-            f"{written} was a function in Python. Put it in a file, and run it as FILE.py:FUNCTION."
-        )
-    for digest in dict.fromkeys(about["code"] for about in candidates if "code" in about):
+
+def _load(folder: Path, written: str, digests: list[str], base: Path) -> Code:
+    for digest in digests:
         if code := originals.find_code(folder, written, digest, base):
             return code
     raise InputError(
-        f"Cannot find {file} as it was when the runs were made. "
+        f"Cannot find {originals.split_name(written)[0]} as it was when the runs were made. "
         "Run the config again, which keeps the runs that still hold, and then pack."
     )
+
+
+def _users_code(folder: Path, manifest: Manifest, config: dict[str, Any], base: Path) -> list[tuple[dict[str, Any], Code]]:
+    """Pair each entry of the config that names a file of the user's code with that code."""
+    plug_ins = [about for about in manifest.algorithms if about.origin == "plug-in"]
+    digests = [*(about.code for about in plug_ins), *manifest.task_code]
+    entries = [entry for value in config.values() if isinstance(value, list) for entry in value]
+    pairs = []
+    for entry in entries:
+        if isinstance(entry, dict) and originals.names_a_file(entry.get("name", "")):
+            own = [about.code for about in plug_ins if about.label == entry.get("label")]
+            pairs.append((entry, _load(folder, entry["name"], [*own, *manifest.task_code], base)))
+    if not {code.digest for _, code in pairs}.issuperset(digests):
+        raise InputError(
+            "This experiment was given a function from Python, which a pack cannot hold. "
+            "Put it in a file, and run it as FILE.py:FUNCTION."
+        )
+    return pairs
 
 
 def _files_read(folder: Path, base: Path, read: dict[str, str]) -> tuple[list[Path], list[str]]:
@@ -106,7 +109,7 @@ def _files_read(folder: Path, base: Path, read: dict[str, str]) -> tuple[list[Pa
 def _root(base: Path, paths: Sequence[Path]) -> Path:
     """Return the folder that the pack mirrors: the config's own, or a higher one if files lie there."""
     return max(
-        originals.project_folders(base), key=lambda top: sum(path.is_relative_to(top) for path in paths)
+        project_folders(base), key=lambda top: sum(path.is_relative_to(top) for path in paths)
     )
 
 
@@ -150,28 +153,25 @@ def _path_parameters(packed: PackedCode, written: list[str], base: Path, read: l
 
 
 def pack_code(
-    folder: Path, manifest: dict[str, Any], config: dict[str, Any], read: dict[str, str], with_data: bool
+    folder: Path, manifest: Manifest, config: dict[str, Any], read: dict[str, str], with_data: bool
 ) -> PackedCode:
     """Gather the user's code, and point `config` at it.
 
     `read` has the digests of the files that runs read.
     """
-    base = originals.find_base(folder, manifest)
-    entries = _code_entries(manifest, config)
-    codes = [_find(folder, entry["name"], candidates, base) for entry, candidates in entries]
-    own = {Path(file).resolve(): content for code in codes for file, content in code.files.values()}
+    base = originals.find_base(manifest)
+    entries = _users_code(folder, manifest, config, base)
+    own = {Path(file).resolve(): content for _, code in entries for file, content in code.files.values()}
     found, lost = _files_read(folder, base, read)
     found = [path for path in found if path.resolve() not in own]
     working_folder = originals.find_working_folder(manifest) or base
-    opened_from = [working_folder] if found and working_folder in originals.project_folders(base) else []
+    opened_from = [working_folder] if found and working_folder in project_folders(base) else []
     packed = PackedCode(with_data, {_root(base, [*own, *found, *opened_from]): ""}, left_out=lost)
     if found:
         packed.working_folder = packed.place(working_folder) or "."
-    for (entry, _), code in zip(entries, codes, strict=True):
+    for entry, code in entries:
         _add_code(packed, entry, code)
-    # Before manifests listed their path parameters, they recorded only the last name of each.
-    written = manifest.get("path_parameters", [path.name for path in found])
-    spellings = _path_parameters(packed, written, base, found)
+    spellings = _path_parameters(packed, manifest.path_parameters, base, found)
     for entry, _ in entries:
         if "params" in entry:
             entry["params"] = _replaced(entry["params"], spellings)

@@ -8,14 +8,13 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from metabench.analysis import results
-from metabench.analysis.from_store import restore
-from metabench.api.audit import audit
-from metabench.api.report import report
-from metabench.api.stats import stats
-from metabench.audit.tidy import PRINTED
 from metabench.core.files import publish
-from metabench.experiment.tuning import TRIALS
+from metabench.api.audit import paper_of
+from metabench.api.outputs import write_outputs
+from metabench.audit.printed import Stated
+from metabench.experiment.collect import collect, read_store
+from metabench.experiment.folder import read_manifest, with_points
+from metabench.records.file_names import MANIFEST, PRINTED, TRIALS
 
 CONFIG, RESULTS = "config.yaml", "results"
 Files = dict[str, bytes]
@@ -38,24 +37,24 @@ def packing_versions() -> dict[str, str]:
 
 def is_source(name: str) -> bool:
     """Whether a file of a pack is one from which the others in `results/` are derived."""
-    given = [f"{RESULTS}/{file}" for file in (results.MANIFEST, PRINTED, TRIALS)]
+    given = [f"{RESULTS}/{file}" for file in (MANIFEST, PRINTED, TRIALS)]
     return name in given or name.startswith((f"{RESULTS}/store/", "data/"))
 
 
 def derived_files(sources: Mapping[str, bytes]) -> Files:
     """Derive runs.csv, the statistics, the audit and the report from a pack's manifest, store and data."""
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        folder = Path(RESULTS)
+    with tempfile.TemporaryDirectory() as scratch:
+        root, folder = Path(scratch), Path(scratch, RESULTS)
         for name, content in sources.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content)
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(content)
         if printed := sources.get(f"{RESULTS}/{PRINTED}"):
             (folder / PRINTED).unlink()
             publish(folder, "audit", {PRINTED: printed})
-        restore(folder)
-        stats(folder, show=False)
-        if results.read_manifest(folder / results.MANIFEST).get("paper"):
-            audit(folder, show=False)
-        report(folder, show=False)
-        names = [path.as_posix() for path in folder.rglob("[!.]*") if path.is_file()]
-        return {name: Path(name).read_bytes() for name in names if not is_source(name)}
+        manifest = read_manifest(folder)
+        results, tables = collect(manifest, read_store(folder, manifest), folder)
+        publish(folder, "runs", tables)
+        paper = paper_of(manifest.paper, folder, Stated()) if manifest.paper else None
+        write_outputs(with_points(results), folder, paper, report=True)
+        names = [path.relative_to(root).as_posix() for path in folder.rglob("[!.]*") if path.is_file()]
+        return {name: (root / name).read_bytes() for name in names if not is_source(name)}

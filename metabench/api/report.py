@@ -5,49 +5,28 @@ from pathlib import Path
 from typing import Any, Unpack
 from urllib.parse import quote
 
-from metabench.analysis.summary import CELL
-from metabench.api.comparisons import Choices, Job, Paths, prepare, tell, tree_of
+from metabench.records.columns import CELL
+from metabench.api.comparisons import Choices, Paths, prepare_jobs, tree_of
+from metabench.api.outputs import Job, write_report
+from metabench.records.file_names import PAGE
 from metabench.core.files import csv_bytes, publish
 from metabench.report import documents, painting
 from metabench.report.drawing import KEPT
 from metabench.report.view import views
 
-PAGE = "report.html"
 INDEX = "index.html"
 
 
-def _write(job: Job) -> dict[str, Any]:
-    """Returns what the index says of this experiment."""
-    runs_digest = hashlib.sha256(
-        csv_bytes(job.results.runs[[*CELL, "run", job.comparison.measure]])
-    ).hexdigest()[:24]
-    earlier = painting.earlier_figures(
-        job.destination, runs_digest, own_folder=job.folder == job.results.folder
-    )
-    parts = [documents.part(view, earlier) for view in views(job.results, job.comparison)]
-    overview = documents.overview([part.view for part in parts])
-    drawings = {stem: drawing for part in parts for stem, drawing in part.figures.items()}
-    pictures, files = painting.pictures(drawings, job.destination, runs_digest)
-    floats = [f"{stem}.tex" for stem, drawing in drawings.items() if drawing.plot == KEPT]
-    files |= {
-        name: (job.destination / name).read_bytes() for name in floats if (job.destination / name).is_file()
-    }
-    page = documents.page(overview, parts, pictures)
-    job.publish("report", {**documents.manuscript(parts), **files, PAGE: page})
-    return overview
 
 
-def report(
-    path: Paths, *, out: Path | str | None = None, show: bool = True, **choices: Unpack[Choices]
-) -> Path:
-    """Write the page and paper.tex where `stats` writes. Returns the page, or a tree's index."""
+
+def report(path: Paths, *, out: Path | str | None = None, **choices: Unpack[Choices]) -> Path:
+    """Write the page, the figures and paper.tex where `stats` writes. Returns the page, or a tree's index."""
     with painting.head_start():
-        jobs = prepare(path, out=out, **choices)
-        overviews = [_write(job) for job in jobs]
-    page = _index(tree, out, jobs, overviews) if (tree := tree_of(path)) else jobs[0].destination / PAGE
-    if show:
-        tell(f"Wrote the report, with figures, tables and paper.tex. Open {page}")
-    return page
+        jobs = prepare_jobs(path, out=out, details=True, **choices)
+        overviews = [write_report(job) for job in jobs]
+    tree = tree_of(path)
+    return _index(tree, out, jobs, overviews) if tree else jobs[0].destination / PAGE
 
 
 def _index(path: Path, out: Path | str | None, jobs: list[Job], overviews: list[dict[str, Any]]) -> Path:

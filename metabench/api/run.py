@@ -1,51 +1,40 @@
-"""Run an experiment from start to finish: the body of `metabench run`, and its Python form."""
+"""`metabench run`: make an experiment's runs, and write its tables and its report."""
 
-import json
-import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from rich.console import Console
 
-from metabench.analysis import results
 from metabench.analysis.compare import COLUMNS, Comparison
-from metabench.analysis.from_store import files_from_store
-from metabench.api.stats import stats
+from metabench.api.outputs import write_outputs
+from metabench.core.events import say
 from metabench.core.files import holds, locked, publish, refuse_foreign, safe_name, written
 from metabench.data.load import describe
-from metabench.experiment.config import read_config
+from metabench.experiment import originals
+from metabench.experiment.collect import collect, read_store
+from metabench.experiment.config_reading import read_config
 from metabench.experiment.dispatch import count_workers, workers
-from metabench.experiment.manifest import make_manifest, remember_originals, resolved_config, used_by_runs
+from metabench.experiment.folder import manifest_bytes, read_results
+from metabench.experiment.manifest import make_manifest, resolved_config, versions_of
 from metabench.experiment.plan import Plan, make_plan
 from metabench.experiment.runner import Outcome, run_missing
 from metabench.experiment.sources.code import digest_of
-from metabench.experiment.tuning import TRIALS, trials_table
-from metabench.report.terminal import show_brief
+from metabench.experiment.tuning import trials_table
+from metabench.records import file_names as names
+from metabench.records.columns import CELL
+from metabench.records.results import Results
 
 if TYPE_CHECKING:
     from metabench.audit.paper import Paper
 
-_FILES = (
-    "manifest.json",
-    "runs.csv",
-    "summary.csv",
-    "sweep.csv",
-    "ecdf.csv",
-    "report.html",
-    "stats/shift.csv",
-)
-_PAPER = ("paper.tex", "methods.tex", "references.bib")
-_AUDIT = ("audit.csv", "claims.csv", "findings.csv", "audit_notes.csv", "printed.csv")
-_FOR_EACH_TASK = ("convergence", "centres", "labels", "solutions")
-
 
 @dataclass(frozen=True)
 class Experiment:
-    """What `run` gives back. The frames are the files of the same names in `folder`."""
+    """What `run` returns. The data frames are the files of the same names in `folder`."""
 
     folder: Path
     missing: list[dict[str, Any]]
@@ -54,47 +43,87 @@ class Experiment:
     summary: pd.DataFrame
     stats: Comparison | None
     """Has `ranks`, `friedman`, `holm`, `wilcoxon`, `signed_rank` and more. None if no run succeeded."""
-
-
-def messages() -> Console:
-    return Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    results: Results | None = None
+    """The runs with their manifest, convergence curves and best solutions. None if no run succeeded."""
 
 
 def default_folder(plan: Plan) -> Path:
-    """A config without a name is named after all that it says but its runs, so that it can be extended."""
+    """Return an experiment's folder. An unnamed config's is a hash of its settings, without `runs`."""
     if not plan.config.name:
-        return Path("results", f"experiment-{digest_of(resolved_config(plan) | {'runs': None})[:8]}")
+        config, _ = resolved_config(plan)
+        return Path("results", f"experiment-{digest_of(config | {'runs': None})[:8]}")
     name = safe_name(plan.config.name)
-    return Path("results", f"{name}-custom" if plan.custom else name)
+    return Path("results", f"{name}-custom" if plan.is_customised else name)
+
+
+def _is_tuned(plan: Plan) -> bool:
+    return any(variant.entry.tuned for variant in plan.variants.values())
 
 
 def _claim(folder: Path, plan: Plan) -> None:
-    """Refuse now, not after the runs, a folder in which a user's own file has one of our names."""
-    tasks = {f"{safe_name(cell.objective)}/{safe_name(cell.dataset)}.csv" for cell in plan.cells}
-    names = [
-        *_FILES,
-        *_PAPER,
-        *(_AUDIT if plan.config.paper else ()),
-        *([TRIALS] if any(variant.entry.tuned for variant in plan.variants.values()) else []),
-        *(f"stats/{name}.csv" for name in COLUMNS),
-    ]
-    refuse_foreign(folder, [*names, *(f"{kind}/{task}" for kind in _FOR_EACH_TASK for task in sorted(tasks))])
+    """Refuse now, and not after the runs, a folder in which a user's own file has one of our names."""
+    files = [names.MANIFEST, names.RUNS, names.ECDF, names.SUMMARY, names.SWEEP, names.SHIFT]
+    files += [names.PAGE, names.PAPER, names.METHODS, names.REFERENCES, *map(names.tests_file, COLUMNS)]
+    if plan.config.paper:
+        files += [names.AUDIT, names.CLAIMS, names.FINDINGS, names.NOTES, names.PRINTED]
+    if _is_tuned(plan):
+        files.append(names.TRIALS)
+    files += [names.task_file(kind, *planned.task.info.key) for kind in names.TASK_FOLDERS for planned in plan.tasks]
+    refuse_foreign(folder, files)
 
 
-def _would_only_lose(folder: Path, outcome: Outcome, manifest: dict[str, Any], any_run: bool) -> bool:
-    """Whether all that was tried failed, and new tables would lack runs that the folder's tables hold."""
-    if outcome.made or outcome.unchecked or not manifest["missing"] or not (folder / "summary.csv").is_file():
+def _would_only_lose(folder: Path, outcome: Outcome, results: Results) -> bool:
+    """Whether every new run failed, and new tables would lack runs that the folder's tables hold."""
+    missing = results.manifest.missing
+    if outcome.made or outcome.unchecked or not missing or not (folder / names.SUMMARY).is_file():
         return False
-    if not any_run:
+    if results.runs.empty:
         return True
-    held = results.load(folder).runs
-    for gap in manifest["missing"]:
-        rows = held
-        for column in ("objective", "dataset", "algorithm"):
-            rows = rows[rows[column] == gap[column]] if gap[column] else rows
-        if len(rows) > (manifest["config"]["runs"] - gap["runs"] if gap["algorithm"] else 0):
-            return True
-    return False
+    before, now = (runs.groupby(CELL).size() for runs in (read_results(folder).runs, results.runs))
+    shrinking = [cell for cell, count in before.items() if count > now.get(cell, 0)]
+    return any(entry.covers(cell) for entry in missing for cell in shrinking)
+
+
+def _description_files(plan: Plan, results: Results, folder: Path) -> dict[str, bytes]:
+    """Return manifest.json, and the trials of any tuned algorithms, which an unchanged folder may still hold."""
+    files = {names.MANIFEST: manifest_bytes(results.manifest)}
+    if not _is_tuned(plan):
+        return files
+    earlier = folder / names.TRIALS
+    if trials := trials_table(plan):
+        files[names.TRIALS] = trials
+    elif holds(folder, files) and names.TRIALS in written(folder, "about") and earlier.is_file():
+        files[names.TRIALS] = earlier.read_bytes()
+    return files
+
+
+def _with_points(results: Results, plan: Plan) -> Results:
+    points = {planned.task.info.key: planned.dataset.points for planned in plan.tasks if planned.dataset}
+    details = {key: replace(own, points=points.get(key)) for key, own in results.details.items()}
+    return replace(results, details=details)
+
+
+def _finish(plan: Plan, paper: "Paper | None", folder: Path, outcome: Outcome, *, report: bool) -> Experiment:
+    """Read the stored runs once, and write everything that follows from them."""
+    manifest = make_manifest(plan, outcome.failures, paper.name if paper else None)
+    stored = read_store(folder, manifest)
+    used = [run.made_with for run in chain(*stored.values())]
+    manifest = replace(manifest, versions=versions_of({name for one in used for name in one.versions}))
+    results, tables = collect(manifest, stored, folder)
+    done = Experiment(folder, list(map(asdict, manifest.missing)), pd.DataFrame(), pd.DataFrame(), None)
+    if _would_only_lose(folder, outcome, results):
+        say(f"No new run succeeded, so {folder} keeps the tables of the experiment before this one.")
+        return done
+    originals.remember(plan, {path: digest for one in used for path, digest in one.files.items()})
+    description = _description_files(plan, results, folder)
+    publish(folder, "about", description, outdates_rest=not holds(folder, description | tables))
+    publish(folder, "runs", tables)
+    if lacking := sum(entry.runs for entry in manifest.missing):
+        say(f"{lacking:,} runs are missing; {folder / names.MANIFEST} says why. A rerun tries only those.")
+    if results.runs.empty:
+        return done
+    job = write_outputs(_with_points(results, plan), folder, paper, report=report)
+    return replace(done, runs=results.runs, summary=job.comparison.summary, stats=job.comparison, results=job.results)
 
 
 def run(
@@ -109,17 +138,15 @@ def run(
     scheduler: str | None = None,
     report: bool = True,
     trust_stored: bool = False,
-    show: bool = False,
 ) -> Experiment:
     """Run a config (a path, a bundled name or a dictionary), reusing the runs already stored in `out`.
 
-    The options are those of `metabench run`; `show` prints the main table. Bad input raises InputError.
+    The keywords are the options of `metabench run`. Bad input raises InputError before any run is made.
     """
-    console = messages()
     settings, file = read_config(config)
     paper = None
     if settings.paper:
-        from metabench.api.audit import find_paper
+        from metabench.api.audit import find_paper  # the audit is slow to import
 
         with file.at("paper"):
             paper = find_paper(settings.paper, file.base)
@@ -128,69 +155,14 @@ def run(
     count = count_workers(plan, jobs)
     _claim(folder, plan)
     with ExitStack() as until_written:
-        with workers(count, scheduler, console.print) as dispatch:
+        with workers(count, scheduler) as dispatch:
             until_written.enter_context(locked(folder))
-            for line in [*map(describe, plan.datasets.values()), *plan.unavailable.values()]:
-                console.print(line)
-            outcome = run_missing(plan, folder, dispatch, console, trust_stored=trust_stored)
+            loaded = dict.fromkeys(planned.dataset for planned in plan.tasks if planned.dataset)
+            for line in [*map(describe, loaded), *plan.unavailable.values()]:
+                say(line)
+            outcome = run_missing(plan, folder, dispatch, trust_stored=trust_stored)
         if report:
             from metabench.report.painting import head_start
 
             until_written.enter_context(head_start())
-        return _write(plan, paper, folder, outcome, console, report=report, show=show)
-
-
-def _write(
-    plan: Plan,
-    paper: "Paper | None",
-    folder: Path,
-    outcome: Outcome,
-    console: Console,
-    *,
-    report: bool,
-    show: bool,
-) -> Experiment:
-    used = used_by_runs(plan, folder)
-    manifest = make_manifest(plan, used, outcome.failures)
-    manifest["paper"] = paper.name if paper else None
-    tables = files_from_store(folder, manifest)
-    any_run, missing = "ecdf.csv" in tables, manifest["missing"]
-    done = Experiment(folder, missing, pd.DataFrame(), pd.DataFrame(), None)
-    if _would_only_lose(folder, outcome, manifest, any_run):
-        console.print(
-            f"No new run succeeded, so {folder} keeps the tables of the experiment before this one."
-        )
-        return done
-    remember_originals(plan, used)
-    about = {"manifest.json": (json.dumps(manifest, indent=1, ensure_ascii=False) + "\n").encode()}
-    if any(variant.entry.tuned for variant in plan.variants.values()):
-        earlier = (
-            (folder / TRIALS).read_bytes()
-            if TRIALS in written(folder, "about") and (folder / TRIALS).is_file()
-            else None
-        )
-        if trials := trials_table(plan) or (holds(folder, about) and earlier):
-            about[TRIALS] = trials
-    publish(folder, "about", about, outdates_rest=not holds(folder, about | tables))
-    publish(folder, "runs", tables)
-    if any_run:
-        (comparison,), held = stats(folder, show=False), results.load(folder)
-        if show:
-            show_brief(held, comparison)
-        if paper:
-            from metabench.api.audit import audit_experiment
-
-            audit_experiment(folder, paper, show=show)
-        if report:
-            from metabench.api.report import report as write_report
-
-            write_report(folder, show=False)
-        done = Experiment(folder, missing, held.runs, comparison.summary, comparison)
-        if show:
-            page = f"Open {folder / 'report.html'} for the report. " if report else ""
-            console.print(f"{page}For all the tables and tests: metabench stats {shlex.quote(str(folder))}")
-    if lacking := sum(gap["runs"] for gap in missing):
-        console.print(
-            f"{lacking:,} runs are missing; {folder / 'manifest.json'} says why. A rerun tries only those."
-        )
-    return done
+        return _finish(plan, paper, folder, outcome, report=report)

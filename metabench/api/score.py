@@ -1,4 +1,4 @@
-"""`metabench score`: every objective and index for centres that came from anywhere."""
+"""`metabench score`: every objective and validity index for cluster centres that came from anywhere."""
 
 import sys
 from pathlib import Path
@@ -18,10 +18,11 @@ from metabench.data.dataset import Dataset
 from metabench.data.load import describe, load
 from metabench.data.spec import DatasetSpec
 from metabench.tables.reader import read_table
+from metabench.core.events import say
 
 
 def read_centres(path: Path, dataset: Dataset) -> dict[str, np.ndarray]:
-    """The sets of centres in a file: one, or one for each name in an `algorithm` column."""
+    """Read the sets of centres in a file: one, or one for each name in its column `algorithm`."""
     table, d = read_table(path), len(dataset.features)
     columns = {from_text(name).casefold(): name for name in table.columns}
     wanted = [name.casefold() for name in dataset.features]
@@ -54,7 +55,7 @@ def read_centres(path: Path, dataset: Dataset) -> dict[str, np.ndarray]:
 
 
 def all_scores(dataset: Dataset, space: Space, centres: np.ndarray) -> dict[str, float | None]:
-    """Indices have their textbook sign here, not that of a cost."""
+    """Return every objective and score of some centres. Indices have their textbook sign, and are not negated."""
     scores = partition_scores(space, space.labels(centres), dataset.labels)
     genes = np.array([centres], order="C")
     found: dict[str, float | None] = {"centres": len(centres)}
@@ -70,18 +71,9 @@ def all_scores(dataset: Dataset, space: Space, centres: np.ndarray) -> dict[str,
     return found | scores
 
 
-def score(spec: DatasetSpec, centres: Path) -> None:
+def score(spec: DatasetSpec, centres: Path) -> tuple[Dataset, dict[str, dict[str, float | None]]]:
+    """Score the cluster centres in a file. Returns the dataset, and the scores of each set of centres."""
     dataset = load(spec)
-    print(describe(dataset), file=sys.stderr)
+    say(describe(dataset))
     sets, space = read_centres(centres, dataset), Space(dataset.points)
-    console = Console(markup=False, emoji=False, highlight=False)
-    for name, rows in sets.items():
-        table = Table("score", name, box=None, pad_edge=False)
-        for key, value in all_scores(dataset, space, rows).items():
-            if value is not None and not np.isnan(value):
-                table.add_row(key, f"{value:.10g}")
-        console.print(table, "")
-    if len(dataset.points) > MOST_SCORED:
-        console.print(f"cs, dunn, silhouette and sil2 are from a sample of {MOST_SCORED:,} points.")
-    if dataset.label_as_feature:
-        console.print("The true label is among the features.")
+    return dataset, {name: all_scores(dataset, space, rows) for name, rows in sets.items()}

@@ -1,4 +1,4 @@
-"""`metabench tune`: the same number of trials for each algorithm, and a config for the sets not tuned on."""
+"""`metabench tune`: the same number of trials for each algorithm, and a config for the other problems."""
 
 import os
 from collections.abc import Sequence
@@ -7,57 +7,44 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rich.console import Console
-from rich.progress import track
 
-from metabench.api.run import messages
 from metabench.core.errors import InputError, Unavailable, needs_extra
 from metabench.core.files import csv_bytes, locked, publish, refuse_foreign, safe_name, write_atomic
 from metabench.experiment import tuning
-from metabench.experiment.config import Config, ConfigFile, read_config
+from metabench.experiment.config import Config, ConfigFile
+from metabench.experiment.config_reading import read_config
 from metabench.experiment.dispatch import count_workers, workers
-from metabench.experiment.entries import DatasetEntry
 from metabench.experiment.originals import split_name
-from metabench.experiment.plan import Plan, Target, choose_targets, entries_for, make_plan, targets_of
 from metabench.experiment.provenance import file_digest
 from metabench.experiment.runner import Outcome, run_missing
 from metabench.experiment.sources.code import digest_of
-from metabench.experiment.tuning import TRIALS
 from metabench.experiment.variants import Variant
 from metabench.tables.yamlfile import to_yaml
+from metabench.core.events import Listener, listening, progress, say
+from metabench.core.files import check_writable, guard_overwrite
+from metabench.experiment.plan import Plan, make_plan
+from metabench.experiment.selection import Targets
+from metabench.experiment.dispatch import Dispatch
+from metabench.records.file_names import TRIALS
 
 
 def _signed(body: str) -> str:
-    """With a first line by which we know a file of ours that nobody has edited."""
+    """Put a first line on a config, by which we know a file of ours that nobody has edited."""
     return f"# Written by metabench tune ({digest_of(body)[:8]}).\n{body}"
 
 
-def _claim(out: Path) -> None:
-    if out.exists():
-        text = out.read_text("utf-8", errors="replace") if out.is_file() else ""
-        if text != _signed(text.partition("\n")[2]):
-            raise InputError(
-                f"{out} exists, and is not an unedited config from `tune`. Choose another --out."
-            )
-    folder = next(parent for parent in out.resolve().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"Cannot write {out}. Choose another --out.")
+def _not_ours(path: Path) -> str | None:
+    text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+    return None if text == _signed(text.partition("\n")[2]) else "is not an unedited config from `tune`"
 
 
-def _held_out(config: Config, file: ConfigFile, train: Sequence[str]) -> dict[str, Target]:
-    """Another preparation of a training set is no test either."""
-
-    def data(target: Target) -> object:
-        entry = target.entry
-        if not isinstance(entry, DatasetEntry):
-            return target.function and target.function.name
-        return entry.name or ((file.base / str(entry.path)).resolve(), entry.sheet)
-
-    targets = targets_of(config, file)
-    trained = {data(target) for target in choose_targets(targets, train, "--train").values()}
-    if left := {label: target for label, target in targets.items() if data(target) not in trained}:
-        return left
-    raise InputError("--train takes every dataset of the config, and leaves none to test on. Add some.")
+def _held_out(config: Config, file: ConfigFile, train: Sequence[str]) -> Targets:
+    """Return the config's problems without the training sets, or any other preparation of them."""
+    targets = Targets(config, file)
+    targets.leave_out(target for _, target in targets.chosen(train, "--train").values())
+    if not targets.names():
+        raise InputError("--train takes every dataset of the config, and leaves none to test on. Add some.")
+    return targets
 
 
 def _training_plan(
@@ -71,8 +58,8 @@ def _training_plan(
         if entry.tune and entry.sweep:
             raise file.error(("algorithms", n), "give sweep or tune, not both.")
     plan = make_plan(config, file, datasets=train, **options)
-    for reason in plan.unavailable.values():
-        raise Unavailable(reason)
+    if plan.unavailable:
+        raise Unavailable(next(iter(plan.unavailable.values())))
     tuned = [variant for variant in plan.variants.values() if variant.entry.tune]
     for variant in tuned:
         tuning.ranges_of(variant, plan, file)
@@ -80,7 +67,7 @@ def _training_plan(
 
 
 def _moved(value: Any, base: Path, folder: Path) -> Any:
-    """A config's content with its paths taken from another folder."""
+    """Return a config's content with its relative paths rewritten for another folder."""
     if isinstance(value, list):
         return [_moved(item, base, folder) for item in value]
     if not isinstance(value, dict):
@@ -97,10 +84,10 @@ def _moved(value: Any, base: Path, folder: Path) -> Any:
 
 
 def _tuned_config(
-    config: Config, best: Sequence[tuple[Variant, dict[str, Any]]], held_out: dict[str, Target]
+    config: Config, best: Sequence[tuple[Variant, dict[str, Any]]], held_out: Targets
 ) -> dict[str, Any]:
-    """`best` has each tuned algorithm with the record of its tuning."""
-    content = config.model_dump(exclude_unset=True, exclude={"name", "datasets", "functions"})
+    """Return the content of the tuned config. `best` has each tuned algorithm with the record of its tuning."""
+    content = config.model_dump(exclude_unset=True, exclude={"name", *held_out.entries()})
     for variant, record in best:
         entry = content["algorithms"][variant.place[1]]
         del entry["tune"]
@@ -109,10 +96,40 @@ def _tuned_config(
             entry["population"] = variant.population
             entry.pop("population_per_feature", None)
         entry["tuned"] = record
-    for key, entries in entries_for(held_out).items():
+    for key, entries in held_out.entries().items():
         if entries:
             content[key] = [entry.model_dump(exclude_defaults=True) for entry in entries]
     return content
+
+
+def _trials(
+    plan: Plan, variant: Variant, file: ConfigFile, count: int, folder: Path, dispatch: Dispatch, trust_stored: bool
+) -> list[tuning.Tried]:
+    """Make the trials of one algorithm, and tell of any that failed."""
+
+    def make_runs(trial: Plan, place: Path) -> Outcome:
+        with listening(Listener()):  # each trial is a small experiment, whose messages would flood the screen
+            return run_missing(trial, place, dispatch, trust_stored=trust_stored)
+
+    tried = []
+    with progress(count) as advance:
+        for trial in tuning.trials_of(plan, variant, file, count, folder / safe_name(variant.label), make_runs):
+            tried.append(trial)
+            advance(1, f"Tuning {variant.label}")
+    failed = [trial for trial in tried if trial.failure]
+    if len(failed) == count:
+        raise InputError(f"Every trial of {variant.label} failed. The first:\n{failed[0].failure}")
+    if failed:
+        say(f"{len(failed)} trials of {variant.label} failed. The first:\n{failed[0].failure}")
+    return tried
+
+
+def _best_settings(label: str, tried: list[tuning.Tried]) -> tuning.Settings:
+    best = min((trial for trial in tried if not trial.failure), key=lambda trial: trial.score)
+    values = {name: f"{value:.4g}" if isinstance(value, float) else value for name, value in best.settings.items()}
+    shown = ", ".join(f"{name} = {value}" for name, value in values.items())
+    say(f"{label}: trial {tried.index(best) + 1} of {len(tried)} is best, with {shown}.")
+    return best.settings
 
 
 def tune(
@@ -129,56 +146,32 @@ def tune(
     """Write the tuned config to `out`, and return the trials. Their runs are kept in results/NAME-tuning."""
     if not find_spec("optuna"):
         raise InputError(needs_extra("tune", "Optuna", "tune"))
-    console, out = messages(), Path(out)
+    out = Path(out)
     given, file = read_config(config)
     held_out = _held_out(given, file, train)
-    plan, tuned = _training_plan(given, file, train, runs=runs, seed=seed)
+    plan, variants = _training_plan(given, file, train, runs=runs, seed=seed)
     folder = Path("results", f"{safe_name(str(given.name))}-tuning")
-    _claim(out)
+    guard_overwrite(out, _not_ours)
+    check_writable(out)
     refuse_foreign(folder, [TRIALS])
-    rows, best = [], []
-    with workers(count_workers(plan, jobs), None, console.print) as dispatch, locked(folder):
-
-        def make_runs(trial: Plan, place: Path) -> Outcome:
-            return run_missing(trial, place, dispatch, Console(quiet=True), trust_stored=trust_stored)
-
-        for variant in tuned:
-            each = tuning.trials_of(plan, variant, file, trials, folder / safe_name(variant.label), make_runs)
-            tried = list(
-                track(
-                    each, "Tuning", trials, console=console, transient=True, disable=not console.is_terminal
-                )
-            )
-            failed = [trial for trial in tried if trial.failure]
-            if len(failed) == trials:
-                raise InputError(f"Every trial of {variant.label} failed. The first:\n{failed[0].failure}")
-            if failed:
-                console.print(
-                    f"{len(failed)} trials of {variant.label} failed. The first:\n{failed[0].failure}"
-                )
-            winner = min((trial for trial in tried if not trial.failure), key=lambda trial: trial.score)
-            shown = ", ".join(
-                f"{n} = {v:.4g}" if isinstance(v, float) else f"{n} = {v}" for n, v in winner.settings.items()
-            )
-            console.print(
-                f"{variant.label}: trial {tried.index(winner) + 1} of {trials} is best, with {shown}."
-            )
-            record = {"train": list(plan.targets), "trials": trials, "runs": plan.config.runs}
-            record |= {"ranges": tuning.ranges_of(variant, plan, file), "chosen": winner.settings}
-            best.append((tuning.with_settings(variant, winner.settings), record))
+    rows, chosen = [], []
+    with workers(count_workers(plan, jobs), None) as dispatch, locked(folder):
+        for variant in variants:
+            tried = _trials(plan, variant, file, trials, folder, dispatch, trust_stored)
+            chosen.append(_best_settings(variant.label, tried))
             for number, trial in enumerate(tried, 1):
-                rows.append(
-                    {"algorithm": variant.label, "trial": number, "score": trial.score}
-                    | {f"params.{name}": value for name, value in trial.settings.items()}
-                )
+                settings = {f"params.{name}": value for name, value in trial.settings.items()}
+                rows.append({"algorithm": variant.label, "trial": number, "score": trial.score} | settings)
         table = pd.DataFrame(rows)
         publish(folder, "trials", {TRIALS: csv_bytes(table)})
-    for _, record in best:
-        record |= {
-            "path": os.path.relpath(folder / TRIALS, plan.base),
-            "digest": file_digest(folder / TRIALS),
-        }
+    training_sets = list(dict.fromkeys(planned.task.info.dataset for planned in plan.tasks))
+    effort = {"train": training_sets, "trials": trials, "runs": plan.config.runs}
+    source = {"path": os.path.relpath(folder / TRIALS, plan.base), "digest": file_digest(folder / TRIALS)}
+    best = []
+    for variant, settings in zip(variants, chosen, strict=True):
+        record = effort | {"ranges": tuning.ranges_of(variant, plan, file), "chosen": settings} | source
+        best.append((tuning.with_settings(variant, settings), record))
     content = _moved(_tuned_config(given, best, held_out), plan.base, out.resolve().parent)
     write_atomic(out, _signed(to_yaml(content)).encode())
-    console.print(f"Wrote {out}, which leaves out the training sets. The trials are in {folder / TRIALS}.")
+    say(f"Wrote {out}, which leaves out the training sets. The trials are in {folder / TRIALS}.")
     return table

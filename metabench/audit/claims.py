@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from metabench.analysis.compare import ALL, Comparison, compare
+from metabench.analysis.compare import Comparison, compare_runs
+from metabench.records.columns import ALL
 from metabench.analysis.ranking import ranks_by_dataset
-from metabench.analysis.summary import CELL
+from metabench.records.columns import CELL
 from metabench.analysis.ties import TOLERANCE
 from metabench.audit.evidence import Evidence
 from metabench.audit.figure import PrintedFigure, first, grouped
@@ -59,8 +60,8 @@ def printed_runs(means: Iterable[PrintedFigure]) -> pd.DataFrame:
 
 def _tests(ours: pd.DataFrame, printed: pd.DataFrame, champion: str) -> tuple[Comparison, Comparison]:
     return (
-        compare(ours.assign(group=ALL), control=champion),
-        compare(printed.assign(group=ALL), control=champion, tolerance=PRINTED_TIE),
+        compare_runs(ours.assign(group=ALL), control=champion),
+        compare_runs(printed.assign(group=ALL), control=champion, tolerance=PRINTED_TIE),
     )
 
 

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.results import Results
-from metabench.analysis.summary import CELL, samples
+from metabench.records.results import Results
+from metabench.analysis.summary import samples
+from metabench.records.columns import CELL
 from metabench.audit.figure import Key, PrintedFigure
 from metabench.audit.kinds import UNKNOWN, general_name
 from metabench.audit.names import find_algorithm, find_dataset, key
@@ -16,7 +17,8 @@ from metabench.audit.paper import Audit
 from metabench.audit.verdicts import FEWEST_RUNS
 from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
-from metabench.experiment.config import Config, read_config
+from metabench.experiment.config import Config
+from metabench.experiment.config_reading import read_config
 from metabench.records.measures import ANY_SUM
 
 Settings = dict[str, Any]
@@ -78,11 +80,11 @@ def _differences(ours: Settings, theirs: Settings) -> list[str]:
 
 class Evidence:
     def __init__(self, results: Results, audit: Audit) -> None:
-        self.runs, self._audit, self._foreign = results.runs, audit, not results.manifest
+        self.runs, self._audit, self._foreign = results.runs, audit, not results.manifest.is_known
         self._samples = cache(lambda column: samples(self.runs, column) if column in self.runs else {})
         self._datasets: dict[str, Settings] = {}
         self._algorithms: dict[str, Settings] = {}
-        if config := results.manifest.get("config"):
+        if config := results.manifest.config:
             try:
                 ours, _ = read_config(config)
             except InputError as error:
@@ -92,13 +94,8 @@ class Evidence:
         self._theirs = (dataset_settings(protocol), algorithm_settings(protocol)) if protocol else None
         self._objectives = list(self.runs["objective"].unique())
         built_in = {name: self._datasets.get(name, {}).get("name") for name in self.runs["dataset"].unique()}
-        listed = {entry["label"]: entry for entry in results.manifest.get("algorithms", [])}
-        others = {
-            label: [str(listed[label].get(field, "")) for field in ("title", "name")]
-            if label in listed
-            else []
-            for label in self.runs["algorithm"].unique()
-        }
+        others: dict[str, list[str]] = {label: [] for label in self.runs["algorithm"].unique()}
+        others |= {about.label: [about.title, about.name] for about in results.manifest.algorithms if about.label in others}
         self.dataset = cache(lambda name: find_dataset(name, built_in))
         self.algorithm = cache(lambda name: find_algorithm(name, others))
 

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pandas as pd
 
-from metabench.analysis.results import Results
-from metabench.analysis.summary import MARKS
+from metabench.records.results import Results
+from metabench.records.columns import MARKS
 from metabench.audit import verdicts
 from metabench.audit.against_runs import judge_rank_sums, judge_ranks, judge_summaries
 from metabench.audit.claims import JudgedClaim, judge_claims

@@ -1,1 +1,1 @@
-"""What every layer shares: errors, safe writing, compiling, and the record of a task."""
+"""What every layer shares: errors, messages, names, safe writing of files, and compiling."""

@@ -14,17 +14,18 @@ from llvmlite.binding import get_host_cpu_name
 from platformdirs import user_cache_path
 
 from metabench.core.numba_internals import cpu_features, enable_cache
+from metabench.core.events import say
 
 _CONFIG: Any = numba.config
 
 
 @cache
 def cache_folder() -> Path:
-    """Named after all that numba would not notice, or not keep apart.
+    """Return the folder of compiled code, which is named after the kernels' source, the CPU and numba.
 
-    It notices an edit only in the file that defines a function, not in those it calls; compiled functions
-    call across files only into `clustering/kernels`. And two CPUs that compile at once into one folder, as
-    on a cluster with a shared home, can each take the other's file for their own.
+    numba notices an edit only in the file that defines a function, not in those that it calls, and compiled
+    functions call across files only into `clustering/kernels`. Also, two CPUs that compile at once into one
+    folder, as on a cluster with a shared home, can each take the other's file for their own.
     """
     kernels = sorted(Path(__file__).parents[1].glob("clustering/kernels/*.py"))
     cpu = _CONFIG.CPU_NAME or get_host_cpu_name(), cpu_features()
@@ -36,12 +37,12 @@ def cache_folder() -> Path:
 def _announce() -> None:
     with suppress(OSError):  # only the first process to get here speaks
         (cache_folder() / "announced").touch(exist_ok=False)
-        print("Compiling for this CPU, which takes some seconds the first time.", file=sys.stderr)
+        say("Compiling for this CPU, which takes some seconds the first time.")
 
 
 @contextmanager
 def caching_in(folder: Path) -> Iterator[None]:
-    """For the functions that are defined inside the block."""
+    """Cache the compiled functions that are defined inside the block in this folder."""
     previous, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
     try:
         yield
@@ -50,6 +51,7 @@ def caching_in(folder: Path) -> Iterator[None]:
 
 
 def with_cache(compiled: Any) -> Any:
+    """Give a compiled function our disk cache, if its folder can be written to."""
     folder = cache_folder()
     with caching_in(folder), suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)

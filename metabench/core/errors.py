@@ -31,11 +31,12 @@ def _yaml(value: Any) -> str:
 
 
 def in_config(key: str, value: Any) -> str:
+    """Write a setting as a line of a YAML config."""
     return f"{key}: {_yaml(value)}"
 
 
 def as_option(key: str, value: Any) -> str:
-    """A list is one option for each item, since an item may hold a comma."""
+    """Write a setting as a command-line option. A list gives one option for each item."""
     option = f"--{key.replace('_', '-')}"
     if value is True:
         return option
@@ -56,10 +57,11 @@ class InputError(ValueError):
 
     @property
     def advice(self) -> list[Advice]:
+        """The settings that would correct the input."""
         return [part for part in self.parts if isinstance(part, Advice)]
 
     def at(self, place: str) -> "InputError":
-        """The same error, after the place where it lies."""
+        """Return the same error, preceded by the place where it lies."""
         return InputError(f"{place}:", *self.parts)
 
     def __str__(self) -> str:
@@ -73,7 +75,7 @@ class InputError(ValueError):
 
 
 class Unavailable(Exception):
-    """A dataset cannot be had. The message says which file to put where; other datasets still run."""
+    """A dataset could not be downloaded. The message says which file to put where."""
 
 
 class RunError(Exception):
@@ -90,7 +92,7 @@ def _refusal(kind: str, word: object, near: list[str], valid: list[str]) -> str:
 
 
 def unknown(kind: str, word: object, valid: Iterable[str]) -> str:
-    """A sentence that refuses `word` and names the nearest valid one, or lists them if none is near."""
+    """Return a sentence that refuses `word` and suggests the nearest valid one, or lists them all."""
     options = {option.lower(): option for option in valid}
     near = get_close_matches(str(word).lower(), options, n=1, cutoff=0.6)
     return _refusal(kind, word, [options[name] for name in near], list(options.values()))
@@ -116,7 +118,7 @@ def _misspellings(name: str) -> set[str]:
 
 
 def unknown_algorithm(word: object, valid: Iterable[str]) -> str:
-    """As `unknown`, but a name that is merely similar is another algorithm, and is never suggested."""
+    """Refuse an algorithm's name. Only a misspelling is corrected, since a similar name is another algorithm."""
     options, typed = list(dict.fromkeys(valid)), _key(word)
     same = [name for name in options if _key(name) == typed]
     near = same or [name for name in options if typed in _misspellings(name)]
@@ -124,5 +126,6 @@ def unknown_algorithm(word: object, valid: Iterable[str]) -> str:
 
 
 def needs_extra(what: str, library: str, extra: str) -> str:
+    """Return a sentence on how to install an optional library that `what` needs."""
     command = f"pip install '.[{extra}]'"
     return f"{what} needs {library}, which is not installed. In metabench's folder, run: {command}"

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import re
-import sys
+import tempfile
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -16,6 +16,9 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from metabench.core.errors import InputError
+from metabench.core.events import say
+from collections.abc import Callable
+from metabench.core.errors import Advice
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,14 +35,14 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def without_paths(text: str) -> str:
-    """With only the last name of each absolute path, which would tell readers about the user's disk."""
+    """Shorten each absolute path in a text to its last name, so that it tells nothing of the user's disk."""
     if PureWindowsPath(text).is_absolute() or text.startswith(("/", "~/")):
         return PureWindowsPath(text).name
     return _FOLDERS.sub("", text)
 
 
 def safe_name(text: str) -> str:
-    """A file name for any text. Plain names stay as they are; others get a hash, so that none collide."""
+    """Return a file name for any text. Plain names stay as they are, and others get a hash."""
     text = unicodedata.normalize("NFC", text)
     if re.fullmatch(r"\w[\w.+-]{0,59}", text) and not text.endswith(".") and not _RESERVED.fullmatch(text):
         return text
@@ -55,12 +58,12 @@ def as_text(cell: object) -> object:
 
 
 def from_text(cell: str) -> str:
-    """Undo `as_text`."""
+    """Remove the apostrophe that `as_text` put before a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
-    """A frame as UTF-8 CSV at full precision, in which users' text stays text."""
+    """Return a data frame as UTF-8 CSV at full precision, in which users' text stays text."""
     safe = frame.set_axis([as_text(name) for name in frame.columns], axis="columns")
     for place, dtype in enumerate(safe.dtypes):
         if dtype.kind == "O":
@@ -83,7 +86,7 @@ def _stage(path: Path, content: bytes) -> Path:
 
 
 def write_atomic(path: Path, content: bytes) -> None:
-    """The file appears whole or not at all."""
+    """Write a file so that it appears whole or not at all."""
     _stage(path, content).replace(path)
 
 
@@ -124,11 +127,12 @@ def _ledger(folder: Path) -> dict[str, dict[str, str]]:
 
 
 def written(folder: Path, section: str) -> list[str]:
-    """The files of one section that metabench wrote here."""
+    """List the files of one section that metabench wrote in a folder."""
     return list(_ledger(folder).get(section, {}))
 
 
-def _digest(content: bytes) -> str:
+def content_digest(content: bytes) -> str:
+    """Return a short digest of a file's content that does not depend on its line ends."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:12]  # git may change line ends
 
 
@@ -141,20 +145,37 @@ def holds(folder: Path, files: Mapping[str, bytes]) -> bool:
 
 
 def _keep_if_edited(path: Path, digest: str) -> None:
-    if digest and path.is_file() and (found := _digest(path.read_bytes())) != digest:
+    if digest and path.is_file() and (found := content_digest(path.read_bytes())) != digest:
         kept = path.replace(path.with_name(f"{path.stem}.edited-{found}{path.suffix}"))
-        print(f"{path} had been edited, so it is kept as {kept.name}.", file=sys.stderr)
+        say(f"{path} had been edited, so it is kept as {kept.name}.")
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a path that cannot be written to, before any work is done."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+        if path.exists():
+            path.open("r+b").close()  # fails for a folder, and on Windows for a file open in Excel
+    except OSError as error:
+        raise InputError(f"Cannot write to {path}: {error.strerror}. Choose another --out.") from None
+
+
+def guard_overwrite(path: Path, objection: Callable[[Path], str | None], *advice: Advice) -> None:
+    """Refuse to replace a file unless it is known to be an earlier output. Every command asks this.
+
+    `objection` looks at the existing file, and says why it must stay, such as "is not a pack", or gives None.
+    """
+    if os.path.lexists(path) and (reason := objection(path)):
+        raise InputError(f"{path} exists, and {reason}. Move it, or choose another --out.", *advice)
 
 
 def refuse_foreign(folder: Path, names: Iterable[str]) -> None:
-    """Stop if writing these files would replace one that metabench did not write."""
+    """Stop if writing these files into an output folder would replace one that metabench did not write."""
     ours = {name for section in _ledger(folder).values() for name in section}
     for name in names:
-        if name not in ours and os.path.lexists(folder / name):
-            raise InputError(
-                f"{folder / name} was not written by metabench and would be replaced. "
-                "Move it, or choose another --out."
-            )
+        if name not in ours:
+            guard_overwrite(folder / name, lambda path: "was not written by metabench")
 
 
 def publish(folder: Path, section: str, files: Mapping[str, bytes], *, outdates_rest: bool = False) -> None:
@@ -192,7 +213,7 @@ def publish(folder: Path, section: str, files: Mapping[str, bytes], *, outdates_
         finally:
             for part in staged.values():
                 part.unlink(missing_ok=True)
-        note({**kept, section: {name: _digest(content) for name, content in files.items()}})
+        note({**kept, section: {name: content_digest(content) for name, content in files.items()}})
         for emptied in sorted({parent for name in old for parent in Path(name).parents[:-1]}, reverse=True):
             with suppress(OSError):
                 (folder / emptied).rmdir()

@@ -14,12 +14,12 @@ Loader = Callable[[], Callable[..., Any]]
 
 
 def frozen(array: np.ndarray) -> np.ndarray:
-    """A copy that cannot be written to, not even after `setflags`."""
+    """Return a copy of an array that cannot be written to, not even after `setflags`."""
     return np.frombuffer(np.asarray(array, np.float64).tobytes(), np.float64).reshape(np.shape(array))
 
 
 def fault_in(function: Callable[..., Any], fault: str) -> RunError:
-    """An error that points at the function, though it has returned and left no traceback."""
+    """Return an error that points at a user's function, which has returned and so left no traceback."""
     name = getattr(function, "__name__", "the function")
     code = getattr(inspect.unwrap(function), "__code__", None)
     place = f'\n  File "{code.co_filename}", line {code.co_firstlineno}, in {name}' if code else ""
@@ -27,7 +27,7 @@ def fault_in(function: Callable[..., Any], fault: str) -> RunError:
 
 
 def as_cost(value: Any, function: Callable[..., Any], argument: np.ndarray) -> float:
-    """What the function returned for this argument, if it is a cost. Infinity is one: the worst."""
+    """Check that a user's function returned one number that is not NaN. Infinity is the worst cost."""
     try:
         cost = float(value if isinstance(value, float) else np.asarray(value).item())
     except (TypeError, ValueError):

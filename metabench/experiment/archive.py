@@ -11,6 +11,7 @@ from pathlib import Path, PureWindowsPath
 
 from metabench.core.errors import InputError
 from metabench.core.files import write_atomic
+from metabench.core.files import check_writable, guard_overwrite
 
 CONTENTS = "pack.json"
 FORMAT = 2
@@ -28,15 +29,19 @@ def _check_size(name: Path, size: int, files: int) -> None:
         )
 
 
-def claim(path: Path) -> None:
-    """Only an earlier pack may be replaced."""
+def _not_a_pack(path: Path) -> str | None:
     is_pack = path.is_file() and zipfile.is_zipfile(path) and zipfile.Path(path, CONTENTS).exists()
-    if path.exists() and not is_pack:
-        raise InputError(f"{path} exists, and is not a pack. Choose another --out.")
+    return None if is_pack else "is not a pack"
+
+
+def claim(path: Path) -> None:
+    """Refuse a path at which a pack cannot be written, or would replace anything but an earlier pack."""
+    guard_overwrite(path, _not_a_pack)
+    check_writable(path)
 
 
 def write(path: Path, files: Mapping[str, bytes], executables: Collection[str] = ()) -> None:
-    """The same files give the same bytes."""
+    """Write an archive of these files with their checksums. The same files give the same bytes."""
     _check_size(path, sum(map(len, files.values())), len(files) + 1)
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
     listed = json.dumps({"format": FORMAT, "sha256": digests}, indent=1).encode()
@@ -69,7 +74,7 @@ def _extract(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], folder: P
 
 
 def unpack(path: Path, folder: Path) -> list[str]:
-    """Returns the files altered, added or removed since packing. If there are any, none is unpacked."""
+    """Unpack an archive, unless files were altered, added or removed since packing. Returns those files."""
     try:
         with zipfile.ZipFile(path) as archive:
             members, contents = _members(path, archive), json.loads(archive.read(CONTENTS))

@@ -1,4 +1,4 @@
-"""What a run is made from, and what it gives back. Light enough to import anywhere."""
+"""The records of what a run is made from and what it gives back."""
 
 from __future__ import annotations
 
@@ -18,13 +18,11 @@ if TYPE_CHECKING:
     from metabench.experiment.sources.code import Code
 
 
-def plain(value: object) -> object:
-    """For JSON."""
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else repr(value)
+
 
 
 def params_digest(params: dict[str, Any]) -> str:
-    """From Python, a parameter can be any object, such as a function."""
+    """Return a stable text for parameters, which from Python may be any objects, such as functions."""
     from metabench.experiment.sources.pickling import fingerprint
 
     return json.dumps(params, sort_keys=True, default=fingerprint)
@@ -42,17 +40,30 @@ class Cell:
     params: dict[str, Any]
     task: Task = field(compare=False)
     code: Code = field(compare=False)
-    company: str = field(compare=False)
-    """Empty if all its code is ours. A worker that has run other code serves only cells of that company."""
-    has_user_code: bool = field(compare=False)
-    """Whether the algorithm, the objective or the function is the user's own."""
+    has_users_task: bool = field(compare=False)
+    """Whether the objective or the function is the user's own."""
+
+    @property
+    def name(self) -> tuple[str, str, str]:
+        """The objective, the problem and the algorithm."""
+        return self.objective, self.dataset, self.algorithm
+
+    @property
+    def has_user_code(self) -> bool:
+        """Whether the algorithm, the objective or the function is the user's own."""
+        return self.has_users_task or self.code.origin == "plug-in"
+
+    @property
+    def isolation_key(self) -> str:
+        """Empty if all its code is built in. A worker that has run other code is reused only for this key."""
+        algorithm = "" if self.code.source == "built_in" else self.code.digest
+        return f"{algorithm}+task" if self.has_users_task else algorithm
 
     @cached_property
     def key(self) -> str:
-        """Digests all that the user chose, so no run of other settings, data or code is ever served."""
-        names = self.objective, self.dataset, self.algorithm
+        """A hash of all settings, data and code that affect a run, under which the runs are stored."""
         chosen = [
-            names,
+            self.name,
             self.base_seed,
             self.budget,
             params_digest(self.params),
@@ -79,7 +90,7 @@ def seed_of(base_seed: int, dataset: str, algorithm: str, run: int) -> int:
 
 
 class Provenance(NamedTuple):
-    """What a run turned out to use, beyond what its cell's key holds."""
+    """What a run turned out to use, beyond what its cell's key covers."""
 
     versions: dict[str, str]
     """Of our own source, and of each library that was imported."""
@@ -88,6 +99,7 @@ class Provenance(NamedTuple):
 
 
 class Run(NamedTuple):
+    """One finished run: its row of runs.csv, its best solution and its convergence curve."""
     row: dict[str, Any]
     """Its line of runs.csv, as far as the run alone decides it."""
     solution: np.ndarray
@@ -99,7 +111,7 @@ class Run(NamedTuple):
     """Rows of (iterations, evaluations) so far, at the ends of iterations."""
     labels: np.ndarray = np.empty(0, np.int64)
     """Each point's cluster, if there are points."""
-    made_with: Provenance | None = None
+    made_with: Provenance = Provenance({}, {})
 
     @property
     def feasible(self) -> bool:
@@ -108,11 +120,12 @@ class Run(NamedTuple):
 
 
 class Failure(NamedTuple):
+    """A run that ended with an error, crashed or passed the time limit."""
     reason: str
     detail: str = ""
     """The traceback."""
 
     @property
     def frames(self) -> tuple[str, ...]:
-        """The same for one fault, whatever numbers its message holds."""
+        """The lines of the traceback that name files, which identify a fault whatever its message says."""
         return tuple(line for line in self.detail.splitlines() if line.startswith("  File "))

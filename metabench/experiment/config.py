@@ -1,4 +1,4 @@
-"""What a config may say. Each mistake gets one message with the file, the place and the nearest word."""
+"""The settings that all configs share, and messages that say where in a config a mistake lies."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,32 +19,13 @@ from pydantic import (
 
 from metabench.clustering.problem import Start
 from metabench.core.errors import Advice, InputError, unknown
-from metabench.experiment.entries import (
-    AlgorithmEntry,
-    DatasetEntry,
-    FunctionEntry,
-    K,
-    KMax,
-    Label,
-    Number,
-    ObjectiveEntry,
-    Population,
-    Tuned,
-    Whole,
-    listed,
-    word,
-)
+from metabench.experiment.entries import AlgorithmEntry, FunctionEntry, K, KMax, Label, Number, ObjectiveEntry, Population, Tuned, Whole, as_list, one_of
+from metabench.experiment.kinds.datasets import DatasetEntry
 from metabench.tables.yamlfile import Place, read_yaml
-
-_ENTRIES: dict[object, type[BaseModel]] = {
-    "algorithms": AlgorithmEntry,
-    "datasets": DatasetEntry,
-    "objective": ObjectiveEntry,
-    "functions": FunctionEntry,
-}
-
+from collections.abc import Callable, Iterable
 
 class Config(BaseModel):
+    """A checked config. `config_reading` adds a list of entries for each kind of task."""
     model_config = ConfigDict(extra="forbid")
 
     name: Label | None = None
@@ -56,16 +37,18 @@ class Config(BaseModel):
     evaluations: Annotated[Whole, Field(ge=1, le=10**12)] | None = None
     evaluations_per_dimension: Annotated[Whole, Field(ge=1, le=10**8)] | None = None
     time_limit: Annotated[Number, Field(gt=0, le=1e7)] | None = None
-    objective: Annotated[list[ObjectiveEntry], BeforeValidator(listed), Field(min_length=1)] = [
+    objective: Annotated[list[ObjectiveEntry], BeforeValidator(as_list), Field(min_length=1)] = [
         ObjectiveEntry(name="distance_sum")
     ]
     k: K = "classes"
     k_max: KMax | None = None
-    start: Annotated[Start, word("start", get_args(Start))] = "uniform"
+    start: Annotated[Start, one_of("start", get_args(Start))] = "uniform"
     control: Label | None = None
-    algorithms: Annotated[list[AlgorithmEntry], BeforeValidator(listed), Field(min_length=1)]
-    datasets: Annotated[list[DatasetEntry], BeforeValidator(listed)] = []
-    functions: Annotated[list[FunctionEntry], BeforeValidator(listed)] = []
+    algorithms: Annotated[list[AlgorithmEntry], BeforeValidator(as_list), Field(min_length=1)]
+
+    def entries(self, kind: str) -> list[Any]:
+        """Return the entries of one kind of task, such as `datasets`."""
+        return getattr(self, kind)
 
     @field_validator("objective")
     @classmethod
@@ -74,8 +57,6 @@ class Config(BaseModel):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if not self.datasets and not self.functions:
-            raise ValueError("'datasets' is missing. List at least one, or some `functions`.")
         if [self.iterations, self.evaluations, self.evaluations_per_dimension].count(None) != 2:
             raise ValueError(
                 "give exactly one of iterations and evaluations (or evaluations_per_dimension), "
@@ -86,19 +67,19 @@ class Config(BaseModel):
 
 @dataclass(frozen=True)
 class ConfigFile:
-    """Where a config came from: for messages, and for the paths in it."""
+    """The source of a config, for its relative paths and for the places of its mistakes."""
 
     title: str = "config"
     base: Path = Path()
     lines: dict[Place, int] = field(default_factory=dict)
 
     def error(self, place: Place, *why: str | Advice) -> InputError:
+        """Return an error that names the file, the line and the entry at this place."""
         known = next((place[:n] for n in range(len(place), 0, -1) if place[:n] in self.lines), None)
-        where = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(
-            "."
-        )
+        steps = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place]
         line = f", line {self.lines[known]}" if known else ""
-        return InputError(*why).at(f"{self.title}{line}{f' ({where})' if where else ''}")
+        path = f" ({''.join(steps).lstrip('.')})" if steps else ""
+        return InputError(*why).at(f"{self.title}{line}{path}")
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
@@ -109,17 +90,28 @@ class ConfigFile:
             raise self.error(place, *error.parts) from None
 
 
-def explain(error: ValidationError) -> tuple[Place, str]:
-    """The place and the reason of the mistake to report. A misspelt key comes first, as it causes others."""
+
+
+
+
+
+
+
+
+
+
+
+
+def explain(error: ValidationError, keys_at: Callable[[Place], Iterable[str]] = lambda place: ()) -> tuple[Place, str]:
+    """Return the place and the reason of the mistake to report.
+
+    A misspelt key comes first, since it causes others. `keys_at` gives the valid keys at a place.
+    """
     first = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
     place = first["loc"]
     match first["type"]:
         case "extra_forbidden":
-            model = _ENTRIES[place[0]] if len(place) > 1 else Config
-            if "tuned" in place[:-1]:
-                model = Tuned
-            hint = " An algorithm's parameters go under params." if model is AlgorithmEntry else ""
-            return place, unknown("key", place[-1], model.model_fields) + hint
+            return place, unknown("key", place[-1], keys_at(place[:-1]))
         case "missing":
             return place[:-1], f"'{place[-1]}' is missing."
         case "value_error":
@@ -133,37 +125,3 @@ def explain(error: ValidationError) -> tuple[Place, str]:
         case "model_type" | "dict_type":
             return place, f"expected `key: value` pairs, not {first['input']!r:.60}."
     return place, f"{first['msg'].replace('Input should', 'this should')}, not {first['input']!r:.60}."
-
-
-def validate(content: Any, file: ConfigFile) -> Config:
-    try:
-        return Config.model_validate(content)
-    except ValidationError as error:
-        raise file.error(*explain(error)) from None
-
-
-def bundled_configs() -> dict[str, Path]:
-    paths = sorted(Path(str(path)) for path in files("metabench.configs").iterdir())
-    return {path.stem: path for path in paths if path.suffix == ".yaml"}
-
-
-def read_config(config: str | Path | Mapping[str, Any]) -> tuple[Config, ConfigFile]:
-    """A config from a file, the name of a bundled one, or a dictionary."""
-    if isinstance(config, Mapping):
-        return validate(dict(config), ConfigFile()), ConfigFile()
-    path = Path(config).expanduser()
-    if not path.is_file():
-        bundled = bundled_configs()
-        name = str(config).lower().removesuffix(".yaml")
-        if name not in bundled:
-            raise InputError(
-                f"There is no file {config}, and it is an {unknown('bundled config', config, bundled)}"
-            )
-        path = bundled[name]
-    content, lines = read_yaml(path)
-    file = ConfigFile(str(path), path.parent, lines)
-    if not isinstance(content, dict):
-        raise file.error(
-            (), "a config is a set of `key: value` lines, with algorithms, datasets and a budget."
-        )
-    return validate({**content, "name": content.get("name") or path.stem}, file), file

@@ -14,6 +14,7 @@ from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.plan import Plan
 from metabench.experiment.provenance import version
 from metabench.experiment.worker_pool import Request, run_in_worker, stop_workers
+from metabench.core.events import say
 
 Todo = dict[tuple[str, int], Cell]
 """The cell of each (key, run number) to make."""
@@ -27,7 +28,7 @@ _SMALL_JOB = 5e8  # of effort: over long before a second worker could start
 
 
 def count_workers(plan: Plan, jobs: int | None) -> int:
-    """As many as were asked for, or as there are cores, but no more than fit in memory."""
+    """Return the number of workers: as many as asked for or as there are cores, if they fit in memory."""
     need = _WORKER_BYTES
     for cell in plan.cells:
         size = cell.task.size
@@ -39,7 +40,7 @@ def count_workers(plan: Plan, jobs: int | None) -> int:
             "Use a smaller population, k or dataset."
         )
     small = plan.config.runs * sum(cell.effort for cell in plan.cells) < _SMALL_JOB
-    if small and not jobs and not any(cell.company for cell in plan.cells):
+    if small and not jobs and not any(cell.isolation_key for cell in plan.cells):
         return 1
     return min(jobs or joblib.cpu_count(), int(free // need))
 
@@ -60,7 +61,7 @@ def _answers(token: str, plan: Plan, todo: Todo, jobs: int, **backend: Any) -> A
     tasks = (
         joblib.delayed(run_in_worker)(
             token,
-            Request(key, number, cell.seed(number), cell.budget, cell.params, cell.company, *shared),
+            Request(key, number, cell.seed(number), cell.budget, cell.params, cell.isolation_key, *shared),
             cell.task,
             cell.code,
         )
@@ -71,8 +72,8 @@ def _answers(token: str, plan: Plan, todo: Todo, jobs: int, **backend: Any) -> A
         yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(tasks)
 
 
-def _from_cluster(token: str, plan: Plan, todo: Todo, client: Any, say: Callable[[str], None]) -> Answers:
-    """Dask repeats a lost worker's tasks, but not if their data went with it. Then we send it anew."""
+def _from_cluster(token: str, plan: Plan, todo: Todo, client: Any) -> Answers:
+    """Make runs on Dask. It repeats a lost worker's tasks unless their data was lost too, which we then resend."""
     left, fruitless = dict(todo), 0
     while left:
         before = len(left)
@@ -94,8 +95,8 @@ def _from_cluster(token: str, plan: Plan, todo: Todo, client: Any, say: Callable
 
 
 @contextmanager
-def workers(jobs: int, scheduler: str | None, say: Callable[[str], None]) -> Iterator[Dispatch]:
-    """Workers start when first needed, serve any number of plans, and end with the block."""
+def workers(jobs: int, scheduler: str | None) -> Iterator[Dispatch]:
+    """Provide workers that start when first needed, serve any number of plans, and end with the block."""
     token = uuid.uuid4().hex
     with ExitStack() as stack:
         client = stack.enter_context(_connect(scheduler)) if scheduler else None
@@ -103,7 +104,7 @@ def workers(jobs: int, scheduler: str | None, say: Callable[[str], None]) -> Ite
 
         def dispatch(plan: Plan, todo: Todo) -> Answers:
             if client:
-                latest[:] = [_from_cluster(token, plan, todo, client, say)]
+                latest[:] = [_from_cluster(token, plan, todo, client)]
             else:
                 latest[:] = [_answers(token, plan, todo, max(1, min(jobs, len(todo))), backend="threading")]
             return latest[0]

@@ -1,4 +1,4 @@
-"""The entries of a config's lists: algorithms, datasets, objectives and functions."""
+"""The entries of a config's lists of algorithms and objectives, and the types of their values."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -20,6 +20,7 @@ def _number(value: Any) -> Any:
 
 
 def parse_k(value: Any) -> int | str:
+    """Read the number of clusters: a whole number, `classes` or `auto`."""
     value = _number(value)
     if isinstance(value, str):
         if value.lower() not in ("classes", "auto"):
@@ -30,13 +31,15 @@ def parse_k(value: Any) -> int | str:
     return int(value)
 
 
-def listed(value: Any) -> Any:
+def as_list(value: Any) -> Any:
+    """Return a value as a list, so that a config may give one item without brackets."""
     if value is None:
         return []
     return list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
 
 
-def word(kind: str, valid: Any) -> BeforeValidator:
+def one_of(kind: str, valid: Any) -> BeforeValidator:
+    """Return a validator that accepts one of the `valid` words in any letter case."""
     def check(word: Any) -> str:
         if str(word).strip().lower() not in valid:
             raise ValueError(unknown(kind, word, valid))
@@ -53,15 +56,14 @@ Label = Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[^\x00-\x1
 Free = BeforeValidator(lambda value: {} if value is None else value)
 Number = Annotated[float, BeforeValidator(_number), Field(allow_inf_nan=False)]
 Params = Annotated[dict[str, Any], Free]
-Choices = Annotated[dict[str, Annotated[list[Any], BeforeValidator(listed), Field(min_length=1)]], Free]
+Choices = Annotated[dict[str, Annotated[list[Any], BeforeValidator(as_list), Field(min_length=1)]], Free]
 
 
-class DatasetEntry(DatasetSpec):
-    k: K | None = None
-    k_max: KMax | None = None
 
 
-class _Entry(BaseModel):
+
+class Entry(BaseModel):
+    """An entry of a list in a config. A bare name stands for `{name: ...}`."""
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
@@ -71,7 +73,7 @@ class _Entry(BaseModel):
 
 
 class Tuned(BaseModel):
-    """How `metabench tune` chose an algorithm's parameters."""
+    """How `metabench tune` chose the parameters, as `records.manifest.Tuning` describes it."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True, coerce_numbers_to_str=True)
 
@@ -88,7 +90,8 @@ class Tuned(BaseModel):
     """Of that table, which a later `tune` may have replaced."""
 
 
-class AlgorithmEntry(_Entry):
+class AlgorithmEntry(Entry):
+    """An algorithm with its parameters, and any sweep or ranges to tune."""
     name: Any
     """A built-in name, FILE.py:FUNCTION, FILE.m, LIBRARY:NAME or, from Python, the function itself."""
     label: Label | None = None
@@ -107,7 +110,8 @@ class AlgorithmEntry(_Entry):
         return self
 
 
-class ObjectiveEntry(_Entry):
+class ObjectiveEntry(Entry):
+    """A clustering objective, built in or the user's own."""
     name: Any
     """A built-in name, FILE.py:FUNCTION or, from Python, the function itself."""
     label: Label | None = None
@@ -126,6 +130,7 @@ class ObjectiveEntry(_Entry):
 
     @property
     def built_in(self) -> bool:
+        """Whether it names one of the built-in objectives."""
         return isinstance(self.name, str) and self.name in OBJECTIVES
 
     @model_validator(mode="after")
@@ -135,35 +140,4 @@ class ObjectiveEntry(_Entry):
         return self
 
 
-class FunctionEntry(_Entry):
-    suite: Annotated[str, word("suite", SUITES)] | None = None
-    dimension: Annotated[list[Annotated[Whole, Field(ge=1, le=100_000)]], BeforeValidator(listed)] = []
-    only: Annotated[list[Whole], BeforeValidator(listed)] = []
-    name: Any = None
-    """FILE.py:FUNCTION or, from Python, the function itself."""
-    label: Label | None = None
-    group: Label | None = None
-    lower: Annotated[list[Number], BeforeValidator(listed)] = []
-    upper: Annotated[list[Number], BeforeValidator(listed)] = []
-    optimum: Number | None = None
-    params: Params = {}
 
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_name(cls, value: Any) -> Any:
-        if isinstance(value, Mapping | cls):
-            return value
-        return {"name" if callable(value) or ".py" in str(value).lower() else "suite": value}
-
-    @model_validator(mode="after")
-    def _suite_or_own(self) -> Self:
-        if (self.suite is None) == (self.name is None):
-            raise ValueError("give exactly one of suite and name (your own function, as FILE.py:FUNCTION).")
-        own_keys = self.model_dump(exclude={"suite", "dimension", "only"}, exclude_defaults=True)
-        if self.suite and own_keys:
-            raise ValueError(f"{next(iter(own_keys))} is for your own functions, not for a suite.")
-        if self.name and self.only:
-            raise ValueError("only is for a suite.")
-        if self.name and not (self.lower and self.upper):
-            raise ValueError("give the bounds, such as `lower: [0, 0]` and `upper: [1, 5]`.")
-        return self

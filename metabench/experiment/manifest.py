@@ -1,271 +1,150 @@
-"""manifest.json: all that is needed to repeat an experiment, and to rebuild its tables from the store."""
+"""Describing a planned experiment in a `Manifest`."""
 
 import inspect
-import json
-import os
 import platform
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import joblib
-import numpy as np
 from llvmlite.binding import get_host_cpu_name
 
-from metabench.clustering.task import ClusteringTask
 from metabench.core.files import without_paths
-from metabench.experiment import originals, provenance, store
-from metabench.experiment.cells import Failure, Provenance, plain
-from metabench.experiment.entries import DatasetEntry, FunctionEntry, ObjectiveEntry
+from metabench.experiment import provenance
+from metabench.experiment.cells import Failure
+from metabench.experiment.config import Config, ConfigFile
+from metabench.experiment.kinds import KINDS
 from metabench.experiment.params import defaults
 from metabench.experiment.plan import Plan
-from metabench.experiment.sources.code import Code, digest_of
-from metabench.experiment.tuning import tuning_record
+from metabench.experiment.recording import as_recorded, with_relative_paths
 from metabench.experiment.variants import Variant
-from metabench.functions.task import OBJECTIVE, TITLE
+from metabench.records.manifest import FORMAT, AlgorithmInfo, CellInfo, Manifest, MissingRuns, Tuning
 
-_LIBRARIES = ("metabench", "numpy", "numba", "scipy", "pandas")
+_ALWAYS_USED = ("numpy", "numba", "scipy", "pandas")
 
 
 def machine() -> dict[str, Any]:
+    """Describe this machine's operating system and CPU."""
     system = " ".join(filter(None, [platform.system(), platform.machine(), *platform.libc_ver()]))
     return {"system": system, "cpu": get_host_cpu_name(), "cores": joblib.cpu_count()}
 
 
-def _shown(value: Any) -> Any:
-    """With functions by their names, and without absolute paths."""
-    if isinstance(value, dict):
-        return {
-            key: item if key in ("label", "title", "group") else _shown(item) for key, item in value.items()
-        }
-    if isinstance(value, list | tuple):
-        return [_shown(item) for item in value]
-    if isinstance(value, str | os.PathLike):
-        return without_paths(os.fspath(value))
-    return getattr(value, "__name__", type(value).__name__) if callable(value) else value
-
-
-def _with_relative_paths(value: Any, base: Path, changed: set[str]) -> Any:
-    """Return parameters with each absolute path written from `base`, or as its last name if it lies far away.
-
-    The new spellings are added to `changed`.
-    """
-    if isinstance(value, dict):
-        return {key: _with_relative_paths(item, base, changed) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_with_relative_paths(item, base, changed) for item in value]
-    if not isinstance(value, str | os.PathLike) or (text := os.fspath(value)) == without_paths(text):
-        return _shown(value)
-    path = Path(os.path.realpath(os.path.expanduser(text)))
-    is_near = os.path.isabs(os.path.expanduser(text)) and any(
-        map(path.is_relative_to, originals.project_folders(base))
-    )
-    shown = Path(os.path.relpath(path, base)).as_posix() if is_near else without_paths(text)
-    if not shown:  # such as the separator "/"
-        return text
-    changed.add(shown)
-    return shown
-
-
-def _path_parameters(plan: Plan) -> list[str]:
-    """List the values in the resolved config's parameters that were absolute paths."""
-    changed: set[str] = set()
-    entries: list[Any] = [*plan.variants.values(), *plan.config.objective, *plan.config.functions]
-    _with_relative_paths([entry.params for entry in entries], plan.base, changed)
-    return sorted(changed)
-
-
 def _name(variant: Variant) -> str:
-    return _shown(variant.entry.name) if variant.code.path or variant.code.library else variant.code.name
+    is_written_name = variant.code.path or variant.code.library
+    return as_recorded(variant.entry.name) if is_written_name else variant.code.name
 
 
-def _entry(entry: DatasetEntry | FunctionEntry | ObjectiveEntry, base: Path) -> Any:
-    if isinstance(entry, ObjectiveEntry) and entry.built_in:
-        return entry.name
+def _tuning(variant: Variant) -> Tuning | None:
+    tuned = variant.entry.tuned
+    return Tuning(**as_recorded(tuned.model_dump(exclude={"path", "digest"}))) if tuned else None
+
+
+def _entry(entry: Any, base: Path, paths: set[str]) -> dict[str, Any]:
     content = entry.model_dump(exclude_defaults=True)
+    recorded = as_recorded(content)
     if "params" in content:
-        return _shown(content) | {"params": _with_relative_paths(content["params"], base, set())}
-    return _shown(content)
+        recorded["params"] = with_relative_paths(content["params"], base, paths)
+    return recorded
 
 
-def resolved_config(plan: Plan) -> dict[str, Any]:
-    """A config that makes the same runs, with each variant of a sweep written out."""
-    lists = ("objective", "algorithms", "datasets", "functions")
-    config = plan.config.model_dump(exclude=set(lists), exclude_none=True)
-    if not any(entry.k == "auto" for entry in plan.config.datasets) and plan.config.k != "auto":
-        config.pop("k_max", None)
-    if config["start"] == "uniform" or not plan.config.datasets:
-        del config["start"]
-    if "paper" in config:
-        config["paper"] = _shown(config["paper"])
-    config["objective"] = [_entry(entry, plan.base) for entry in plan.config.objective]
-    config["algorithms"] = []
-    for label, variant in plan.variants.items():
-        entry = {
-            "name": _name(variant),
-            "label": label,
-            "title": variant.title if variant.entry.title else None,
-            "population": variant.population,
-            "population_per_feature": variant.entry.population_per_feature,
-            "params": _with_relative_paths(variant.params, plan.base, set()),
-            "tuned": _shown(tuning_record(variant)),
-        }
-        config["algorithms"].append({key: value for key, value in entry.items() if value is not None})
-    for key in ("datasets", "functions"):
-        if entries := getattr(plan.config, key):
-            config[key] = [_entry(entry, plan.base) for entry in entries]
-    return json.loads(json.dumps(config, default=plain))
+def _algorithm_entry(variant: Variant, base: Path, paths: set[str]) -> dict[str, Any]:
+    tuning = _tuning(variant)
+    entry = {
+        "name": _name(variant),
+        "label": variant.label,
+        "title": variant.title if variant.entry.title else None,
+        "population": variant.population,
+        "population_per_feature": variant.entry.population_per_feature,
+        "params": with_relative_paths(variant.params, base, paths),
+        "tuned": asdict(tuning) if tuning else None,
+    }
+    return {key: value for key, value in entry.items() if value is not None}
 
 
-def _missing(plan: Plan, failures: dict[tuple[str, int], Failure]) -> list[dict[str, Any]]:
+def _settings(config: Config) -> dict[str, Any]:
+    """Return the config's settings without its lists, and without those that have no effect."""
+    left_out = {"objective", "algorithms"}
+    for kind in KINDS:
+        left_out |= {kind.key, *kind(config, ConfigFile()).unused_settings()}
+    if config.start == "uniform":
+        left_out.add("start")
+    settings = config.model_dump(exclude=left_out, exclude_none=True)
+    if config.paper:
+        settings["paper"] = as_recorded(config.paper)
+    return settings
+
+
+def resolved_config(plan: Plan) -> tuple[dict[str, Any], list[str]]:
+    """Return a config that makes the same runs, with each variant of a sweep written out.
+
+    With it come the values among its parameters that were absolute paths.
+    """
+    config, base = _settings(plan.config), plan.base
+    paths: set[str] = set()
+    config["objective"] = [entry.name if entry.built_in else _entry(entry, base, paths) for entry in plan.config.objective]
+    config["algorithms"] = [_algorithm_entry(variant, base, paths) for variant in plan.variants.values()]
+    for kind in KINDS:
+        if entries := plan.config.entries(kind.key):
+            config[kind.key] = [_entry(entry, base, paths) for entry in entries]
+    return config, sorted(paths)
+
+
+def _missing(plan: Plan, failures: Mapping[tuple[str, int], Failure]) -> list[MissingRuns]:
     runs = plan.config.runs * len(plan.variants) * len(plan.config.objective)
-    missing: list[dict[str, Any]] = [
-        {
-            "objective": None,
-            "dataset": name,
-            "algorithm": None,
-            "runs": runs,
-            "reason": "the data could not be had",
-        }
-        for name in plan.unavailable
-    ]
+    missing = [MissingRuns(dataset=name, runs=runs, reason="the data could not be had") for name in plan.unavailable]
     numbers = defaultdict(list)
     for key, number in sorted(failures):
         numbers[key].append(number)
-    first = {key: failure.reason for (key, _), failure in sorted(failures.items(), reverse=True)}
     for cell in plan.cells:
-        if cell.key in numbers:
-            where = {"objective": cell.objective, "dataset": cell.dataset, "algorithm": cell.algorithm}
-            missing.append(
-                where
-                | {
-                    "runs": len(numbers[cell.key]),
-                    "numbers": numbers[cell.key],
-                    "reason": without_paths(first[cell.key]),
-                }
-            )
+        if failed := numbers[cell.key]:
+            reason = without_paths(failures[cell.key, failed[0]].reason)
+            missing.append(MissingRuns(*cell.name, len(failed), failed, reason))
     return missing
 
 
-def _dataset(task: ClusteringTask) -> dict[str, Any]:
-    dataset = task.dataset
-    return {
-        "name": dataset.name,
-        "group": dataset.group,
-        "rows": len(dataset.points),
-        "features": dataset.features,
-        "k": "auto" if task.automatic else task.slots,
-        "k_max": task.slots if task.automatic else None,
-        "checksum": dataset.checksum,
-        "with_labels": None if dataset.labels is None else task.data_digest[:16],
-        "label_as_feature": dataset.label_as_feature,
-        "stand_in": dataset.stand_in,
-        "left_out": np.setdiff1d(np.arange(dataset.rows[-1]), dataset.rows, assume_unique=True) + 1,
-    }
+def _algorithm(variant: Variant) -> AlgorithmInfo:
+    code = variant.code
+    return AlgorithmInfo(
+        variant.label,
+        name=_name(variant),
+        title=variant.title,
+        origin=code.origin,
+        library=code.library,
+        about=without_paths((inspect.getdoc(variant.search) or "").partition("\n")[0]),
+        params=as_recorded(defaults(variant.search) | variant.params),
+        family=variant.family,
+        family_title=variant.family_title,
+        swept=as_recorded(variant.swept),
+        code=code.digest if code.origin == "plug-in" else "",
+        tuned=_tuning(variant),
+    )
 
 
-def _code(code: Code | None) -> dict[str, str]:
-    return {"code": code.digest} if code and (code.path or code.pickled) else {}
+def versions_of(libraries: Iterable[str]) -> dict[str, str]:
+    """Return the versions of Python, of metabench and its main libraries, and of these others."""
+    found = {name: provenance.version(name) for name in sorted({*_ALWAYS_USED, *libraries})}
+    installed = {name: number for name, number in found.items() if number}
+    return {"python": platform.python_version(), **installed, "metabench": version("metabench")}
 
 
-def _algorithm(variant: Variant) -> dict[str, Any]:
-    return {
-        "label": variant.label,
-        "name": _name(variant),
-        "title": variant.title,
-        "origin": variant.code.origin,
-        "library": variant.code.library,
-        "params": _shown(defaults(variant.search) | variant.params),
-        "about": without_paths((inspect.getdoc(variant.search) or "").partition("\n")[0]),
-        "family": variant.family,
-        "swept": _shown(variant.swept),
-        **({"tuned": _shown(tuning_record(variant))} if variant.entry.tuned else {}),
-        **_code(variant.code),
-    }
-
-
-def used_by_runs(plan: Plan, folder: Path) -> Provenance:
-    """All that the first run of each cell used."""
-    used = Provenance(dict.fromkeys(_LIBRARIES, ""), {})
-    for cell in plan.cells:
-        run = store.read(folder, cell.key, 1)
-        if run and run.made_with:
-            used.versions.update(run.made_with.versions)
-            used.files.update({path: digest for path, digest in run.made_with.files.items() if digest})
-    return used
-
-
-def remember_originals(plan: Plan, used: Provenance) -> None:
-    originals.remember(digest_of([cell.key for cell in plan.cells]), plan.base)
-    originals.remember(digest_of([cell.key for cell in plan.cells], "working folder"), Path.cwd())
-    for path, digest in used.files.items():
-        originals.remember(digest, plan.base / path)
-    for name, target in plan.targets.items():
-        if isinstance(target.entry, DatasetEntry) and target.entry.path:
-            originals.remember(plan.datasets[name].checksum, plan.base / Path(target.entry.path).expanduser())
-    codes = {variant.code for variant in plan.variants.values()} | {t.code for t in plan.targets.values()}
-    for code in codes | {code for _, code in plan.objectives}:
-        if code and code.path:
-            originals.remember(code.digest, Path(code.path))
-
-
-def make_manifest(plan: Plan, used: Provenance, failures: dict[tuple[str, int], Failure]) -> dict[str, Any]:
-    clustering = [task for task in plan.tasks if isinstance(task, ClusteringTask)]
-    objectives = [
-        {"name": o.name, "title": o.title, "negated": o.negated, "uses_labels": o.needs_labels, **_code(code)}
-        for o, code in plan.objectives
-    ]
-    functions = [
-        {
-            key: getattr(task, key)
-            for key in ("name", "group", "suite", "number", "optimum", "unshifted", "at_origin")
-        }
-        | {"dimension": task.size.dimension, **_code(target.code)}
-        for target in plan.targets.values()
-        if (task := target.function)
-    ]
-    if functions:
-        objectives.append({"name": OBJECTIVE, "title": TITLE, "negated": False, "uses_labels": False})
-    falling = {task.objective.name for task in clustering if task.automatic and task.objective.power}
-    versions = {name: provenance.version(name) for name in sorted(used.versions) if provenance.version(name)}
-    versions["metabench"] = version("metabench")
-    config = resolved_config(plan)
-    manifest = {
-        "format": store.FORMAT,
-        "name": plan.config.name or "experiment",
-        "paper": config.get("paper"),
-        "config": config,
-        "objectives": objectives,
-        "datasets": [_dataset(task) for task in {task.dataset: task for task in clustering}.values()],
-        "functions": functions,
-        "algorithms": [_algorithm(variant) for variant in plan.variants.values()],
-        "tasks": [task.facts._asdict() for task in plan.tasks],
-        "test_values": [
-            {
-                "objective": task.facts.objective,
-                "dataset": task.facts.dataset,
-                "value": repr(float(task.test_value)),
-            }
-            for task in plan.tasks
-            if task.test_value is not None
-        ],
-        "cells": [
-            {
-                **{name: getattr(cell, name) for name in ("objective", "dataset", "algorithm", "key")},
-                "population": cell.budget.population,
-                "evaluations": cell.budget.evaluations,
-            }
-            for cell in plan.cells
-        ],
-        "path_parameters": _path_parameters(plan),
-        "read": {digest: Path(path).name for path, digest in sorted(used.files.items())},
-        "versions": {"python": platform.python_version(), **versions},
-        "machine": machine(),
-        "missing": _missing(plan, failures),
-        "notes": [
-            f"{name} falls with every added centre, so under it `k: auto` tends to k_max."
-            for name in sorted(falling)
-        ],
-    }
-    return json.loads(json.dumps(manifest, default=plain))
+def make_manifest(plan: Plan, failures: Mapping[tuple[str, int], Failure], paper: str | None) -> Manifest:
+    """Describe an experiment whose runs are over. The versions are added once its runs have been read."""
+    config, path_parameters = resolved_config(plan)
+    return Manifest(
+        format=FORMAT,
+        name=plan.config.name or "experiment",
+        paper=paper,
+        config=config,
+        algorithms=[_algorithm(variant) for variant in plan.variants.values()],
+        tasks=[planned.task.info for planned in plan.tasks],
+        datasets=list({planned.data.name: planned.data for planned in plan.tasks if planned.data}.values()),
+        cells=[CellInfo(*cell.name, cell.key, cell.budget.population, cell.budget.evaluations) for cell in plan.cells],
+        missing=_missing(plan, failures),
+        notes=sorted({planned.note for planned in plan.tasks if planned.note}),
+        task_code=sorted({planned.code.digest for planned in plan.tasks if planned.code}),
+        path_parameters=path_parameters,
+        machine=machine(),
+    )

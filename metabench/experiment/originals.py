@@ -5,10 +5,9 @@ results. Either way it counts only if it is still what the runs used.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import chdir, suppress
 from pathlib import Path
-from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -16,26 +15,19 @@ from metabench.core.errors import InputError, Unavailable
 from metabench.core.files import write_atomic
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
+from metabench.data.spec import DatasetSpec
 from metabench.experiment import sources
-from metabench.experiment.entries import DatasetEntry
+from metabench.experiment.plan import Plan
 from metabench.experiment.provenance import file_digest
 from metabench.experiment.sources.code import Code, digest_of
+from metabench.records.manifest import Manifest
+from metabench.records.tasks import DataInfo
 
-_MOST_LEVELS = 2  # above the config's folder; the names of higher ones would tell about the user's disk
-
-
-def project_folders(base: Path) -> list[Path]:
-    """List the config's folder, and the folders just above it that may still belong to the project."""
-    return [base, *(parent for parent in base.parents[:_MOST_LEVELS] if parent.name)]
+_WORKING_FOLDER = "working folder"
 
 
 def _note(digest: str) -> Path:
     return user_cache_path("metabench") / "originals" / Path(digest).name
-
-
-def remember(digest: str, path: Path) -> None:
-    with suppress(OSError):
-        write_atomic(_note(digest), bytes(path.resolve()))
 
 
 def _noted(digest: str) -> Path | None:
@@ -45,63 +37,66 @@ def _noted(digest: str) -> Path | None:
         return None
 
 
+def remember(plan: Plan, files_read: Mapping[str, str]) -> None:
+    """Note where an experiment's config, data, code and other files lie. `files_read` has their digests."""
+    keys = [cell.key for cell in plan.cells]
+    places = {digest_of(keys): plan.base, digest_of(keys, _WORKING_FOLDER): Path.cwd()}
+    places |= {digest: plan.base / path for path, digest in files_read.items() if digest}
+    places |= {task.data.checksum: task.data_file for task in plan.tasks if task.data and task.data_file}
+    codes = [*(variant.code for variant in plan.variants.values()), *(task.code for task in plan.tasks)]
+    places |= {code.digest: Path(code.path) for code in codes if code and code.path}
+    for digest, path in places.items():
+        with suppress(OSError):
+            write_atomic(_note(digest), bytes(path.resolve()))
+
+
 def _places(digest: str, written: str, folder: Path) -> Iterator[Path]:
     nearby = [base / Path(written).expanduser() for base in (*folder.resolve().parents[:3], Path.cwd())]
     return (place for place in dict.fromkeys([_noted(digest), *nearby]) if place and place.is_file())
 
 
-def dataset_entries(manifest: dict[str, Any]) -> dict[str, DatasetEntry]:
-    entries = map(DatasetEntry.model_validate, (manifest.get("config") or {}).get("datasets") or [])
-    return {entry.title: entry for entry in entries}
-
-
-def find_dataset(folder: Path, manifest: dict[str, Any], name: str) -> tuple[Dataset, Path | None] | None:
-    """The points that the runs used and their file, if it is not built in."""
-    about: dict[str, Any] = next(
-        (dataset for dataset in manifest.get("datasets") or [] if dataset["name"] == name), {}
-    )
-    entry = dataset_entries(manifest).get(name)
-    if entry is None or "checksum" not in about or about.get("withheld"):
+def find_dataset(folder: Path, data: DataInfo) -> tuple[Dataset, Path | None] | None:
+    """Load the points that the runs in `folder` used, with their file unless they are built in."""
+    if data.withheld or not data.entry:
         return None
-    for path in _places(about["checksum"], entry.path, folder) if entry.path else [None]:
+    spec = DatasetSpec.model_validate({k: v for k, v in data.entry.items() if k in DatasetSpec.model_fields})
+    for path in _places(data.checksum, spec.path, folder) if spec.path else [None]:
         with suppress(InputError, Unavailable):
-            dataset = load(entry.model_copy(update={"path": path and str(path), "label": name}))
-            if dataset.checksum == about["checksum"]:
+            dataset = load(spec.model_copy(update={"path": path and str(path), "label": data.name}))
+            if dataset.checksum == data.checksum:
                 return dataset, path
     return None
 
 
-def points_of(folder: Path, manifest: dict[str, Any], name: str) -> Dataset | None:
-    found = find_dataset(folder, manifest, name)
-    return found[0] if found else None
-
-
 def find_file(folder: Path, name: str, digest: str) -> Path | None:
-    """Any other file that the runs read."""
-    return next(
-        (path.resolve() for path in _places(digest, name, folder) if file_digest(path) == digest), None
-    )
+    """Find another file that the runs read, with the content that it had then."""
+    return next((path.resolve() for path in _places(digest, name, folder) if file_digest(path) == digest), None)
 
 
 def split_name(written: str) -> tuple[str, str]:
-    """my.py:search as its file and the rest, with the colon."""
+    """Split a name such as `my.py:search` into the file and the rest, which keeps its colon."""
     file, colon, function = written.rpartition(":")
     return (file, colon + function) if file.lower().endswith(".py") else (written, "")
 
 
-def find_base(folder: Path, manifest: dict[str, Any]) -> Path:
-    """The folder of the config that made these results."""
-    noted = _noted(digest_of([cell["key"] for cell in manifest["cells"]]))
+def names_a_file(written: str) -> bool:
+    """Whether a config's name is that of a file of the user's code, such as `my.py:search` or `ALG.m`."""
+    return split_name(written)[0].lower().endswith((".py", ".m"))
+
+
+def find_base(manifest: Manifest) -> Path:
+    """Return the folder of the config that made these results, or else the current folder."""
+    noted = _noted(digest_of([cell.key for cell in manifest.cells]))
     return noted.resolve() if noted and noted.is_dir() else Path.cwd()
 
 
-def find_working_folder(manifest: dict[str, Any]) -> Path | None:
+def find_working_folder(manifest: Manifest) -> Path | None:
     """Return the folder from which the experiment was run, against which its code opened relative paths."""
-    return _noted(digest_of([cell["key"] for cell in manifest["cells"]], "working folder"))
+    return _noted(digest_of([cell.key for cell in manifest.cells], _WORKING_FOLDER))
 
 
 def find_code(folder: Path, written: str, digest: str, base: Path) -> Code | None:
-    """The code of a user's file as the config in `base` wrote it. This runs that file."""
+    """Load the user's code of this name and digest, which runs its file. `base` is the config's folder."""
     file, function = split_name(written)
     for path in [base / file, *_places(digest, file, folder)]:
         for working_folder in (Path.cwd(), base):

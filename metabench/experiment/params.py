@@ -1,4 +1,4 @@
-"""A function's keyword arguments are the schema of its parameters."""
+"""Checking a config's parameters against the keyword arguments of the function that takes them."""
 
 import inspect
 from collections.abc import Collection, Mapping
@@ -21,6 +21,7 @@ Given = tuple[str, ...]
 
 
 def parameters(search: Search, given: Given = ALGORITHM) -> dict[str, inspect.Parameter]:
+    """Return a function's own parameters, which follow the arguments that metabench gives it."""
     try:
         signature = inspect.signature(search, eval_str=True)
     except (NameError, AttributeError):  # a hint that only a type checker can resolve
@@ -39,11 +40,12 @@ def parameters(search: Search, given: Given = ALGORITHM) -> dict[str, inspect.Pa
 
 
 def defaults(search: Search, given: Given = ALGORITHM) -> dict[str, Any]:
+    """Return the default value of each of a function's parameters that has one."""
     return {name: p.default for name, p in parameters(search, given).items() if p.default is not p.empty}
 
 
 def check_value(search: Search, name: str, value: Any, given: Given = ALGORITHM) -> Any:
-    """The value in the parameter's own type. A parameter without a hint has the type of its default."""
+    """Check one value, and return it in the parameter's type. Without a hint, that is its default's."""
     known = parameters(search, given)
     if name not in known:
         raise InputError(unknown("parameter", name, known))
@@ -65,7 +67,7 @@ def check_value(search: Search, name: str, value: Any, given: Given = ALGORITHM)
 
 
 def spelled(search: Search, written: str, given: Given = ALGORITHM) -> str:
-    """A parameter's name, from that name in any letter case."""
+    """Return a parameter's name as the function spells it, from that name in any letter case."""
     known = parameters(search, given)
     alike = [name for name in known if name.lower() == written.lower()]
     return written if written in known or not alike else alike[0]
@@ -79,7 +81,7 @@ def check_params(
     given: Given = ALGORITHM,
     set_elsewhere: Collection[str] = (),
 ) -> dict[str, Any]:
-    """The `params` of the entry at this place, by their own names and in their own types."""
+    """Check the `params` of the entry at this place, and return them under their own names and types."""
     checked: dict[str, Any] = {}
     with file.at(*place):
         required = parameters(search, given).keys() - defaults(search, given).keys()
@@ -95,7 +97,7 @@ def check_params(
 
 
 def changed(search: Search, params: Mapping[str, Any], given: Given = ALGORITHM) -> dict[str, Any]:
-    """Without those that only repeat their default, so that writing one out makes no other run."""
+    """Return the parameters that differ from their defaults, so that writing a default out changes no key."""
     usual = defaults(search, given)
     return {
         name: value for name, value in params.items() if name not in usual or repr(usual[name]) != repr(value)

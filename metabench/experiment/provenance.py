@@ -30,7 +30,10 @@ _distributions = cache(importlib.metadata.packages_distributions)
 
 @cache
 def version(library: str) -> str | None:
-    """For metabench, a digest of the source that runs depend on, which changes within a release."""
+    """Return the installed version of a library or of Octave.
+
+    For metabench it is a digest of the source that runs depend on, which also changes within a release.
+    """
     if library == "metabench":
         package = Path(__file__).parent.parent
         paths = sorted(
@@ -52,7 +55,7 @@ def _digest_at(path: str, *stamp: int) -> str:
 
 
 def file_digest(path: str | Path) -> str:
-    """Empty for what is not a readable file, so that a file which was sought in vain is watched too."""
+    """Return a digest of a file's content, or an empty text if it is not a readable file."""
     with suppress(OSError, ValueError):
         about = os.stat(path)
         if stat.S_ISREG(about.st_mode):
@@ -88,7 +91,7 @@ def _library_is_loading(frame: FrameType | None) -> bool:
 
 
 class Watch:
-    """Lives as long as a worker, since Python cannot remove an audit hook."""
+    """Notes the files and libraries that runs use. It lasts as long as its worker, as an audit hook must."""
 
     def __init__(self) -> None:
         self._own = set(sys.modules)
@@ -141,7 +144,7 @@ class Watch:
             self._listening = False
 
     def take(self, base: Path, programs: Sequence[str] = ()) -> Provenance:
-        """For the run that has just ended. Modules that stay loaded count for all later runs too."""
+        """Return what the run that has just ended used. Modules that stay loaded count for later runs too."""
         if new := sys.modules.keys() - self._own:
             self._own |= new
             for module, file in user_modules.module_files().items():
@@ -181,7 +184,7 @@ def absent_files(made_with: Provenance, base: Path) -> list[str]:
 
 
 def changed_versions(made_with: Provenance) -> str:
-    """As a phrase, which is empty if nothing has changed."""
+    """Describe the versions that have changed since a run was made. Empty if none has."""
     changes = [
         "metabench has changed"
         if name == "metabench"

@@ -13,19 +13,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metabench.experiment import format1, store
+from metabench.experiment import store
 from metabench.experiment.cells import Cell, Provenance, Run
 from metabench.experiment.provenance import absent_files, changed_versions, edited_files, version
-
-_FORMAT_1 = "an earlier metabench stored them"
 
 
 class RepeatCheck(NamedTuple):
     """Stored runs of one cell that are kept only if the first of them repeats."""
 
     cell: Cell
-    key: str
-    """The key under which they are stored."""
     numbers: list[int]
     why: str
     """What is known to have changed since they were made, if anything."""
@@ -46,14 +42,14 @@ class Survey:
     """The cells whose runs have to be made again, by the reason."""
 
 
-def _in_checking_order(cell: Cell, evaluations: dict[int, int]) -> list[int]:
+def _in_checking_order(cell: Cell, evaluations: dict[int, int], why: str) -> list[int]:
     """Put the run that is likeliest to show a change first.
 
-    For a user's code it is the oldest, which precedes any edit made during the experiment. For built-in
-    code it is the longest.
+    For built-in code that is the longest. For a user's code it is the oldest, which precedes any edit made
+    during the experiment, or after an upgrade the last, which shows state that was kept from run to run.
     """
     if cell.has_user_code:
-        return sorted(evaluations)
+        return sorted(evaluations, reverse=bool(why))
     return sorted(evaluations, key=lambda number: (-evaluations[number], -number))
 
 
@@ -64,48 +60,29 @@ def _doubt(made_with: Provenance, base: Path) -> str:
 
 def survey(cells: Sequence[Cell], runs: int, folder: Path, base: Path, *, trust_stored: bool) -> Survey:
     """Sort the stored runs into valid ones and those that need a check. Edited ones are set aside at once."""
-    found, numbers, keys = Survey(), range(1, runs + 1), {cell.key for cell in cells}
+    found = Survey()
     for cell in cells:
         unchecked: dict[str, dict[int, int]] = defaultdict(dict)
-        for number in numbers:
+        for number in range(1, runs + 1):
             run = store.read(folder, cell.key, number)
-            if not run or not run.made_with or not run.solution.size:
+            if not run or not run.solution.size:
                 continue
             if edited := edited_files(run.made_with, base):
                 store.set_aside(folder, cell.key, number)
                 found.outdated[f"{edited[0]} has changed"].append(cell)
                 continue
             why = _doubt(run.made_with, base)
-            if trust_stored or not (why or cell.has_user_code):
+            is_trusted = trust_stored and run.made_with != store.FORMAT_1  # some of its algorithms have changed
+            if is_trusted or not (why or cell.has_user_code):
                 found.valid.add((cell.key, number))
             else:
                 unchecked[why][number] = run.row["evaluations"]
         for why, evaluations in unchecked.items():
-            found.checks.append(RepeatCheck(cell, cell.key, _in_checking_order(cell, evaluations), why))
-    if len(found.valid) < len(cells) * runs:
-        others = {key: stored for key, stored in store.contents(folder).items() if key not in keys}
-        _survey_format1(found, cells, numbers, folder, format1.stored_cells(folder, others))
+            found.checks.append(RepeatCheck(cell, _in_checking_order(cell, evaluations, why), why))
     return found
 
 
-def _survey_format1(
-    found: Survey,
-    cells: Sequence[Cell],
-    numbers: range,
-    folder: Path,
-    keys: dict[tuple[str, str, str], list[str]],
-) -> None:
-    pending = {(check.key, number) for check in found.checks for number in check.numbers} | found.valid
-    for cell in cells:
-        lacking = [number for number in numbers if (cell.key, number) not in pending]
-        for key in keys.get((cell.objective, cell.dataset, cell.algorithm), []):
-            runs = {number: store.read(folder, key, number) for number in lacking}
-            rows = {n: run.row for n, run in runs.items() if run and run.row["seed"] == cell.seed(n)}
-            if rows and format1.may_be_from(cell, key, folder):
-                # Format 1 let a plug-in keep state from run to run, which shows in its last run.
-                found.checks.append(RepeatCheck(cell, key, sorted(rows, reverse=True), _FORMAT_1))
-            elif rows:
-                found.outdated[f"{_FORMAT_1}, and their code or settings may have changed since"].append(cell)
+
 
 
 def differing_columns(new: dict[str, Any], old: dict[str, Any]) -> list[str]:
@@ -128,8 +105,6 @@ def repeats(new: Run, old: Run) -> bool:
     parts = ("solution", "improved_at", "improved_to", "marks")
     if not all(np.array_equal(getattr(new, part), getattr(old, part)) for part in parts):
         return False
-    if not old.made_with:  # its scores are worked out anew
-        return new.row["evaluations"] == old.row["evaluations"]
     return not differing_columns(new.row, old.row)
 
 
@@ -137,19 +112,17 @@ def keep(check: RepeatCheck, repeated: Run, folder: Path, base: Path) -> list[in
     """Record that the checked runs hold under today's versions and files. Returns their numbers."""
     if not check.why:
         return check.numbers
-    assert repeated.made_with
     kept = []
     for number in check.numbers:
-        run = store.read(folder, check.key, number)
-        if run and not run.made_with:
-            run = format1.upgrade_run(run, check.cell, repeated)
-        if not run:
+        if not (run := store.read(folder, check.cell.key, number)):
             continue
-        before = run.made_with or repeated.made_with
+        before = run.made_with
         absent = absent_files(before, base)
         files = {path: digest for path, digest in before.files.items() if path not in absent}
         versions = {name: version(name) or "" for name in before.versions | repeated.made_with.versions}
-        row = repeated.row | run.row if number == check.numbers[0] else run.row
+        is_the_repeated_run = number == check.numbers[0]
+        newer_columns = repeated.row if is_the_repeated_run else {"read_points": repeated.row["read_points"]}
+        row = newer_columns | run.row
         now = Provenance(versions, files | repeated.made_with.files)
         store.save(folder, check.cell.key, run._replace(row=row, made_with=now))
         kept.append(number)
@@ -158,6 +131,5 @@ def keep(check: RepeatCheck, repeated: Run, folder: Path, base: Path) -> list[in
 
 def discard(check: RepeatCheck, folder: Path) -> None:
     """Set the checked runs aside, since they no longer repeat."""
-    if check.key == check.cell.key:
-        for number in check.numbers:
-            store.set_aside(folder, check.key, number)
+    for number in check.numbers:
+        store.set_aside(folder, check.cell.key, number)

@@ -15,6 +15,8 @@ from metabench.core.files import write_atomic
 from metabench.experiment.cells import Provenance, Run
 
 FORMAT = 2
+FORMAT_1 = Provenance({"metabench": "format 1"}, {})
+"""Stands for the provenance of a run of format 1, which recorded none and has no labels."""
 _CURVE = ("improved_at", "improved_to", "marks")
 
 
@@ -23,7 +25,7 @@ def _path(folder: Path, key: str, run: int) -> Path:
 
 
 def contents(folder: Path) -> dict[str, list[int]]:
-    """The numbers of the runs under each key."""
+    """Return the numbers of the stored runs under each key."""
     found = defaultdict(list)
     for path in folder.glob("store/*-*.npz"):
         key, _, number = path.stem.rpartition("-")
@@ -34,7 +36,6 @@ def contents(folder: Path) -> dict[str, list[int]]:
 
 def encode(key: str, run: Run) -> bytes:
     """Return the content of a run's file."""
-    assert run.made_with
     about = json.dumps({"format": FORMAT, "key": key, "row": run.row, **run.made_with._asdict()})
     arrays = {name: getattr(run, name) for name in ("solution", *_CURVE)}
     labels = run.labels.astype(np.min_scalar_type(run.labels.max(initial=0)))
@@ -54,10 +55,7 @@ def save(folder: Path, key: str, run: Run) -> None:
 
 
 def read(folder: Path, key: str, run: int) -> Run | None:
-    """The stored run; None if there is none, or if it is damaged and so has to be made again.
-
-    A run of format 1 has no labels and no provenance.
-    """
+    """Read a stored run. Returns None if there is none, or if it is damaged and has to be made again."""
     path = _path(folder, key, run)
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes())) as file:
@@ -67,7 +65,7 @@ def read(folder: Path, key: str, run: int) -> Run | None:
                     return None
                 at, to, marks = (file[name] for name in _CURVE)
                 if about["format"] == 1:
-                    return Run(about["row"], file["centres"], at, to, marks)
+                    return Run(about["row"], file["centres"], at, to, marks, made_with=FORMAT_1)
                 made_with = Provenance(about["versions"], about["files"])
                 return Run(about["row"], file["solution"], at, to, marks, file["labels"], made_with)
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
@@ -76,7 +74,7 @@ def read(folder: Path, key: str, run: int) -> Run | None:
 
 
 def set_aside(folder: Path, key: str, run: int) -> None:
-    """Keep a run that no longer holds where no table reads it."""
+    """Move a run that no longer holds into store/outdated/, where no table reads it."""
     path = _path(folder, key, run)
     kept = (
         folder / "store" / "outdated" / f"{path.stem}-{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}.npz"

@@ -1,4 +1,4 @@
-"""Tracebacks as users want them: their own frames, and not ours."""
+"""Tracebacks that show the frames of the user's code, and not metabench's."""
 
 import os
 import re
@@ -12,7 +12,7 @@ _NOT_THEIRS = (f"{Path(__file__).parent.parent}{os.sep}", threading.__file__, "<
 
 
 def users_traceback(error: BaseException) -> str:
-    """All frames are kept if the fault is in ours alone."""
+    """Format an error with the user's frames alone, or with all frames if the fault is in metabench."""
     report = traceback.TracebackException.from_exception(error)
     theirs = [frame for frame in report.stack if not frame.filename.startswith(_NOT_THEIRS)]
     theirs = [frame for frame in theirs if not frame.filename.endswith("importlib/__init__.py")]
@@ -22,7 +22,7 @@ def users_traceback(error: BaseException) -> str:
 
 
 def users_frames(dump: str) -> str:
-    """From what faulthandler wrote as a worker crashed or ran out of time."""
+    """Return the user's frames from what faulthandler wrote when a worker crashed or ran out of time."""
     frames = re.findall(r'^  File "(.*)", (line \d+.*)$', dump, re.MULTILINE)
     theirs = [f'  File "{file}", {line}' for file, line in frames if not file.startswith(_NOT_THEIRS)]
     return "\n".join(reversed(theirs))

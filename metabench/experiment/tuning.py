@@ -19,27 +19,27 @@ from metabench.experiment.plan import Plan, cells_of
 from metabench.experiment.provenance import file_digest
 from metabench.experiment.runner import Outcome
 from metabench.experiment.variants import Variant, check_setting, is_population
+from metabench.records.manifest import is_range
 
 Settings = dict[str, Any]
 MakeRuns = Callable[[Plan, Path], Outcome]
 """Makes the runs of a plan that a folder lacks."""
 
-TRIALS = "trials.csv"
 
 
 class Tried(NamedTuple):
+    """One trial of tuning: the settings that it tried, and how well they did."""
     settings: Settings
     score: float
     """Against the first trial that succeeded; lower is better. NaN if it failed."""
     failure: str = ""
 
 
-def is_range(values: list[Any]) -> bool:
-    return len(values) == 2 and all(type(value) in (int, float) for value in values)
+
 
 
 def ranges_of(variant: Variant, plan: Plan, file: ConfigFile) -> dict[str, list[Any]]:
-    """Two numbers are the ends of a range. Anything else is a list of choices."""
+    """Check and return an algorithm's ranges. Two numbers are a range, and anything else is a list of choices."""
     ranges = {}
     for written, values in variant.entry.tune.items():
         with file.at(*variant.place, "tune", written):
@@ -82,7 +82,7 @@ def untuned_settings(variant: Variant, plan: Plan, names: Iterable[str]) -> Sett
 
     The population is None where it differs from task to task.
     """
-    sizes = {variant.population_on(task, plan.config.population) for task in plan.tasks}
+    sizes = {variant.population_on(planned.task, plan.config.population) for planned in plan.tasks}
     usual: Settings = {"population": sizes.pop() if len(sizes) == 1 else None}
     usual |= defaults(variant.search) | variant.params
     return {name: usual[name] for name in names}
@@ -105,7 +105,7 @@ def _for_sampler(settings: Settings, ranges: dict[str, list[Any]]) -> Settings |
 def _values(
     plan: Plan, variant: Variant, file: ConfigFile, folder: Path, make_runs: MakeRuns
 ) -> np.ndarray | str:
-    """Return the value of each run, with a row for each task, or the reason why there are none."""
+    """Return the cost of each run, with a row for each task, or the reason why there are none."""
     try:
         trial = replace(plan, cells=cells_of(plan, [variant], file))
     except InputError as error:
@@ -114,7 +114,8 @@ def _values(
         return failures[0].detail or failures[0].reason
     numbers = range(1, plan.config.runs + 1)
     runs = [[store.read(folder, cell.key, number) for number in numbers] for cell in trial.cells]
-    return np.array([[run.row["value"] for run in cell if run] for cell in runs])
+    signs = np.array([[-1 if cell.task.info.maximise else 1] for cell in trial.cells])
+    return signs * np.array([[run.row["value"] for run in of_cell if run] for of_cell in runs])
 
 
 def score(values: np.ndarray, reference: np.ndarray) -> float:
@@ -163,10 +164,7 @@ def trials_of(
         yield tried
 
 
-def tuning_record(variant: Variant) -> dict[str, Any] | None:
-    """Return how an algorithm was tuned, without the place of its table of trials."""
-    tuned = variant.entry.tuned
-    return tuned.model_dump(exclude={"path", "digest"}) if tuned else None
+
 
 
 def trials_table(plan: Plan) -> bytes | None:

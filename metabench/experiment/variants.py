@@ -1,4 +1,4 @@
-"""A config's algorithms: checked, with their sweeps expanded, and refused where they do not suit a task."""
+"""A config's algorithms, checked and with their sweeps expanded."""
 
 import itertools
 import math
@@ -23,11 +23,6 @@ from metabench.problem import Budget, Problem, Search, solve
 from metabench.tables.yamlfile import Place
 from metabench.task import Task
 
-MOST_GENES = 20_000_000
-"""Population x dimension."""
-
-_CLUSTERING_ONLY = {name for name in {*dir(ClusteringProblem)} - {*dir(Problem)} if name[0] != "_"}
-
 
 @dataclass(frozen=True)
 class Variant:
@@ -46,19 +41,27 @@ class Variant:
 
     @property
     def label(self) -> str:
+        """Its name in runs.csv."""
         return self.family + "".join(f"_{setting}" for setting in self._settings)
 
     @property
     def title(self) -> str:
+        """Its name in tables and figures."""
         if not self.entry.title:
             return self.label
         return f"{self.entry.title} ({', '.join(self._settings)})" if self.swept else self.entry.title
+
+    @property
+    def family_title(self) -> str:
+        """The name that tables and figures give the whole sweep."""
+        return self.entry.title or self.family
 
     @property
     def _settings(self) -> list[str]:
         return [f"{name}={str(value).removesuffix('.0')}" for name, value in self.swept.items()]
 
     def population_on(self, task: Task, usual: int) -> int:
+        """Return its population size on a task. `usual` is the experiment's."""
         if self.population:
             return self.population
         if self.entry.population_per_feature:
@@ -68,11 +71,12 @@ class Variant:
 
 
 def is_population(search: Search, name: str) -> bool:
-    """Under `sweep` and `tune` the population can be named like a parameter."""
+    """Whether a name under `sweep` or `tune` means the population size, and not a parameter."""
     return name.lower() == "population" and spelled(search, name) not in parameters(search)
 
 
 def check_setting(search: Search, name: str, value: Any) -> Any:
+    """Check one value of a parameter or of the population size, and return it in its own type."""
     if not is_population(search, name):
         return check_value(search, name, value)
     try:
@@ -98,6 +102,7 @@ def _choices(entry: AlgorithmEntry, search: Search, file: ConfigFile, place: Pla
 def expand(
     entry: AlgorithmEntry, code: Code, search: Search, file: ConfigFile, place: Place
 ) -> list[Variant]:
+    """Return a variant for each combination of the values in an entry's sweep."""
     choices = _choices(entry, search, file, place)
     fixed = check_params(search, entry.params, file, place, set_elsewhere=choices)
     variants = []
@@ -113,6 +118,7 @@ def expand(
 
 
 def variants_of(entry: AlgorithmEntry, file: ConfigFile, place: Place) -> list[Variant]:
+    """Load the algorithm that an entry names, and return its variants."""
     with file.at(*place):
         code = sources.find(entry.name, file.base)
         with sources.fresh(code) as search:
@@ -120,66 +126,10 @@ def variants_of(entry: AlgorithmEntry, file: ConfigFile, place: Place) -> list[V
     return expand(entry, code, search, file, place)
 
 
-def check_suits(label: str, search: Search, params: dict[str, Any], task: Task, budget: Budget) -> None:
-    """Refuse an algorithm that does not suit the encoding, the objective, the sizes or the budget."""
-    traits, population, dimension = traits_of(search), budget.population, task.size.dimension
-    objective, own_objective = task.facts.objective, False
-    if isinstance(task, ClusteringTask):
-        own_objective = bool(task.objective.digest)
-        if traits.k == "fixed" and task.automatic:
-            raise InputError(f"{label} needs a fixed k, not `k: auto`.")
-        if traits.k == "auto" and not task.automatic:
-            raise InputError(f"{label} needs `k: auto` with a k_max, not a fixed k.")
-    elif traits.k:
-        raise _needs_points(label, task)
-    built_in = search.__module__.startswith("metabench.") if hasattr(search, "__module__") else False
-    if traits.objectives and (objective not in traits.objectives or (own_objective and built_in)):
-        raise InputError(
-            f"{label} does not suit the objective {objective}, only {', '.join(traits.objectives)}."
-        )
-    if population < traits.min_population:
-        raise InputError(f"{label} needs a population of at least {traits.min_population}, not {population}.")
-    if dimension > (traits.max_dimension or dimension):
-        raise InputError(
-            f"{label} is limited to {traits.max_dimension:,} dimensions (k x features), not {dimension:,}."
-        )
-    if population * dimension > MOST_GENES:
-        raise InputError(
-            f"population {population:,} x dimension {dimension:,} is past the limit of {MOST_GENES:,}."
-        )
-    if budget.iterations and owns_loop(search):
-        raise InputError(
-            f"{label} never yields, so it has no iterations.",
-            Advice("Give a budget such as {}.", "evaluations", 50_000),
-            "If it returns another generator, write `yield from` in place of `return`.",
-        )
-    if hasattr(search, "validate"):
-        try:
-            search.validate(population, params)
-        except InputError:
-            raise
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{label} refuses these settings: {error}") from None
 
 
-def _needs_points(label: str, task: Task) -> InputError:
-    return InputError(
-        f"{label} needs the points of a dataset, and {task.facts.dataset} is a function. "
-        "Run it in a config without functions."
-    )
 
 
-def check_needs_no_points(variant: Variant, task: Task, population: int) -> None:
-    """A plug-in need not declare that it uses the points. If its code names them, a short run shows it."""
-    code = variant.code
-    text = b"".join([code.pickled, *(content for _, content in code.files.values())])
-    if code.keeps_process or not any(name.encode() in text for name in _CLUSTERING_ONLY):
-        return
-    budget = Budget(population, evaluations=4 * population)
-    with suppress(SystemExit), sources.fresh(code) as search:
-        problem = task.problem(budget, 0)
-        try:
-            solve(search, problem, np.random.default_rng(0), **variant.params)
-        except Exception as error:  # any other fault is for the runs to report
-            if isinstance(error, AttributeError) and error.obj is problem and error.name in _CLUSTERING_ONLY:
-                raise _needs_points(variant.label, task) from None
+
+
+

@@ -28,13 +28,21 @@ from metabench.experiment.sources.user_modules import isolated
 from metabench.experiment.tracebacks import users_traceback
 from metabench.experiment.worker_pool import ANSWER, Request, descendants
 from metabench.task import Task
+from metabench.core.events import Listener, listening
 
 _IDLE_SECONDS = 600  # on a cluster, a worker's parent outlives the experiment
 _ADOPT_ORPHANS = 36  # Linux's PR_SET_CHILD_SUBREAPER
 
 
+class _ToParent(Listener):
+    """A worker's messages go to the standard error stream that it shares with its parent."""
+
+    def say(self, text: str) -> None:
+        sys.stderr.write(f"{text}\n")
+
+
 class Clock(event.Listener):
-    """CPU time and the time limit, both paused while numba compiles or loads compiled code."""
+    """Measures CPU time and enforces the time limit. Both pause while numba compiles or loads code."""
 
     def __init__(self, report_to: IO[bytes]) -> None:
         self.report_to = report_to
@@ -42,10 +50,11 @@ class Clock(event.Listener):
         self.depth, self.paused, self.since = 0, 0.0, 0.0
 
     def own(self) -> float:
+        """Return this process's CPU time without the pauses."""
         return time.process_time() - self.paused
 
     def with_children(self) -> float:
-        """Also of the processes that the run has started, whether or not they have ended."""
+        """Return the CPU time of this process and of all that the run has started."""
         start, ended = time.process_time(), os.times()
         seconds = ended.children_user + ended.children_system
         for process in descendants(os.getpid()):
@@ -55,13 +64,14 @@ class Clock(event.Listener):
         return self.own() + seconds
 
     def limit(self, seconds: float | None) -> None:
-        """After this long, write where the run stands, and the parent ends it. Even in compiled code."""
+        """Write a traceback to the parent after so many seconds, even from compiled code. The parent then ends us."""
         self.left, self.since = seconds, time.monotonic()
         faulthandler.cancel_dump_traceback_later()
         if seconds is not None:
             faulthandler.dump_traceback_later(max(seconds, 1e-3), file=self.report_to)
 
     def on_start(self, _: Any) -> None:
+        """Pause when numba starts compiling."""
         self.depth += 1
         if self.depth == 1:
             self.paused -= time.process_time()
@@ -70,6 +80,7 @@ class Clock(event.Listener):
                 self.left -= time.monotonic() - self.since
 
     def on_end(self, _: Any) -> None:
+        """Resume when numba has finished."""
         self.depth -= 1
         if self.depth == 0:
             self.paused += time.process_time()
@@ -86,13 +97,13 @@ def _attempt(
     result: Run | Failure
     try:
         with ExitStack() as stack:
-            if request.company:
+            if request.isolation_key:
                 stack.enter_context(isolated())
                 stack.enter_context(watch.files(request.base))
             search = sources.load(code)
             stack.callback(clock.limit, None)
             clock.limit(request.time_limit)
-            seconds = clock.with_children if request.company else clock.own
+            seconds = clock.with_children if request.isolation_key else clock.own
             result = execute(task, search, request.seed, request.budget, request.params, clock=seconds)
     except BaseException as error:  # even sys.exit() in a plug-in is that run's failure alone
         result = Failure(f"{type(error).__name__}: {error}".splitlines()[0], users_traceback(error))
@@ -137,6 +148,7 @@ def _guard(lifeline: int, pipes: list[IO[bytes]]) -> int:
 
 
 def main() -> None:
+    """Answer requests for runs until the parent goes away."""
     gc.set_threshold(20_000)  # at Python's 700, collecting takes a tenth of the start-up
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -155,10 +167,11 @@ def main() -> None:
             held.update(inbox.get(timeout=_IDLE_SECONDS))
         except queue.Empty:
             _leave()
-        result = _attempt(**held, clock=clock, watch=watch)
-        may_litter = held["request"].company and not held["code"].keeps_process
-        littered = may_litter and any(process.pid != guard for process in descendants(os.getpid()))
-        answers.write(ANSWER + pickle.dumps((result, littered)))
+        with listening(_ToParent()):
+            result = _attempt(**held, clock=clock, watch=watch)
+        may_leave_processes = held["request"].isolation_key and not held["code"].keeps_process
+        left_processes = may_leave_processes and any(process.pid != guard for process in descendants(os.getpid()))
+        answers.write(ANSWER + pickle.dumps((result, left_processes)))
         answers.flush()
 
 

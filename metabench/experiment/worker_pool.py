@@ -1,4 +1,4 @@
-"""Each thread that joblib or Dask lends us drives a worker process.
+"""Worker processes, each driven by one of the threads that joblib or Dask provides.
 
 A pool of processes fails as a whole when one of them dies. This way a crash, a hang or a kill is known to
 belong to one run, and the same holds on this machine and on a cluster.
@@ -39,20 +39,21 @@ _ONE_THREAD = dict.fromkeys(
 
 
 class Request(NamedTuple):
-    """One run, less its task and its code, which a worker keeps while they stay the same."""
+    """One run to make, without its task and its code, which a worker keeps while they stay the same."""
 
     key: str
     number: int
     seed: int
     budget: Budget
     params: dict[str, Any]
-    company: str
+    isolation_key: str
     time_limit: float | None
     base: Path
     version: str | None
 
 
 def descendants(pid: int) -> list[psutil.Process]:
+    """List the processes that a process has started, directly or not."""
     try:
         return psutil.Process(pid).children(recursive=True)
     except psutil.Error:
@@ -60,7 +61,7 @@ def descendants(pid: int) -> list[psutil.Process]:
 
 
 def _pickled(message: dict[str, Any], *, theirs: bool) -> bytes:
-    """The parameters of a user's code can hold functions of the user's too."""
+    """Pickle a message. The parameters of a user's code can hold functions of the user's too."""
     from metabench.experiment.sources.pickling import pickled
 
     return pickled(message) if theirs else pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
@@ -79,16 +80,16 @@ class _Worker:
             pass_fds=[lifeline] if os.name == "posix" else [],
         )
         os.close(lifeline)
-        self.company, self.spent, self._killed = "", False, False
+        self.isolation_key, self.spent, self._killed = "", False, False
         self._holds: dict[str, str] = {}
 
     def ask(self, request: Request, task: Task, code: Code) -> Run | Failure | str:
-        """The answer, or the worker's last words."""
+        """Send one request, and return the answer, or what the worker wrote as it crashed."""
         digests = {"task": task.digest, "code": f"{code.digest} {code.path}"}
         large = {"task": task, "code": code}
         message = {name: large[name] for name, digest in digests.items() if self._holds.get(name) != digest}
-        self._holds, self.company, self.spent = digests, request.company, True
-        content = _pickled({"request": request, **message}, theirs=bool(request.company))
+        self._holds, self.isolation_key, self.spent = digests, request.isolation_key, True
+        content = _pickled({"request": request, **message}, theirs=bool(request.isolation_key))
         with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.process.stdin.write(content)
             self.process.stdin.flush()
@@ -103,22 +104,23 @@ class _Worker:
         return ""
 
     def kill(self) -> None:
-        """With every process that it has started."""
+        """Kill the worker with every process that it has started, and remove its temporary folders."""
         if self._killed:
             return
         self._killed = True
-        family = descendants(self.process.pid) if self.company and self.process.poll() is None else []
+        family = descendants(self.process.pid) if self.isolation_key and self.process.poll() is None else []
         if os.name == "posix":
             with suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
         for process in (self.process, *family):
             with suppress(psutil.Error):
                 process.kill()
-        if self.company:
+        if self.isolation_key:
             self.process.wait()
             remove_scratch_folders(self._name)
 
     def close(self) -> int:
+        """Kill the worker, release its pipes, and return its exit status."""
         self.kill()
         status = self.process.wait()
         with suppress(OSError):
@@ -146,14 +148,14 @@ def head_start() -> Iterator[None]:
             worker.close()
 
 
-def _take(experiment: str, company: str) -> _Worker | None:
-    """Other people's code may have changed anything in its process, so no other code follows it there."""
+def _take(experiment: str, isolation_key: str) -> _Worker | None:
+    """Return a worker for a run. One that has run other people's code is never reused for different code."""
     with _lock:
         if experiment in _stopped:
             return None
         idle = _idle[experiment] or _idle[_SPARE]
         worker = idle.pop() if idle else None
-        if worker and (worker.company not in ("", company) or worker.process.poll() is not None):
+        if worker and (worker.isolation_key not in ("", isolation_key) or worker.process.poll() is not None):
             worker.close()
             worker = None
         worker = worker or _Worker()
@@ -162,7 +164,7 @@ def _take(experiment: str, company: str) -> _Worker | None:
 
 
 def _give_back(experiment: str, worker: _Worker) -> int | None:
-    """Its exit status, if it is not to be used again."""
+    """Make a worker idle again, or close it and return its exit status if it cannot be reused."""
     with _lock:
         _busy[experiment].discard(worker)
         if not worker.spent and experiment not in _stopped:
@@ -180,7 +182,7 @@ def run_in_worker(
 
 def _answer(experiment: str, request: Request, task: Task, code: Code) -> Run | Failure:
     for _ in range(_TRIES):
-        worker = _take(experiment, request.company)
+        worker = _take(experiment, request.isolation_key)
         if worker is None:
             return Failure("the experiment was stopped")
         try:
@@ -197,6 +199,7 @@ def _answer(experiment: str, request: Request, task: Task, code: Code) -> Run | 
 
 
 def stop_workers(experiment: str) -> None:
+    """End the workers of one experiment, and every process that they have started."""
     with _lock:
         _stopped.add(experiment)
         idle, busy = _idle.pop(experiment, []), _busy.pop(experiment, set())

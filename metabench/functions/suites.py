@@ -15,6 +15,7 @@ MOST_DIMENSIONS = 10_000
 
 
 class Suite(NamedTuple):
+    """A numbered set of benchmark functions, with the dimensions in which they are defined."""
     title: str
     numbers: Sequence[int]
     dimensions: Sequence[int]
@@ -24,7 +25,10 @@ class Suite(NamedTuple):
 
 
 def shift_of(number: int, dimension: int) -> np.ndarray:
-    """Each coordinate moves 20% to 60% of the way to a bound. RandomState's stream never changes."""
+    """Return how far `classic_shifted` moves a function's optimum.
+
+    Each coordinate moves 20% to 60% of the way to a bound. RandomState's stream never changes.
+    """
     draws = np.random.RandomState(number).uniform(-1, 1, dimension)
     return (0.2 * np.sign(draws) + 0.4 * draws) * FUNCTIONS[number].upper
 
@@ -52,6 +56,7 @@ def _classic(suite: str, number: int, dimension: int, *, shifted: bool) -> Funct
         function.optimum if function.dimension else function.optimum * size,
         suite=suite,
         number=number,
+        suite_dimension=dimension,
         at_origin=function.at_origin and not shifted,
         unshifted=f"classic_f{number}_d{size}" if moved else None,
     )
@@ -84,6 +89,7 @@ def _cec(suite: str, number: int, dimension: int) -> FunctionTask:
         negligible=1e-8,
         suite=suite,
         number=number,
+        suite_dimension=dimension,
     )
 
 
@@ -111,7 +117,10 @@ def _spelled(numbers: Sequence[int]) -> str:
 
 
 def suite_tasks(name: str, dimensions: Sequence[int], only: Sequence[int]) -> list[FunctionTask]:
-    """A function of fixed dimension comes once, in the group of the first dimension."""
+    """Return a suite's functions in these dimensions, or only those with the given numbers.
+
+    A function of fixed dimension comes once, in the group of the first dimension.
+    """
     suite = SUITES[name]
     for kind, given, valid in (
         ("dimension", dimensions, suite.dimensions),

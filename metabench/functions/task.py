@@ -1,7 +1,7 @@
 """Minimising one function inside a box, as a task."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -9,18 +9,26 @@ import numpy as np
 
 from metabench.core.user_functions import Loader, as_cost
 from metabench.problem import Budget, Problem, cost_inside_bounds
-from metabench.task import Facts, Size
+from metabench.task import Size
+from metabench.records.tasks import TaskInfo, aspects
 
 OBJECTIVE = "function"
-TITLE = "function value less its optimum, where that is known"
 ROUNDING = 1e-12
 """An error under this share of the optimum is only the rounding of the subtraction."""
 
 BatchCost = Callable[[np.ndarray], np.ndarray]
 
 
+def function_definition(suite: str | None, number: int | None, is_moved: bool, dimension: int) -> dict[str, str]:
+    """Return the aspects that define a function. One that `classic_shifted` does not move is `classic`'s."""
+    if suite == "classic_shifted" and not is_moved:
+        suite = "classic"
+    return aspects({"function": [suite, number], "dimension": dimension})
+
+
 @dataclass(frozen=True, eq=False)
 class FunctionTask:
+    """A benchmark function, or a user's own, with its bounds and its optimum if that is known."""
     name: str
     group: str
     bounds: np.ndarray
@@ -37,41 +45,67 @@ class FunctionTask:
     unshifted: str | None = None
     """The name of this function before its optimum was moved."""
     code_digest: str = ""
-    test_value: float | None = None
-    """A user's function at one fixed point. It shows a change in a file that the function reads."""
+    """The digest of a user's code and its parameters."""
+    own_definition: dict[str, str] = field(default_factory=dict)
+    """The aspects that define a user's function, apart from its dimension."""
+    suite_dimension: int | None = None
+    """The dimension that its suite was asked for, which a function of fixed dimension does not follow."""
 
     @property
-    def facts(self) -> Facts:
-        return Facts(OBJECTIVE, self.name, self.group, best_known=None if self.optimum is None else 0.0)
+    def info(self) -> TaskInfo:
+        """What the tables and figures need to know about the function."""
+        definition = function_definition(self.suite, self.number, bool(self.unshifted), self.size.dimension)
+        return TaskInfo(
+            OBJECTIVE,
+            self.name,
+            self.group,
+            kind="function",
+            title="function value" if self.optimum is None else "error",
+            dimension=self.size.dimension,
+            optimum=self.optimum,
+            best_known=None if self.optimum is None else 0.0,
+            absolute_targets=True,
+            suite=self.suite,
+            number=self.number,
+            at_origin=self.at_origin,
+            unshifted=self.unshifted,
+            definition=definition | self.own_definition,
+        )
 
     @property
     def size(self) -> Size:
+        """How large the task is."""
         dimension = self.bounds.shape[1]
         return Size(dimension, dimension, effort=(2000 if self.suite else 40_000) + 400 * dimension)
 
     @property
     def digest(self) -> str:
+        """A hash of the settings that affect a run."""
         return repr((self.suite, self.number, self.code_digest, self.bounds.tolist(), self.optimum))
 
     def problem(self, budget: Budget, seed: int) -> Problem:
+        """Return the problem for one run. Any noise comes from the seed."""
         return Problem(self.bind(np.random.default_rng([seed, 1])), self.bounds, budget)
 
     def values(self, costs: np.ndarray) -> np.ndarray:
-        """Algorithms see the function as it is defined; results give the error."""
+        """Convert costs to errors from the optimum, if that is known."""
         if self.optimum is None:
             return costs
         errors = costs - self.optimum
         return np.where(abs(errors) < max(self.negligible, ROUNDING * abs(self.optimum)), 0.0, errors)
 
     def solution(self, best: np.ndarray) -> np.ndarray:
+        """Return the best vector as a matrix of one row."""
         return best[None]
 
     def cost_of(self, solution: np.ndarray, seed: int) -> float:
+        """Evaluate a stored solution once. NaN if it has the wrong shape or lies outside the bounds."""
         if solution.shape != (1, self.size.dimension):
             return np.nan
         return cost_inside_bounds(self.problem(Budget(evaluations=1), seed), solution)
 
     def scores(self, solution: np.ndarray) -> tuple[dict[str, Any], np.ndarray]:
+        """Return no scores and no labels, since a function has neither."""
         return {}, np.empty(0, np.int64)
 
 
@@ -83,5 +117,5 @@ def _each_row(function: Callable[..., Any], params: dict[str, Any], rows: np.nda
 
 
 def bind_users(load: Loader, params: dict[str, Any], noise: np.random.Generator) -> BatchCost:
-    """A user's function takes one vector."""
+    """Load a user's function of one vector, and return it as the cost of a batch."""
     return partial(_each_row, load(), params)

@@ -12,7 +12,8 @@ from metabench.audit.figure import TESTS, Note, PrintedFigure
 from metabench.audit.names import find_algorithm, find_dataset
 from metabench.audit.paper import About, Paper
 from metabench.audit.printed import Stated, read_printed
-from metabench.experiment.config import Config, read_config
+from metabench.experiment.config import Config
+from metabench.experiment.config_reading import read_config
 from metabench.tables.yamlfile import read_yaml
 
 

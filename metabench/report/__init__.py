@@ -1,1 +1,1 @@
-"""Output for people: terminal, figures, LaTeX, Markdown and HTML."""
+"""Tables, sentences and figures for people, and their forms as LaTeX, Markdown and HTML."""

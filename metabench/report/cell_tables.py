@@ -1,17 +1,18 @@
-"""Tables with a figure for every dataset and algorithm: values, records, costs and scores."""
+"""Tables with a number for every dataset and algorithm: values, gaps, effort and scores."""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.measures import describe, direction
+from metabench.analysis.directions import measure_of, direction
 from metabench.core.phrases import counted, one_line
 from metabench.records.measures import SCORES
 from metabench.records.tolerances import REACHED
 from metabench.report import marks, shift
 from metabench.report.table import EMPTY, Entry, TextTable, fixed, needs_exponent, number, scientific
 from metabench.report.view import View
+from metabench.records.measures import MEASURES
 
 SIGNS = {"win": "+", "tie": "=", "loss": "-"}
 UNEQUAL = 1.01
@@ -32,10 +33,10 @@ def ranked(
     control: int | None = None,
     eligible: np.ndarray | bool = True,
 ) -> list[Entry]:
-    """A row with the best marked, ties included. With no direction or no rival none is.
+    """Format a row of values, with the best marked, ties included.
 
-    A value gets more digits where it would read like the best, or like the one in place `control`, without
-    tying with it. Only `eligible` values can be the best.
+    None is marked if there is no direction or only one value, and only `eligible` values can be. A value gets
+    more digits where it would read like the best, or like the one at index `control`, without tying with it.
     """
     if show is number and any(map(needs_exponent, values)):
         show, digits = scientific, min(digits, 3 + digits // 6)  # one notation for the whole row
@@ -46,15 +47,15 @@ def ranked(
     contenders = np.where(eligible & ~np.isnan(costs), costs, np.inf)
     best = (contenders == contenders.min()) & (contenders < np.inf)
     anchors = best | (np.arange(len(values)) == control)
-    for text in {texts[place] for place in np.flatnonzero(anchors & np.isfinite(costs))}:
-        alike = [place for place, other in enumerate(texts) if other == text]
+    for text in {texts[index] for index in np.flatnonzero(anchors & np.isfinite(costs))}:
+        alike = [index for index, other in enumerate(texts) if other == text]
         clashes = [(a, b) for a in alike for b in alike if anchors[a] and costs[a] != costs[b]]
         more = digits
         while more < 17 and any(texts[a] == texts[b] for a, b in clashes):
             more += 1
-            for place in alike:
-                texts[place] = show(values[place], more)
-    return [Entry(text, bool(flag)) for text, flag in zip(texts, best, strict=True)]
+            for index in alike:
+                texts[index] = show(values[index], more)
+    return [Entry(text, bool(is_best)) for text, is_best in zip(texts, best, strict=True)]
 
 
 def _rows(
@@ -76,15 +77,16 @@ def _rows(
 
 
 def sign_legend(view: View) -> str:
+    """Return the note that explains the signs +, = and - of the rank-sum test."""
     return (
-        f"{view.algorithm(view.control)} is better (+), worse (-) or not shown to differ (=) by the rank-sum "
-        f"test, at alpha {view.comparison.alpha:g} for each {view.noun}, with {view.correction}. "
+        f"{view.algorithm(view.control)} is better (+), worse (-) or not significantly different (=) by the "
+        f"Wilcoxon rank-sum test, at alpha {view.comparison.alpha:g} for each {view.noun}, with {view.correction}. "
         "The test ranks the runs, so it can disagree with the means."
     )
 
 
 def means(view: View, digits: int, *, signs: bool) -> Rows:
-    """With a flag where all runs are identical, and with `signs` the outcomes of the rank-sum test."""
+    """Return each dataset's row of means, with flags, and with the rank-sum test's `signs` if asked."""
     feasible = view.grid("feasible")
     values = view.grid("feasible_mean").where(feasible > 0, view.grid("mean"))
     rows, same = _rows(view, values, number, digits, view.maximise, tested=signs), view.grid("identical") == 1
@@ -102,7 +104,7 @@ def means(view: View, digits: int, *, signs: bool) -> Rows:
 def by_dataset(
     view: View, name: str, title: str, lines: dict[str, Rows], notes: list[str], *, extra: bool = False
 ) -> TextTable:
-    """A line, or a block of named lines, for each dataset."""
+    """Return a table with a line, or a block of named lines, for each dataset."""
     datasets, solved = list(next(iter(lines.values()))), marks.solved(view)
     keys = 1 if len(lines) == 1 else 2
     blocks: list[list[list[Entry]]] = []
@@ -126,8 +128,8 @@ def by_dataset(
 
 
 def values(view: View, *, signs: bool) -> Iterator[TextTable]:
-    """Best, worst, mean and std; with `signs`, the rank-sum outcomes and a compact form too."""
-    notes = view.sampling() if describe(view.measure).uses_sample else []
+    """Yield the table of best, worst, mean and std. With `signs`, the tests and a compact table come too."""
+    notes = view.sampling() if measure_of(view.measure).uses_sample else []
     fewest, most = view.summary["runs"].min(), view.summary["runs"].max()
     if most <= 1:
         title = f"Results in {view.title}, {view.direction}"
@@ -173,11 +175,12 @@ def feasibility(view: View) -> Iterator[TextTable]:
         )
 
 
-def records(view: View) -> Iterator[TextTable]:
+def gaps_to_best_known(view: View) -> Iterator[TextTable]:
+    """Yield the table of optimality gaps to the best known values, if any are known."""
     gaps = view.grid("gap").dropna(how="all")
     if len(gaps):
         lines = {
-            # Ranked as ratios to the record: ties are relative, and a gap near 0 is all rounding noise.
+            # Ranked as ratios to the best known value: ties are relative, and a gap near 0 is all rounding noise.
             "Gap": _rows(view, 1 + gaps, lambda ratio, digits: fixed(100 * (ratio - 1), digits), 2, False),
             "Reached": _rows(view, 100 * view.grid("reached"), fixed, 0),
         }
@@ -186,6 +189,7 @@ def records(view: View) -> Iterator[TextTable]:
 
 
 def bounds(view: View) -> Iterator[TextTable]:
+    """Yield the table of proven lower bounds, if any are known."""
     known = view.summary.groupby("dataset", sort=False)[["lower_bound", "best_known", "solved"]].max()
     known = known.dropna(subset="lower_bound")
     rows = []
@@ -204,15 +208,18 @@ def bounds(view: View) -> Iterator[TextTable]:
 
 
 def unequal_evaluations(view: View) -> bool:
-    """Under a budget in evaluations, fewer only means that an algorithm finished early."""
-    if view.config.get("evaluations") or view.config.get("evaluations_per_dimension"):
+    """Whether a budget in iterations gave the algorithms different numbers of evaluations."""
+    if view.manifest.has_evaluation_budget:
         return False
     counts = view.grid("mean_evaluations")
     return bool((counts.max(axis="columns") > UNEQUAL * counts.min(axis="columns")).any())
 
 
 def costs(view: View, *, with_scores: bool) -> Iterator[TextTable]:
-    """`with_scores` says that the table of scores, which holds k and CPU time too, is on show."""
+    """Yield the tables of clusters found, evaluations and CPU time.
+
+    `with_scores` says that the table of scores, which holds k and CPU time too, is shown.
+    """
     if view.automatic_k and view.measure != "k":
         rows = _rows(view, view.grid("mean_k"), fixed, 2)
         yield by_dataset(view, "k", view.under("Mean k found"), {"": rows}, [], extra=with_scores)
@@ -229,26 +236,28 @@ def costs(view: View, *, with_scores: bool) -> Iterator[TextTable]:
 
 
 def scores_expected(view: View) -> bool:
-    """The value says little alone where the algorithms choose k, or where it comes from the true labels."""
-    return view.measure == "value" and (view.automatic_k or bool(view.about.get("uses_labels")))
+    """Whether the value says little alone, since the algorithms choose k or it comes from the true labels."""
+    needs_labels = view.objective in MEASURES and MEASURES[view.objective].needs_labels
+    return view.measure == "value" and (view.automatic_k or needs_labels)
 
 
 def scores(view: View) -> Iterator[TextTable]:
+    """Yield the tables of the validity indices of the final partitions."""
     present = [score for score in (*SCORES, "seconds") if view.has(score)]
     if not set(present) - {"k", "seconds"}:
         return
     extra = not scores_expected(view)
     lines = {}
     for score in present:
-        title, maximise = describe(score).title, direction(view.runs, score)
-        decimals = describe(score).decimals
+        title, maximise = measure_of(score).title, direction(view.runs, score)
+        decimals = measure_of(score).decimals
         lines[title] = _rows(
             view, view.means(score), fixed, decimals, None if score == "seconds" else maximise
         )
     notes = view.sampling()
     if "sil2" in present:
         notes.append("Sil2 is the silhouette on squared distances.")
-    if empty := [describe(score).title for score in present if _partly_empty(view.runs, score)]:
+    if empty := [measure_of(score).title for score in present if _partly_empty(view.runs, score)]:
         notes.append(one_line(f"Runs without a value are left out of the means of {', '.join(empty)}."))
     title = view.under("Mean scores of the final partitions")
     if len(lines) == 1:
@@ -270,12 +279,13 @@ def _partly_empty(runs: pd.DataFrame, score: str) -> bool:
 
 
 def cell_tables(view: View, *, signs: bool, extras: bool = True) -> list[TextTable]:
+    """Return all of an objective's tables of results. Without `extras`, only the main ones."""
     expected = scores_expected(view)
     tables = [
         *feasibility(view),
         *values(view, signs=signs),
         *shift.tables(view),
-        *records(view),
+        *gaps_to_best_known(view),
         *bounds(view),
     ]
     if extras or expected:

@@ -1,11 +1,11 @@
-"""What the tests conclude, in plain sentences. `most` is how many names a list may hold."""
+"""The conclusions of the tests, in plain sentences. `most` is how many names a list may hold."""
 
 from collections.abc import Iterator
 from decimal import Decimal
 
 import numpy as np
 
-from metabench.analysis.compare import ALL
+from metabench.records.columns import ALL
 from metabench.analysis.significance import smallest_p
 from metabench.core.phrases import counted, listing
 from metabench.records.tolerances import NEAR_ZERO
@@ -19,14 +19,14 @@ MOST_NAMES = 30
 
 
 def headline(view: View, most: int = MOST_NAMES) -> str:
-    """Who is best over all datasets, and against whom that is shown."""
+    """Say which algorithm is best over all datasets, and which others it beats significantly."""
     if len(view.algorithms) == 1:
         return f"Only {view.algorithm(view.algorithms[0])} was run, so nothing is ranked."
     return _group(view, ALL, most) if view.groups else "Nothing is ranked."
 
 
 def findings(view: View, most: int = MOST_NAMES) -> list[str]:
-    """The headline, and where it does not hold."""
+    """Return the headline, followed by the datasets on which it does not hold."""
     lines = [headline(view, most), *feasibility(view, min(most, 6))]
     if view.groups and len(view.algorithms) > 1 and len(view.datasets) > 1:
         lines += [*_exceptions(view, most), *_by_dataset(view, most)]
@@ -36,30 +36,32 @@ def findings(view: View, most: int = MOST_NAMES) -> list[str]:
 
 
 def warnings(view: View) -> list[str]:
-    """What may make the comparison unfair."""
+    """Return a sentence on each thing that may make the comparison unfair or wrong."""
     return [*below_optimum(view), *shift.bias(view), *marks.fairness(view), *_effort(view)]
 
 
 def details(view: View) -> list[str]:
+    """Return the sentences on sweeps, shifted optima, each group of datasets and the best known values."""
     groups = [group for group in view.groups if group != ALL and len(view.rows("signed_rank", group))]
     lines = [_group(view, group, MOST_NAMES) for group in groups]
-    return [*sweeps.sentences(view), *shift.sentences(view), *lines, *_closest(view), *records(view)]
+    return [*sweeps.sentences(view), *shift.sentences(view), *lines, *_closest(view), *best_known_values(view)]
 
 
 def conclusions(view: View) -> list[str]:
+    """Return every conclusion, as `metabench stats` prints them."""
     return [*findings(view), *view.subset(), *what_to_quote(view), *warnings(view), *details(view)]
 
 
 def briefly(view: View, most: int) -> list[str]:
-    """For one screen, the most important first."""
+    """Return the conclusions for one screen, the most important first."""
     others = [*_effort(view), *what_to_quote(view), *sweeps.sentences(view), *shift.sentences(view)]
-    return [*findings(view, most), *others, *records(view)]
+    return [*findings(view, most), *others, *best_known_values(view)]
 
 
 def for_a_paper(view: View) -> list[str]:
-    """The claims for paper.tex, with every warning that the page gives."""
+    """Return the claims for paper.tex, with every warning that the page gives."""
     limits = [*view.caveats(), *view.subset(), *warnings(view), *view.notes]
-    return [*findings(view), *limits, *sweeps.sentences(view), *shift.sentences(view), *records(view)]
+    return [*findings(view), *limits, *sweeps.sentences(view), *shift.sentences(view), *best_known_values(view)]
 
 
 def _names(view: View, names: list[str], most: int) -> str:
@@ -95,13 +97,13 @@ def _group(view: View, group: str, most: int) -> str:
 
     decision, control = decide(view, group), view.algorithm(view.control)
     parts = [
-        f"{phrase} {_names(view, rivals, most)}"
-        for phrase, rivals in (
+        f"{phrase} {_names(view, competitors, most)}"
+        for phrase, competitors in (
             ("is better than", decision.beaten),
             ("is worse than", decision.ahead),
-            ("is not shown to differ from", decision.undecided),
+            ("does not differ significantly from", decision.undecided),
         )
-        if rivals
+        if competitors
     ]
     if not parts:
         return opening
@@ -126,7 +128,7 @@ def _no_difference(view: View, group: str) -> str:
 
 
 def _exceptions(view: View, most: int) -> Iterator[str]:
-    """The datasets on which the leader does not have the best mean."""
+    """Yield a sentence on the datasets on which the leader does not have the best result."""
     leaders = _leaders(view, ALL)
     leader = view.control if view.control in leaders else leaders[0]
     ranks = view.grid("rank").loc[view.distinct_datasets].dropna(subset=leader)
@@ -138,8 +140,8 @@ def _exceptions(view: View, most: int) -> Iterator[str]:
             )
     name, result = view.algorithm(leader), "result" if has_infeasible_runs(view) else "mean"
     if lost:
-        share = f"{len(lost)} of {counted(len(ranks), view.noun)}"
-        yield f"Another has a better {result} than {name} on {share}: {listing(lost, most)}."
+        fraction = f"{len(lost)} of {counted(len(ranks), view.noun)}"
+        yield f"Another has a better {result} than {name} on {fraction}: {listing(lost, most)}."
     elif len(ranks) > 1:
         yield f"None has a better {result} than {name} on any {view.noun}."
 
@@ -162,17 +164,17 @@ def _by_dataset(view: View, most: int) -> Iterator[str]:
         return
     won = (tests["outcome"] == "win").groupby(tests["dataset"], sort=False).all()
     parts = []
-    rivals = "every rival" if len(tests) == len(view.datasets) * (len(view.algorithms) - 1) else "all tested"
+    competitors = "every competitor" if len(tests) == len(view.datasets) * (len(view.algorithms) - 1) else "all tested"
     if won.all():
-        parts.append(f"beats {rivals} on every {view.noun}")
+        parts.append(f"beats {competitors} on every {view.noun}")
     elif won.any():
-        parts.append(f"beats {rivals} on {listing(map(view.dataset, won.index[won]), most)}")
-    for outcome, phrase, link in (("loss", "loses", "to"), ("tie", "is not shown to differ", "from")):
+        parts.append(f"beats {competitors} on {listing(map(view.dataset, won.index[won]), most)}")
+    for outcome, phrase, link in (("loss", "loses", "to"), ("tie", "does not differ significantly", "from")):
         places: dict[str, list[str]] = {}
         for dataset, rows in tests[tests["outcome"] == outcome].groupby("dataset", sort=False):
-            whom = _names(view, list(rows["algorithm"]), 3) if len(rows) <= 3 else f"{len(rows)} rivals"
+            whom = _names(view, list(rows["algorithm"]), 3) if len(rows) <= 3 else f"{len(rows)} competitors"
             places.setdefault(whom, []).append(view.dataset(str(dataset)))
-        if len(places) > min(most, 6):  # the table of tests has the rivals' names
+        if len(places) > min(most, 6):  # the table of tests has the competitors' names
             places = {"some": [name for names in places.values() for name in names]}
         if places:
             clauses = (f"{link} {whom} on {listing(names, most)}" for whom, names in places.items())
@@ -182,7 +184,7 @@ def _by_dataset(view: View, most: int) -> Iterator[str]:
 
 
 def _strays(view: View) -> Iterator[str]:
-    """Each dataset's test may err by itself, so among many datasets a stray finding is likely."""
+    """Yield a caution on findings that do not survive a correction for the number of datasets."""
     tally = view.rows("win_tie_loss", ALL)
     shown, sure = (tally[[f"{kind}wins", f"{kind}losses"]].sum().sum() for kind in ("", "sure_"))
     if sure >= shown:
@@ -195,6 +197,7 @@ def _strays(view: View) -> Iterator[str]:
 
 
 def what_to_quote(view: View) -> Iterator[str]:
+    """Yield advice on which test supports which kind of claim."""
     if view.rows("signed_rank", ALL).empty or view.rows("wilcoxon").empty:
         return
     noun = view.noun
@@ -218,13 +221,13 @@ def _closest(view: View) -> Iterator[str]:
         )
 
 
-def records(view: View) -> Iterator[str]:
-    """New records, and datasets on which there can be none worth having."""
-    beating = view.summary[view.summary["beats_record"]].sort_values("best").drop_duplicates("dataset")
+def best_known_values(view: View) -> Iterator[str]:
+    """Yield sentences on new best known values, and on datasets that are proven to be solved."""
+    beating = view.summary[view.summary["beats_record"]].sort_values("best_gap").drop_duplicates("dataset")
     for cell in beating.itertuples():
         yield (
-            f"New record: {view.algorithm(cell.algorithm)} reached {cell.best:.12g} on "
-            f"{view.dataset(cell.dataset)}, below the best known {cell.best_known:.12g}."
+            f"New best known value: {view.algorithm(cell.algorithm)} reached {cell.best:.12g} on "
+            f"{view.dataset(cell.dataset)}, where the best known was {cell.best_known:.12g}."
         )
     if solved := marks.solved(view):
         yield (
@@ -243,10 +246,10 @@ def _rounding_of(optimum: float) -> float:
 
 def below_optimum(view: View) -> Iterator[str]:
     """Yield a sentence for each function on which a run lies below the declared optimum."""
-    for name, entry in view.functions.items():
-        if (optimum := entry.get("optimum")) is None or "value" not in view.runs:
-            continue
-        error = view.runs["value"][view.runs["dataset"] == name].min()
+    if "value" not in view.runs:
+        return
+    for name in view.with_optimum:
+        optimum, error = view.tasks[name].optimum or 0.0, view.runs["value"][view.runs["dataset"] == name].min()
         if error < -_rounding_of(float(optimum)):
             yield (
                 f"A run on {view.dataset(name)} reached {optimum + error:.8g}, which is below its declared "

@@ -9,26 +9,27 @@ from metabench.report.view import View
 
 
 class Decision(NamedTuple):
-    """The control's rivals, best first, by what the test shows."""
+    """The control's competitors, best first, divided by what the deciding test shows."""
 
     test: str
     beaten: list[str]
     ahead: list[str]
-    """Shown to be better than the control."""
+    """Those that are significantly better than the control."""
     undecided: list[str]
 
 
 def ranking(view: View, group: str) -> pd.Series:
-    """Mean ranks by algorithm, best first."""
+    """Return a group's mean ranks by algorithm, best first."""
     return view.rows("ranks", group).set_index("algorithm")["mean_rank"].sort_values(kind="stable")
 
 
 def algorithms_differ(view: View, group: str) -> bool:
-    """Iman-Davenport alone rejects too often on few datasets, so Friedman must agree."""
+    """Whether Friedman and Iman-Davenport both reject. The second alone does so too often on few datasets."""
     return bool(view.rows("friedman", group)["reject"].all())
 
 
 def decide(view: View, group: str) -> Decision:
+    """Apply the deciding test: rank-sum on one dataset, signed-rank for two algorithms, or else Holm."""
     ranks = view.rows("ranks", group)
     if ranks["datasets"].iloc[0] == 1:
         dataset = view.grid("mean").loc[view.members(group), ranks["algorithm"]].dropna().index[0]
@@ -39,7 +40,7 @@ def decide(view: View, group: str) -> Decision:
         test, rows = "the signed-rank test", view.rows("signed_rank", group)
         shown, wins = rows["reject"], rows["r_plus"] > rows["r_minus"]
     else:
-        test, rows = "Holm's test of the ranks", view.rows("holm", group)
+        test, rows = "the Holm post-hoc test", view.rows("holm", group)
         shown, wins = rows["reject"] & algorithms_differ(view, group), rows["better"] == view.control
 
     def those(which: pd.Series) -> list[str]:
@@ -51,7 +52,7 @@ def decide(view: View, group: str) -> Decision:
 
 
 def bars(view: View, group: str) -> list[tuple[int, int]]:
-    """First and last places, in the ranking, of each run of algorithms that Holm's test does not tell apart.
+    """Return the first and last index, in the ranking, of each set that Holm's test does not tell apart.
 
     A named control has a bar on each side, because two algorithms on opposite sides may differ.
     """

@@ -26,13 +26,14 @@ from metabench.report.table import TextTable
 from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View, experiment_notes, sizes
 from metabench.tables.yamlfile import to_yaml
+from metabench.records.file_names import METHODS, PAPER, REFERENCES
 
 PRINTED_WIDTH = 112
 """How many digits of a table's type fit across a printed page."""
 _MAIN_TABLES = ("feasible", "means", "summary", "shift", "ranks", "holm")
 _MAIN_FIGURES = ("critical-difference-all", "sweep-", "convergence-evaluations", "boxes")
 
-_PAPER = r"""% Compile in this folder: pdflatex paper, bibtex paper, and pdflatex paper twice more.
+_PREAMBLE = r"""% Compile in this folder: pdflatex paper, bibtex paper, and pdflatex paper twice more.
 \documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}
@@ -42,7 +43,7 @@ _PAPER = r"""% Compile in this folder: pdflatex paper, bibtex paper, and pdflate
 
 @dataclass(frozen=True)
 class Part:
-    """What a report holds for one objective."""
+    """The tables and figures of one objective in a report."""
 
     view: View
     folder: str
@@ -54,6 +55,7 @@ class Part:
 
     @property
     def ranks(self) -> list[TextTable]:
+        """The table of mean ranks without its notes, for the top of the page."""
         return [replace(table, notes=[]) for table in self.tests if table.name == "ranks"]
 
 
@@ -80,7 +82,7 @@ def part(view: View, earlier: list[str]) -> Part:
 
 def _paper(parts: list[Part], cites: bool) -> str:
     title = latex.prose(one_line(parts[0].view.results.name))
-    lines = [_PAPER + rf"\title{{{title}}}\author{{}}\date{{}}", r"\begin{document}", r"\maketitle", ""]
+    lines = [_PREAMBLE + rf"\title{{{title}}}\author{{}}\date{{}}", r"\begin{document}", r"\maketitle", ""]
     lines += [r"\section{Methods}", r"\input{methods}"]
     for part in parts:
         view = part.view
@@ -99,7 +101,7 @@ def _paper(parts: list[Part], cites: bool) -> str:
 
 
 def manuscript(parts: list[Part]) -> dict[str, bytes]:
-    """All LaTeX, BibTeX and Markdown files, by their paths."""
+    """Return all LaTeX, BibTeX and Markdown files of a report, by their paths."""
     files = {}
     for part in parts:
         for table in (*part.tables, *part.tests):
@@ -109,13 +111,13 @@ def manuscript(parts: list[Part]) -> dict[str, bytes]:
         for stem, drawing in part.figures.items():
             key = latex.label("fig", part.folder, drawing.name)
             files[f"{stem}.tex"] = latex.figure(f"{stem}.pdf", drawing.caption, key)
-    files["methods.tex"], files["references.bib"] = methods([part.view for part in parts])
-    files["paper.tex"] = _paper(parts, cites=bool(files["references.bib"]))
+    files[METHODS], files[REFERENCES] = methods([part.view for part in parts])
+    files[PAPER] = _paper(parts, cites=bool(files[REFERENCES]))
     return {name: text.encode() for name, text in files.items()}
 
 
 def _printed_panels(table: TextTable) -> list[TextTable]:
-    """Paper cannot scroll, so a wide table is printed in parts. Names wrap there; figures do not."""
+    """Cut a wide table into parts that fit on paper. Names may wrap there, and numbers may not."""
     widths = []
     for place, (name, *entries) in enumerate(zip(table.header, *table.rows, strict=True)):
         widest = max((max(len(entry.text), len(entry.spread) + 2) for entry in entries), default=0)
@@ -138,7 +140,7 @@ def _templates() -> jinja2.Environment:
 
 
 def overview(views: list[View]) -> dict[str, Any]:
-    """What both the page and the index say first."""
+    """Return what both the page and the index of several experiments say first."""
     results = views[0].results
     return {
         "name": one_line(results.name),
@@ -163,16 +165,17 @@ def _pathless(value: Any) -> Any:
 
 
 def page(opening: dict[str, Any], parts: list[Part], pictures: dict[str, Picture]) -> bytes:
+    """Return report.html, which starts with the `overview` and embeds the pictures."""
     view = parts[0].view
-    manifest = view.results.manifest
+    manifest = view.manifest
     content = {
         "conclusions": conclusions,
         "parts": parts,
         "images": {stem: _embedded(picture) for stem, picture in pictures.items()},
-        "config": to_yaml(_pathless(view.config)) if view.config else "",
+        "config": to_yaml(_pathless(manifest.config)) if manifest.config else "",
         "datasets": dataset_table(opening["views"]),
-        "checksums": {entry["name"]: entry.get("checksum", "") for entry in manifest.get("datasets") or []},
-        "setup": _pathless({**(manifest.get("versions") or {}), **(manifest.get("machine") or {})}),
+        "checksums": {data.name: data.checksum for data in manifest.datasets},
+        "setup": _pathless(manifest.versions | manifest.machine),
         "tuning": tuning_sentences(manifest),
         "alpha": view.comparison.alpha,
     }
@@ -180,6 +183,6 @@ def page(opening: dict[str, Any], parts: list[Part], pictures: dict[str, Picture
 
 
 def index(name: str, experiments: list[dict[str, Any]]) -> bytes:
-    """Each experiment is an `overview` with a `link`."""
+    """Return the index of several experiments, each of which is an `overview` with a `link`."""
     template = _templates().get_template("index.html")
     return template.render(name=name, experiments=experiments, conclusions=conclusions).encode()

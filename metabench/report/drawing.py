@@ -40,6 +40,7 @@ KEPT = ""
 
 
 class Drawing(NamedTuple):
+    """A figure to draw: its name and caption, and the data for one function of `plots`."""
     name: str
     """For its files."""
     caption: str
@@ -50,7 +51,7 @@ class Drawing(NamedTuple):
 
 
 class NoDrawing(NamedTuple):
-    """Why a figure that a reader may expect is not there."""
+    """The reason why a figure that a reader may expect is not there."""
 
     reason: str
     name: str = ""
@@ -61,7 +62,7 @@ Drawings = Iterator[Drawing | NoDrawing]
 
 
 class Look(NamedTuple):
-    """How an algorithm appears in every figure."""
+    """The label, colour, marker and dashes that an algorithm has in every figure."""
 
     label: str
     colour: str
@@ -70,7 +71,7 @@ class Look(NamedTuple):
 
 
 def looks(labels: dict[str, str]) -> dict[str, Look]:
-    """An algorithm in `COLOURS` always has its own look; others take the free ones in order.
+    """Return each algorithm's look. One in `COLOURS` always has its own, and others take the free ones.
 
     Marker and dashes change along with the colour, so that colour is never the only clue.
     """
@@ -87,13 +88,13 @@ def looks(labels: dict[str, str]) -> dict[str, Look]:
 
 
 def exponents(gaps: np.ndarray, floor: float) -> np.ndarray:
-    """For a logarithmic axis on which all gaps under 10 ** floor, and those of 0, lie at the bottom."""
+    """Return the powers of ten of optimality gaps, with all those under 10 ** floor at the floor."""
     with np.errstate(divide="ignore"):
         return np.maximum(np.log10(np.maximum(gaps, 0)), floor)
 
 
 def pages(name: str, items: Sequence[T], most: int, step: int = 1) -> Iterator[tuple[str, list[T]]]:
-    """Even pages of at most `most` items, in whole rows of `step`, numbered if there are several."""
+    """Divide items into even pages of at most `most`, in rows of `step`. Yields each with its name."""
     if not items:
         return
     needed = math.ceil(len(items) / most)

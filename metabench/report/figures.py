@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.compare import ALL
-from metabench.analysis.measures import describe, direction
-from metabench.analysis.results import side_table
+from metabench.records.columns import ALL
+from metabench.analysis.directions import measure_of, direction
 from metabench.analysis.summary import samples
 from metabench.core.files import safe_name
 from metabench.report import decision, scatter, sweeps
@@ -57,31 +56,34 @@ def _critical_differences(view: View, everyone: Looks) -> Drawings:
         yield Drawing(f"critical-difference-{safe_name(group)}", " ".join(lines), "critical_difference", data)
 
 
+def _sign(view: View) -> int:
+    """Return -1 if the tasks' values are maximised, and 1 if they are minimised."""
+    return -1 if any(task.maximise for task in view.tasks.values()) else 1
+
+
 def _references(view: View) -> pd.Series:
-    """For each dataset, the lowest finite value known or found."""
-    values = view.runs.reindex(columns=["value", "best_known"]).astype(float)
-    return values.where(np.isfinite(values)).min(axis="columns").groupby(view.runs["dataset"]).min()
+    """Return, for each dataset, the best finite value that is known or was found."""
+    costs = _sign(view) * view.runs.reindex(columns=["value", "best_known"]).astype(float)
+    return _sign(view) * costs.where(np.isfinite(costs)).min(axis="columns").groupby(view.runs["dataset"]).min()
 
 
-def _floor(view: View, finals: np.ndarray, reference: float) -> float:
-    """The exponent at the bottom of an axis of gaps: somewhat under the least that is more than a tie."""
-    with np.errstate(over="ignore"):
-        gaps, noise = finals - reference, view.tolerance * abs(reference)
+def _floor(view: View, gaps: np.ndarray, reference: float) -> float:
+    """Return the exponent at the bottom of an axis of gaps: a little under the least that is no tie."""
+    noise = view.tolerance * abs(reference)
     gaps = gaps[np.isfinite(gaps) & (gaps > noise)]
     least = gaps.min() if gaps.size else noise or 1e-8
     return math.floor(math.log10(least) - 0.5)
 
 
 def _gap_label(view: View) -> str:
-    if not view.functions:
-        return f"gap to the best {view.value_title}"
-    from_optimum = not view.without_optimum and not any(below_optimum(view))
-    return "gap to the optimum" if from_optimum else "gap to the best"
+    if len(view.with_optimum) == len(view.datasets) and not any(below_optimum(view)):
+        return "gap to the optimum"
+    return "gap to the best" if view.with_optimum else f"gap to the best {view.value_title}"
 
 
 def _boxes(view: View, styles: Looks) -> Drawings:
     cells, references = samples(view.runs, view.measure), _references(view)
-    as_gaps = view.measure == "value" and not view.maximise
+    as_gaps = view.measure == "value" and view.maximise == (_sign(view) < 0)
     lines = max(len(wrap(look.label, 34)) for look in styles.values())
     rows = max(1, int(8.5 / (0.5 + 0.125 * lines * len(styles))))
     words = [f"The {view.title} of each run, {view.direction}."]
@@ -95,9 +97,9 @@ def _boxes(view: View, styles: Looks) -> Drawings:
             runs = [cells.get((view.objective, dataset, algorithm), np.empty(0)) for algorithm in styles]
             floor, best = None, references[dataset]
             if as_gaps and np.isfinite(best):
-                floor = _floor(view, np.concatenate(runs), best)
                 with np.errstate(over="ignore"):
-                    runs = [values - best for values in runs]
+                    runs = [_sign(view) * (values - best) for values in runs]
+                floor = _floor(view, np.concatenate(runs), best)
             panels[view.dataset(dataset)] = (floor, runs)
         xlabel = _gap_label(view) if as_gaps else view.title
         data = {"panels": panels, "key": list(styles.values()), "xlabel": xlabel}
@@ -107,30 +109,26 @@ def _boxes(view: View, styles: Looks) -> Drawings:
 def _curves(
     view: View, styles: Looks, table: pd.DataFrame, x: str, best: float
 ) -> tuple[float, dict[Look, np.ndarray]]:
-    band = ["q25", "q75"] if "q25" in table else ["best", "worst"]
     lines = {}
     for algorithm, rows in table.groupby("algorithm", sort=False):
-        line = rows[[x, "median", *band]].to_numpy(dtype=float)
+        line = rows[[x, "median", "q25", "q75"]].to_numpy(dtype=float)
         line = line[np.isfinite(line[:, :2]).all(axis=1)]
         if len(line) > CURVE_POINTS:  # the early steps matter, on either kind of axis
             steps = [space(1, len(line), CURVE_POINTS // 2) for space in (np.geomspace, np.linspace)]
             line = line[np.unique(np.rint(steps)).astype(int) - 1]
         if algorithm in styles and len(line) and np.isfinite(best):
+            with np.errstate(over="ignore"):
+                line[:, 1:] = _sign(view) * (line[:, 1:] - best)
             lines[styles[algorithm]] = line
     finals = np.array([line[-1, 1] for line in lines.values()])
     floor = _floor(view, finals, best) if lines else 0
     for line in lines.values():
-        line[:, 1:] = exponents(line[:, 1:] - best, floor)
+        line[:, 1:] = exponents(line[:, 1:], floor)
     return floor, lines
 
 
 def _convergence(view: View, styles: Looks) -> Drawings:
-    needs, folder = (
-        ["algorithm", "iteration", "evaluations", "median", "best", "worst"],
-        safe_name(view.objective),
-    )
-    files = {name: Path("convergence", folder, f"{safe_name(name)}.csv") for name in view.datasets}
-    tables = {name: side_table(view.results, file, needs) for name, file in files.items()}
+    tables = {name: view.details(name).curves for name in view.datasets}
     tables = {name: table for name, table in tables.items() if len(table)}
     if not tables:
         yield NoDrawing(
@@ -138,11 +136,11 @@ def _convergence(view: View, styles: Looks) -> Drawings:
         )
         return
     references, axes = _references(view), {"evaluations": "evaluations"}
-    if view.config.get("iterations"):
+    if view.manifest.iterations:
         axes["iterations"] = "iteration"
     for unit, column in axes.items():
         for name, datasets in pages(f"convergence-{unit}", list(tables), 15, 3):
-            band = "the middle half" if all("q25" in tables[dataset] for dataset in datasets) else "all"
+            band = view.details(datasets[0]).band
             caption = _caption(
                 view,
                 styles,
@@ -160,24 +158,24 @@ def _convergence(view: View, styles: Looks) -> Drawings:
 
 
 def _ecdf(view: View, styles: Looks) -> Drawings:
-    table = side_table(view.results, Path("ecdf.csv"), ["objective", "algorithm", "evaluations", "share"])
+    table = view.results.ecdf.reindex(columns=["objective", "algorithm", "evaluations", "share"])
     lines = {
         styles[name]: rows[["evaluations", "share"]].to_numpy(dtype=float)
         for name, rows in table[table["objective"] == view.objective].groupby("algorithm", sort=False)
         if name in styles
     }
     if not lines:
-        yield NoDrawing("The share of targets reached is not drawn: these results have no ecdf.csv.", "ecdf")
+        yield NoDrawing("The fraction of targets reached is not drawn: these results have no ecdf.csv.", "ecdf")
         return
     caption = (
-        f"The share of targets in {view.value_title} that have been reached, over all runs on all of the "
+        f"The fraction of targets in {view.value_title} that have been reached, over all runs on all of the "
         f"experiment's {view.noun}s{view.signs(view.datasets)}; higher is better. The targets are gaps."
     )
     yield Drawing("ecdf", _caption(view, styles, caption, _GAP, *view.caveats()), "ecdf", {"lines": lines})
 
 
 def _dots(view: View, styles: Looks, name: str, caption: str, columns: list[str]) -> Drawings:
-    grids = {describe(column).title: view.means(column) for column in columns if view.has(column)}
+    grids = {measure_of(column).title: view.means(column) for column in columns if view.has(column)}
     if not grids:
         return
     for page, datasets in pages(name, view.datasets, max(1, min(20, 200 // len(styles)))):
@@ -194,14 +192,14 @@ def _scores(view: View, styles: Looks) -> Drawings:
     scores = ["k", *_SCORES] if view.automatic_k else _SCORES
     caption = view.under("Mean scores of the final partitions") + "."
     for way, word in ((True, "Higher"), (False, "Lower")):
-        if names := [describe(s).title for s in scores if view.has(s) and direction(view.runs, s) is way]:
+        if names := [measure_of(s).title for s in scores if view.has(s) and direction(view.runs, s) is way]:
             caption += f" {word} is better for {', '.join(names)}."
     yield from _dots(view, styles, "scores", " ".join([caption, *view.sampling()]), scores)
 
 
 def drawings(view: View) -> Drawings:
-    """Every figure of one objective, or why it cannot be drawn."""
-    everyone = looks({name: view.algorithm(name) for name in view.entries})
+    """Yield every figure of one objective, or the reason why it cannot be drawn."""
+    everyone = looks({name: view.algorithm(name) for name in view.about})
     leading = view.by_rank[:MOST_ALGORITHMS]
     styles = {name: everyone[name] for name in view.algorithms if name in leading}
     yield from _critical_differences(view, everyone)

@@ -60,25 +60,27 @@ def _character(char: str) -> str:
 
 
 def escape(text: str) -> str:
+    """Escape text so that pdflatex sets it literally."""
     return "".join(map(_character, unicodedata.normalize("NFC", text).replace("--", "-\0-"))).replace(
         "\0", "{}"
     )
 
 
 def prose(text: str) -> str:
-    """For a paragraph, in which a long name must be able to break."""
+    """Escape text for a paragraph, in which a long name must be able to break."""
     pieces = re.findall(r"\S{1,24}?[_/:]|\S{1,24}|\s+", text)
     return re.sub(r"\0(?=\s|$)|(?<=\s)\0", "", "\0".join(map(escape, pieces))).replace("\0", r"\allowbreak{}")
 
 
 def label(*parts: str) -> str:
-    """A key for \\label or \\cite, from any text."""
+    """Return a key for a LaTeX label or citation, from any text."""
     text = ":".join(parts)
     key = re.sub(r"[^A-Za-z0-9:._-]", "", text)
     return key if key == text else f"{key}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
 
 
 def figure(path: str, caption: str, key: str) -> str:
+    """Return a LaTeX float that shows a PDF file with its caption and label."""
     return rf"""% Needs \usepackage{{graphicx}}
 \begin{{figure*}}[tbp]
 \centering\sloppy

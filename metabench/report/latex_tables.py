@@ -16,6 +16,7 @@ from metabench.report.wrapping import wrap
 
 
 class Type(NamedTuple):
+    """A LaTeX font size, with the width of a digit and the height of a line in points."""
     name: str
     digit: float
     line: float
@@ -24,7 +25,7 @@ class Type(NamedTuple):
 
 
 class Room(NamedTuple):
-    """For the tabular alone, without its caption and notes."""
+    """The space for a table's body, without its caption and notes."""
 
     width: float
     height: float
@@ -45,7 +46,7 @@ _SHRINK = r"""\ifdefined\resizebox
 
 @cache
 def _breadth(char: str) -> float:
-    """Roughly, in digits."""
+    """Estimate the width of a character, in digits."""
     if "U+" in escape(char):
         return 8.5
     if char in "MW":
@@ -62,7 +63,7 @@ def _length(text: str) -> float:
 
 @cache
 def _lines(name: str, most: float) -> list[str]:
-    """Each about `most` digits long at most."""
+    """Break a name into lines of about `most` digits' width."""
     return wrap(name, max(1, int(len(name) * most / max(_length(name), most))))
 
 
@@ -71,14 +72,14 @@ def _text(entry: Entry) -> str:
 
 
 def _limits(table: TextTable) -> list[float]:
-    """For each column, the length in digits past which a name wraps."""
+    """Return, for each column, the width in digits past which a name wraps."""
     if table.keys == len(table.header):
         return [min(40, 76 / table.keys + 6)] * table.keys
     columns = list(zip(*table.rows, strict=True))[table.keys :]
-    figures = [
+    numbers = [
         max(_length(_text(e) + e.flag) * (1.16 if e.best else 1) for e in column) for column in columns
     ]
-    return [28.0] * table.keys + [max(figure, 13) for figure in figures]
+    return [28.0] * table.keys + [max(width, 13) for width in numbers]
 
 
 def _widths(table: TextTable, size: Type) -> list[float]:
@@ -111,7 +112,7 @@ def _height(table: TextTable, size: Type) -> float:
 
 
 def _spreads_below(table: TextTable) -> TextTable:
-    """Each ± on a line of its own, which halves the width."""
+    """Put each ± on a line of its own, which halves the width."""
     blocks = []
     for row in table.rows:
         name, *entries = row
@@ -130,7 +131,7 @@ def _arrangements(table: TextTable) -> list[TextTable]:
 
 
 def _pages(table: TextTable, size: Type, height: float) -> Iterator[TextTable]:
-    """Whole blocks while they fit, and a block longer than a page row by row."""
+    """Cut a table into pages: between blocks if they fit, and otherwise between rows."""
     limits, room = _limits(table), height - _head_height(table, size)
     page: list[list[list[Entry]]] = []
     used = 0.0
@@ -150,7 +151,7 @@ def _pages(table: TextTable, size: Type, height: float) -> Iterator[TextTable]:
 
 
 def _layout(table: TextTable) -> tuple[list[list[TextTable]], Type, Room]:
-    """The floats, each with the tabulars that stand one above another in it."""
+    """Choose the floats, each with the tabulars that stand one above another in it, and their size."""
     forms = _arrangements(table)
     for room, most_panels in ((ARTICLE, 1), (ARTICLE, 2), (FULL_PAGE, 1), (FULL_PAGE, 6)):
         for size, form in product(TYPES if room is ARTICLE else TYPES[-1:], forms):
@@ -179,7 +180,7 @@ def _name(name: str, limit: float, align: str, base: str) -> str:
     return rf"\begin{{tabular}}[{base}]{{@{{}}{align}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
 
 
-def _figure(entry: Entry) -> str:
+def _number(entry: Entry) -> str:
     text = "--" if entry.text == EMPTY else re.sub(r"^-", "$-$", escape(_text(entry)))
     text = (rf"\textbf{{{text}}}" if entry.best else text) + escape(entry.flag)
     return rf"{text}\rlap{{$^{{{entry.mark}}}$}}" if entry.mark else text
@@ -190,7 +191,7 @@ def _tabular(table: TextTable) -> str:
 
     def line(row: list[Entry]) -> str:
         names = [_name(entry.text, limits[0], "l", "t") for entry in row[: table.keys]]
-        return " & ".join([*names, *map(_figure, row[table.keys :])]) + r" \\"
+        return " & ".join([*names, *map(_number, row[table.keys :])]) + r" \\"
 
     header = [_name(*column, "b") for column in zip(table.header, limits, aligns, strict=True)]
     body = "\n\\addlinespace[2pt]\n".join("\n".join(map(line, block)) for block in table.blocks)
@@ -199,7 +200,7 @@ def _tabular(table: TextTable) -> str:
 
 
 def latex_table(table: TextTable, label: str) -> str:
-    """A table too long for a page continues in further floats, under the same number."""
+    """Return a table as a LaTeX float. One too long for a page continues in more, under one number."""
     pages, size, room = _layout(table)
     floats = []
     for place, panels in enumerate(pages):

@@ -9,6 +9,7 @@ _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")  # an underscor
 
 
 def escape(text: str) -> str:
+    """Escape text so that Markdown shows it literally."""
     return _SPECIAL.sub(r"\\\g<0>", html.escape(text, quote=False))
 
 
@@ -24,6 +25,7 @@ def _paragraph(text: str) -> str:
 
 
 def markdown(table: TextTable) -> str:
+    """Return a table with its title and notes as Markdown."""
     rule = [":--" if place < table.keys else "--:" for place in range(len(table.header))]
     rows = [list(map(escape, table.header)), rule, *([_cell(cell) for cell in row] for row in table.rows)]
     body = "\n".join(f"| {' | '.join(row)} |" for row in rows)

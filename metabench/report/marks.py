@@ -1,4 +1,4 @@
-"""What a reader must know before comparing two figures in a table: signs, and their notes."""
+"""The signs that tables put beside names and values, and the notes that explain them."""
 
 from metabench.core.phrases import listing
 from metabench.records.tolerances import SOLVED
@@ -20,21 +20,23 @@ _STARTS = {"points": "data points", "kmeans_pp": "k-means++ seeds"}
 
 
 def legend(signs: str) -> list[str]:
+    """Return the note for each of these signs."""
     return [f"{sign} {meaning}" for sign, meaning in LEGEND.items() if sign in signs]
 
 
 def solved(view: View) -> list[str]:
+    """List the datasets whose best known value is proven to be nearly optimal."""
     return list(view.summary["dataset"][view.summary["solved"]].unique())
 
 
-def readers(view: View) -> list[str]:
-    """The algorithms that read the points, unless all did."""
+def reading_points(view: View) -> list[str]:
+    """List the algorithms that read the data points, unless all of them did."""
     found = list(view.summary["algorithm"][view.summary["read_points"]].unique())
     return found if len(found) < len(view.algorithms) else []
 
 
-def savers(view: View) -> list[str]:
-    """The algorithms that left more than half of the budget unspent on some dataset."""
+def under_budget(view: View) -> list[str]:
+    """List the algorithms that left more than half of their budget unspent on some dataset."""
     return list(view.summary["algorithm"][view.summary["budget_spent"] < 0.5].unique())
 
 
@@ -44,11 +46,11 @@ def out_of_bounds(view: View) -> list[str]:
 
 
 def headings(view: View) -> dict[str, str]:
-    """Each algorithm's title with its signs."""
+    """Return each algorithm's title with its signs."""
     found = {name: view.algorithm(name) for name in view.algorithms}
     for sign, names in (
-        (READ_POINTS, readers(view)),
-        (UNSPENT, savers(view)),
+        (READ_POINTS, reading_points(view)),
+        (UNSPENT, under_budget(view)),
         (OUT_OF_BOUNDS, out_of_bounds(view)),
     ):
         for name in names:
@@ -57,20 +59,21 @@ def headings(view: View) -> dict[str, str]:
 
 
 def start(view: View) -> list[str]:
-    kind = view.config.get("start") or "uniform"
-    if kind == "uniform" or view.functions:
+    """Return a sentence on how first populations were drawn, unless that was uniformly."""
+    kind = view.manifest.config.get("start", "uniform")
+    if kind == "uniform" or not view.may_have_clusters:
         return []
     return [f"First populations were drawn from {_STARTS.get(kind, kind)}, not uniformly within the bounds."]
 
 
 def fairness(view: View) -> list[str]:
-    """The same facts as sentences, for the conclusions."""
+    """Return the facts behind the signs as sentences, for the conclusions."""
     lines = start(view)
-    if names := readers(view):
+    if names := reading_points(view):
         lines.append(
             f"{listing(map(view.algorithm, names))} read the data points; the others saw only costs."
         )
-    if names := savers(view):
+    if names := under_budget(view):
         lines.append(f"{listing(map(view.algorithm, names))} left most of the budget unspent.")
     if names := out_of_bounds(view):
         lines.append(

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from metabench.analysis.compare import ALL
+from metabench.records.columns import ALL
 from metabench.core.files import without_paths
 from metabench.core.phrases import counted, listing, one_line
-from metabench.experiment.entries import DatasetEntry
-from metabench.experiment.originals import dataset_entries
 from metabench.report import marks
 from metabench.report.latex import prose
 from metabench.report.latex_tables import latex_table
@@ -14,6 +12,8 @@ from metabench.report.references import dataset_source, sources_of
 from metabench.report.table import Entry, TextTable
 from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View
+from metabench.records.manifest import AlgorithmInfo
+from metabench.records.tasks import DataInfo, TaskInfo
 
 Cited = dict[str, str]
 """BibTeX entries by key."""
@@ -32,132 +32,133 @@ def _cite(text: str, sources: Cited, cited: Cited) -> str:
 
 
 def _all(phrases: list[str]) -> str:
-    return listing(phrases, len(phrases))
+    return listing(phrases, None)
 
 
-def _families(view: View) -> dict[str, list[dict[str, Any]]]:
-    """An algorithm's title with its entry in the manifest, or a sweep's name with those of its variants."""
-    found: dict[str, list[dict[str, Any]]] = {}
-    for name, entry in view.entries.items():
-        found.setdefault(view.family(name), []).append(entry)
+def _families(view: View) -> dict[str, list[AlgorithmInfo]]:
+    """Return the algorithms by title, with the variants of a sweep together under its title."""
+    found: dict[str, list[AlgorithmInfo]] = {}
+    for label, about in view.about.items():
+        found.setdefault(view.family(label), []).append(about)
     return found
 
 
 def _algorithms(view: View, cited: Cited) -> str:
     names = []
-    for title, (entry, *others) in _families(view).items():
-        sources = sources_of(entry["name"]) if entry.get("origin") == "built-in" else {}
+    for title, (about, *others) in _families(view).items():
+        sources = sources_of(about.name) if about.origin == "built-in" else {}
         names.append(_cite(f"{len(others) + 1} settings of {title}" if others else title, sources, cited))
     return f"We compared {_all(names)}."
 
 
+def _parameters(view: View, variants: list[AlgorithmInfo]) -> str:
+    """Describe the parameters of one algorithm or sweep, and its population unless that is the usual one."""
+    labels = {about.label for about in variants}
+    sizes = [cell.population for cell in view.manifest.cells if cell.algorithm in labels and cell.population]
+    values: dict[str, list[Any]] = {}
+    if sizes and set(sizes) != {view.manifest.config.get("population")}:
+        values["population"] = sizes
+    for about in variants:
+        for name, value in about.params.items():
+            values.setdefault(name, []).append("automatic" if value is None else value)
+    parts = [f"{name} = {' / '.join(dict.fromkeys(map(str, taken)))}" for name, taken in values.items()]
+    return one_line(without_paths(", ".join(parts))) or ("none" if variants[0].name else "not known")
+
+
 def _settings(view: View) -> TextTable:
-    cells, rows = view.results.manifest.get("cells") or [], []
-    for title, variants in _families(view).items():
-        labels = {entry.get("label") for entry in variants}
-        values: dict[str, list[Any]] = {
-            "population": [c["population"] for c in cells if c["algorithm"] in labels and c.get("population")]
-        }
-        for entry in variants:
-            for name, value in (entry.get("params") or {}).items():
-                values.setdefault(name, []).append("automatic" if value is None else value)
-        if len(set(values["population"])) == 1 and values["population"][0] == view.config.get("population"):
-            del values["population"]
-        parts = [
-            f"{name} = {' / '.join(dict.fromkeys(map(str, them)))}" for name, them in values.items() if them
-        ]
-        nothing = "none" if variants[0] else "not known"
-        rows.append([Entry(title), Entry(one_line(without_paths(", ".join(parts))) or nothing)])
+    rows = [[Entry(title), Entry(_parameters(view, variants))] for title, variants in _families(view).items()]
     return TextTable("parameters", "The algorithms' parameters", ["Algorithm", "Parameters"], [rows], keys=2)
 
 
-def _datasets(parts: list[View]) -> list[dict[str, Any]]:
+def _datasets(parts: list[View]) -> list[DataInfo]:
     used = {name for view in parts for name in view.datasets}
-    return [entry for entry in parts[0].results.manifest.get("datasets") or [] if entry["name"] in used]
+    return [data for data in parts[0].manifest.datasets if data.name in used]
 
 
 def dataset_table(parts: list[View]) -> TextTable | None:
+    """Return the table of the datasets' sizes, or None if no problem has data."""
     rows = []
-    for entry in _datasets(parts):
-        view = next(view for view in parts if entry["name"] in view.datasets)
-        k = f"found, up to {entry['k_max']}" if entry.get("k_max") else entry.get("k", "")
-        sizes = [entry.get("rows", ""), len(entry.get("features", [])), k]
-        rows.append([Entry(view.dataset(entry["name"])), *(Entry(one_line(size)) for size in sizes)])
+    for data in _datasets(parts):
+        view = next(view for view in parts if data.name in view.datasets)
+        k = f"found, up to {data.k_max}" if data.k_max else data.k
+        sizes = [data.rows, len(data.features), k]
+        rows.append([Entry(view.dataset(data.name)), *(Entry(str(size or "")) for size in sizes)])
     notes = list(dict.fromkeys(line for view in parts for line in view.caveats()))
     header = ["Dataset", "Points", "Features", "Clusters"]
     return TextTable("datasets", "The datasets", header, [rows], notes=notes) if rows else None
 
 
-def _preparation(entries: dict[str, DatasetEntry]) -> list[str]:
+def _preparation(datasets: list[DataInfo]) -> list[str]:
     changed: dict[str, list[str]] = {}
-    for name, entry in entries.items():
+    for data in datasets:
         changes = []
-        if entry.missing is not None:
-            changes.append(
-                _PREPARATIONS.get(str(entry.missing), f"missing values were set to {entry.missing}")
-            )
-        if entry.scale != "none":
-            changes.append(_PREPARATIONS.get(entry.scale, f"the features were scaled by {entry.scale}"))
+        if data.missing is not None:
+            changes.append(_PREPARATIONS.get(str(data.missing), f"missing values were set to {data.missing}"))
+        if data.scale != "none":
+            changes.append(_PREPARATIONS.get(data.scale, f"the features were scaled by {data.scale}"))
         for change in changes:
-            changed.setdefault(change, []).append(one_line(name))
+            changed.setdefault(change, []).append(one_line(data.name))
     return [prose(f"In {_all(names)}, {change}.") for change, names in changed.items()]
 
 
-def _problems(parts: list[View], cited: Cited) -> list[str]:
-    lines = []
-    if datasets := _datasets(parts):
-        known = dataset_entries(parts[0].results.manifest)
-        used = {dataset["name"]: known[dataset["name"]] for dataset in datasets if dataset["name"] in known}
-        names = []
-        for dataset in datasets:
-            built_in = used[dataset["name"]].name if dataset["name"] in used else None
-            names.append(_cite(one_line(dataset["name"]), dataset_source(built_in or ""), cited))
-        objectives = _all([prose(view.value_title) for view in parts if not view.functions])
-        lines.append(rf"The datasets were {_all(names)} (Table~\ref{{tab:datasets}}).")
-        lines += [*_preparation(used), f"The objective on them was the {objectives}."]
-    suites: dict[tuple[str | None, int], list[dict[str, Any]]] = {}
-    for view in parts:
-        for entry in view.functions.values():
-            suites.setdefault((entry.get("suite"), entry["dimension"]), []).append(entry)
-    phrases = []
-    for (suite, dimension), entries in suites.items():
-        which = _all([f"f{e['number']}" if suite else one_line(e["name"]) for e in entries])
-        numbers = [entry.get("number") for entry in entries]
-        if (
-            suite
-            and len(numbers) > 2
-            and numbers == list(range(entries[0]["number"], entries[-1]["number"] + 1))
-        ):
-            which = f"f{numbers[0]} to f{numbers[-1]}"
-        name = _cite(f"{which} of the suite {suite}" if suite else which, sources_of(suite or ""), cited)
-        phrases.append(f"{name} in {counted(dimension, 'dimension')}")
-    if phrases:
-        lines.append(f"The benchmark functions were {'; '.join(phrases)}.")
-        lines.append("A function's result is the best value found, less its optimum where that is known.")
-    return lines
+def _problems_with_data(parts: list[View], cited: Cited) -> list[str]:
+    if not (datasets := _datasets(parts)):
+        return []
+    names = [_cite(one_line(data.name), dataset_source(data.built_in or ""), cited) for data in datasets]
+    on_data = [view for view in parts if any(name in view.manifest.dataset for name in view.datasets)]
+    return [
+        rf"The datasets were {_all(names)} (Table~\ref{{tab:datasets}}).",
+        *_preparation(datasets),
+        f"The objective on them was the {_all([prose(view.value_title) for view in on_data])}.",
+    ]
+
+
+def _members(tasks: list[TaskInfo]) -> str:
+    """Name the problems of one suite by their numbers, and any others by their names."""
+    numbers = [task.number for task in tasks if task.number is not None]
+    if not numbers:
+        return _all([one_line(task.dataset) for task in tasks])
+    is_long_run = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1))
+    which = f"f{numbers[0]} to f{numbers[-1]}" if is_long_run else _all([f"f{number}" for number in numbers])
+    return f"{which} of the suite {tasks[0].suite}"
+
+
+def _problems_without_data(view: View, cited: Cited) -> list[str]:
+    suites: dict[tuple[str | None, int | None], list[TaskInfo]] = {}
+    for name, task in view.tasks.items():
+        if name not in view.manifest.dataset:
+            suites.setdefault((task.suite, task.dimension), []).append(task)
+    if not suites:
+        return []
+    phrases = [
+        _cite(_members(tasks), sources_of(suite or ""), cited) + (f" in {counted(dimension, 'dimension')}" if dimension else "")
+        for (suite, dimension), tasks in suites.items()
+    ]
+    less_optimum = ", less its optimum where that is known" if view.with_optimum else ""
+    return [
+        f"The benchmark {view.noun}s were {'; '.join(phrases)}.",
+        f"A {view.noun}'s result is the best value found{less_optimum}.",
+    ]
 
 
 def _protocol(view: View) -> list[str]:
-    config, versions = view.config, view.results.manifest.get("versions") or {}
+    config, versions = view.manifest.config, view.manifest.versions
     budgets = {"iterations": "iterations", "evaluations": "evaluations"}
     budgets["evaluations_per_dimension"] = "evaluations for each dimension"
     terms = [f"a budget of {config[key]:,} {unit}" for key, unit in budgets.items() if config.get(key)]
     if config.get("population"):
         terms.append(f"a population of {config['population']}, unless its parameters give another")
     lines, each = [], "Each algorithm"
-    if config and (foreign := [view.algorithm(name) for name, entry in view.entries.items() if not entry]):
+    if config and (foreign := [view.algorithm(label) for label, about in view.about.items() if not about.name]):
         lines.append(f"The results of {_all(foreign)} come from elsewhere, under a protocol of their own.")
         each = "Each of the others"
-    if config.get("runs") and terms:
-        lines.append(f"{each} made {counted(config['runs'], 'run')} on each problem, with {_all(terms)}.")
+    if view.manifest.runs and terms:
+        lines.append(f"{each} made {counted(view.manifest.runs, 'run')} on each problem, with {_all(terms)}.")
     if "seed" in config:
         lines.append(f"The seeds of the runs derive from the seed {config['seed']}.")
     if "metabench" in versions:
         lines.append(f"The experiment was run with metabench {versions['metabench']}.")
-    return [
-        prose(line)
-        for line in (*lines, *tuning_sentences(view.results.manifest), *marks.fairness(view), *view.subset())
-    ]
+    return [prose(line) for line in (*lines, *tuning_sentences(view.manifest), *marks.fairness(view), *view.subset())]
 
 
 def _tests(parts: list[View], cited: Cited) -> list[str]:
@@ -165,7 +166,7 @@ def _tests(parts: list[View], cited: Cited) -> list[str]:
     if any(len(view.rows("holm", ALL)) for view in parts):
         lines.append(
             "Over problems, the algorithms were ranked by their mean results. Where the Friedman and "
-            "Iman-Davenport tests, corrected for ties, both rejected, Holm's test compared the ranks."
+            "Iman-Davenport tests, corrected for ties, both rejected, Holm's post-hoc test compared the ranks."
         )
     elif any(len(view.rows("signed_rank", ALL)) for view in parts):
         lines.append("Over problems, mean results were compared by Wilcoxon's signed-rank test.")
@@ -184,15 +185,17 @@ def _tests(parts: list[View], cited: Cited) -> list[str]:
 
 
 def methods(parts: list[View]) -> tuple[str, str]:
-    """methods.tex and references.bib. Results without a manifest can only tell of the tests."""
+    """Return the texts of methods.tex and references.bib. Without a manifest they tell only of the tests."""
     view, tables = parts[0], []
     cited: Cited = {}
     first = [_algorithms(view, cited)]
-    if view.results.manifest.get("algorithms"):
+    if view.manifest.algorithms:
         first.append(r"Table~\ref{tab:parameters} gives their parameters.")
         tables.append(latex_table(_settings(view), "tab:parameters"))
     if datasets := dataset_table(parts):
         tables.append(latex_table(datasets, "tab:datasets"))
-    paragraphs = [first + _protocol(view), _problems(parts, cited), _tests(parts, cited)]
+    problems = _problems_with_data(parts, cited)
+    problems += [line for part in parts for line in _problems_without_data(part, cited)]
+    paragraphs = [first + _protocol(view), problems, _tests(parts, cited)]
     text = "\n\n".join([*("\n".join(lines) for lines in paragraphs if lines), *tables])
     return text + "\n", "".join(entry + "\n\n" for entry in cited.values())

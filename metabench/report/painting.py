@@ -1,8 +1,7 @@
 """Turning drawings into files: side by side in processes, and not at all if nothing has changed.
 
-The helpers are plain `python -m` processes that read drawings from a pipe. Unlike those of `multiprocessing`
-they never import the caller's script and are never forked, so they are safe in an unguarded script or a
-notebook. They end when the pipe closes, and whatever they fail to draw is drawn here.
+The helpers come from joblib's loky executor. They never import the caller's script and are never forked, so
+they are safe in an unguarded script or a notebook.
 """
 
 import gc
@@ -26,6 +25,12 @@ from typing import NamedTuple
 from PIL import Image
 
 from metabench.report.drawing import KEPT, Drawing
+import signal
+import time
+import joblib
+from collections.abc import Callable
+from contextlib import ExitStack
+from joblib.externals.loky import ProcessPoolExecutor
 
 DIGESTS = "figures/digests.json"
 """For each figure, one digest of what it was drawn from and of its two files."""
@@ -36,6 +41,7 @@ MOST_PROCESSES = 8
 
 
 class Picture(NamedTuple):
+    """A figure that has been drawn, in each of its formats."""
     png: bytes
     pdf: bytes
     webp: bytes
@@ -50,6 +56,7 @@ def _picture(png: bytes, pdf: bytes) -> Picture:
 
 
 def paint(drawing: Drawing) -> Picture:
+    """Draw one figure in this process."""
     from metabench.report import plots, style
 
     collecting = gc.isenabled()
@@ -104,82 +111,79 @@ def _unchanged(drawings: dict[str, Drawing], folder: Path) -> Iterator[tuple[str
                 yield stem, _picture(png, pdf)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _start_helper(parent: int) -> None:
+    """Prepare a helper process: leave Ctrl-C to the parent, end when it does, and import matplotlib."""
+
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+    import_module("metabench.report.plots")
 
 
-def _start_helper() -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
-    )
+def _start_helpers(count: int) -> ProcessPoolExecutor:
+    environment = {"OPENBLAS_NUM_THREADS": "1"}
+    helpers = ProcessPoolExecutor(count, initializer=_start_helper, initargs=(os.getpid(),), env=environment)
+    helpers.submit(int)  # the processes start with their first task
+    return helpers
 
 
-_ready: list[subprocess.Popen[bytes]] = []
-
-
-def _stop(helpers: list[subprocess.Popen[bytes]]) -> None:
-    while helpers:
-        with suppress(OSError), helpers.pop() as helper:
-            helper.kill()
+_ready: list[ProcessPoolExecutor] = []
 
 
 @contextmanager
 def head_start() -> Iterator[None]:
-    """Lets a helper import matplotlib on a spare core while the caller prepares what is to be drawn."""
-    if _cores() > 1 and not _ready:
-        with suppress(OSError):
-            _ready.append(_start_helper())
+    """Let a helper import matplotlib on a spare core, while the caller prepares what is to be drawn."""
+    is_needed = joblib.cpu_count() > 1 and not _ready
+    if is_needed:
+        _ready.append(_start_helpers(1))
     try:
         yield
     finally:
-        _stop(_ready)
-
-
-def _feed(
-    helper: subprocess.Popen[bytes], queue: deque[tuple[str, Drawing]], done: dict[str, Picture]
-) -> None:
-    assert helper.stdin and helper.stdout
-    ended = (IndexError, OSError, EOFError, ValueError, pickle.UnpicklingError)
-    with suppress(*ended), helper.stdin, helper.stdout:
-        while True:
-            stem, drawing = queue.popleft()
-            pickle.dump(drawing, helper.stdin)
-            helper.stdin.flush()
-            done[stem] = Picture(*pickle.load(helper.stdout))
+        if is_needed:
+            _ready.pop().shutdown(kill_workers=True)
 
 
 def _paint_all(drawings: dict[str, Drawing]) -> dict[str, Picture]:
+    """Draw figures here and in helper processes. Whatever a helper fails to draw is drawn here."""
     # Those with the most panels go first, so that all processes finish at about the same time.
     queue = deque(sorted(drawings.items(), key=lambda item: -len(item[1].data.get("panels", ()))))
     done: dict[str, Picture] = {}
-    helpers, feeders = [], []
-    try:
-        with suppress(OSError):
-            for _ in range(min(_cores(), MOST_PROCESSES, len(queue) // FIGURES_PER_PROCESS) - 1):
-                helpers.append(_ready.pop() if _ready else _start_helper())
-                feeders.append(threading.Thread(target=_feed, args=(helpers[-1], queue, done), daemon=True))
-                feeders[-1].start()
+
+    def work(draw: Callable[[Drawing], Picture]) -> None:
         while True:
             try:
                 stem, drawing = queue.popleft()
             except IndexError:
-                break
-            done[stem] = paint(drawing)
+                return
+            done[stem] = draw(drawing)
+
+    def feed(helpers: ProcessPoolExecutor) -> None:
+        with suppress(Exception):
+            work(lambda drawing: helpers.submit(paint, drawing).result())
+
+    wanted = min(joblib.cpu_count(), MOST_PROCESSES, len(queue) // FIGURES_PER_PROCESS) - 1
+    with ExitStack() as stack:
+        pools = _ready[: max(wanted, 0)]
+        if (more := wanted - len(pools)) > 0:
+            pools += [_start_helpers(more)] * more
+            stack.callback(pools[-1].shutdown, kill_workers=True)
+        feeders = [threading.Thread(target=feed, args=(pool,), daemon=True) for pool in pools]
+        for feeder in feeders:
+            feeder.start()
+        work(paint)
         for feeder in feeders:
             feeder.join()
-    finally:
-        _stop(helpers)
     return {stem: done.get(stem) or paint(drawing) for stem, drawing in drawings.items()}
 
 
 def pictures(
     drawings: dict[str, Drawing], folder: Path, runs_digest: str
 ) -> tuple[dict[str, Picture], dict[str, bytes]]:
-    """The pictures, and the files that belong in `folder`. A key is a path in it, less the suffix."""
+    """Return the pictures, and the files that belong in `folder`. A key is a path in it without the suffix."""
     found = dict(_unchanged(drawings, folder))
     found |= _paint_all({stem: drawing for stem, drawing in drawings.items() if stem not in found})
     files: dict[str, bytes] = {}
@@ -191,9 +195,3 @@ def pictures(
     return found, {**files, DIGESTS: json.dumps(digests, indent=1).encode()}
 
 
-if __name__ == "__main__":
-    import_module("metabench.report.plots")
-    with suppress(EOFError):
-        while True:
-            pickle.dump(tuple(paint(pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
-            sys.stdout.buffer.flush()

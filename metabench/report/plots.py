@@ -12,9 +12,9 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from metabench.report.drawing import COLOURS, Look, exponents
-from metabench.report.style import DPI, FAINT, INK, LINE, WIDTH, folded, plain_ticks, power_ticks, sheet
+from metabench.report.style import DPI, FAINT, INK, LINE, WIDTH, wrapped, plain_ticks, power_ticks, sheet
 
-_CLUSTER_COLOURS = [colour for colour in COLOURS.values() if colour != "#000000"]
+CLUSTER_COLOURS = [colour for colour in COLOURS.values() if colour != "#000000"]
 MOST_VECTOR_POINTS = 40_000
 """More make a PDF slow to write and to open, so they become an image in it."""
 _BOX = ("whislo", "q1", "med", "q3", "whishi", "fliers")
@@ -38,7 +38,10 @@ def _empty(ax: Axes) -> None:
 def convergence(
     panels: dict[str, tuple[float, dict[Look, np.ndarray]]], key: list[Look], xlabel: str, ylabel: str
 ) -> Figure:
-    """A panel has its floor and each line's columns: x, and the exponents of the median and of a band."""
+    """Draw convergence curves. A panel has its floor, and for each line x and the exponents of a band.
+
+    A line's columns are x, the median, and the two ends of the band.
+    """
     height = 1.15 if len(panels) > 2 else 2.2
     figure, axes = sheet(list(panels), _columns(len(panels)), height, xlabel=xlabel, ylabel=ylabel, key=key)
     for ax, (floor, lines) in zip(axes, panels.values(), strict=True):
@@ -70,19 +73,20 @@ def convergence(
 
 
 def ecdf(lines: dict[Look, np.ndarray]) -> Figure:
+    """Draw the fraction of targets reached against evaluations."""
     figure, (ax,) = sheet([""], 1, 2.5, key=list(lines))
     for place, (look, line) in enumerate(lines.items()):
         _line(ax, np.log10(line[:, 0]), line[:, 1], look, (place + 0.5) / len(lines))
     evaluations = np.log10(np.concatenate([line[:, 0] for line in lines.values()]))
     power_ticks(ax.xaxis, evaluations.min(), evaluations.max(), 9)
-    ax.set(xlabel="evaluations", ylabel="share of targets reached", ylim=(-0.02, 1.02))
+    ax.set(xlabel="evaluations", ylabel="fraction of targets reached", ylim=(-0.02, 1.02))
     ax.grid(axis="y")
     return figure
 
 
 def boxes(panels: dict[str, tuple[float | None, list[np.ndarray]]], key: list[Look], xlabel: str) -> Figure:
-    """A panel has each algorithm's values, which go on a logarithmic axis if it also has a floor."""
-    names = [folded(look.label, 34) for look in key]
+    """Draw box plots. A panel has each algorithm's values, on a logarithmic axis if it also has a floor."""
+    names = [wrapped(look.label, 34) for look in key]
     height = 0.1 + LINE * len(names) * max(name.count("\n") + 1 for name in names)
     columns = _columns(len(panels))
     figure, axes = sheet(list(panels), columns, height, xlabel=xlabel)
@@ -127,8 +131,8 @@ def boxes(panels: dict[str, tuple[float | None, list[np.ndarray]]], key: list[Lo
 
 
 def dots(panels: dict[str, np.ndarray], names: list[str], key: list[Look], xlabel: str) -> Figure:
-    """Each panel has a row for each name and a column for each algorithm, and is titled by its measure."""
-    names = [folded(name, 22) for name in names]
+    """Draw a dot for each dataset and algorithm, in a panel for each measure."""
+    names = [wrapped(name, 22) for name in names]
     across = 3 if len(names) <= 12 else 2
     columns = min(len(panels), across)
     upright = len(names) * max(map(len, names)) < 100 / columns
@@ -159,9 +163,9 @@ def dots(panels: dict[str, np.ndarray], names: list[str], key: list[Look], xlabe
 
 
 def critical_difference(ranks: np.ndarray, key: list[Look], bars: list[tuple[int, int]]) -> Figure:
-    """Demšar's diagram. `ranks` ascend, and a bar joins a first and a last place among them."""
+    """Draw Demšar's diagram of ascending mean ranks. A bar joins a first and a last index among them."""
     k = len(ranks)
-    names = [folded(f"{look.label} ({rank:.2f})", 27) for look, rank in zip(key, ranks, strict=True)]
+    names = [wrapped(f"{look.label} ({rank:.2f})", 27) for look, rank in zip(key, ranks, strict=True)]
     step = 0.25 + 0.8 * max(name.count("\n") + 1 for name in names)
     first_name = 1 + 0.45 * len(bars)
     depth = first_name + step * ((k + 1) // 2 - 0.3)
@@ -189,13 +193,21 @@ def critical_difference(ranks: np.ndarray, key: list[Look], bars: list[tuple[int
     return figure
 
 
+def scatter(ax: Axes, points: np.ndarray, labels: np.ndarray, centres: np.ndarray, dot: float, cross: float) -> None:
+    """Draw points in the colours of their clusters, and a cross on each centroid. Sizes are in points."""
+    shades = labels % len(CLUSTER_COLOURS)
+    for shade in np.unique(shades):
+        ax.plot(*points[shades == shade].T, "o", color=CLUSTER_COLOURS[shade], ms=dot, mew=0, zorder=0.5)
+    ax.plot(*centres.T, "X", color="black", ms=cross, mec="white", mew=0.5, zorder=2)
+
+
 def clusters(panels: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None], columns: int) -> Figure:
-    """A panel has a title, points and centres in the unit square, and the points' clusters.
+    """Draw many scatter plots. A panel has a title, points and centres in the unit square, and labels.
 
     All share one pair of axes, because a pair for each of 36 panels takes ten times as long.
     """
     titles = [
-        "\n".join(folded(line, 104 // columns) for line in panel[0].split("\n")) if panel else ""
+        "\n".join(wrapped(line, 104 // columns) for line in panel[0].split("\n")) if panel else ""
         for panel in panels
     ]
     margin = 0.2
@@ -209,7 +221,7 @@ def clusters(panels: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None]
     figure.text(0.04 / WIDTH, 0.5, "second feature or component", rotation=90, ha="left", va="center")
     size, square = np.array([width - 0.1, height - 0.02]), np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     grounds = []
-    alike: dict[tuple[str, str, float], list[np.ndarray]] = defaultdict(list)  # by marker, colour and size
+    alike: dict[tuple[float, float], list[tuple[np.ndarray, ...]]] = defaultdict(list)  # by the sizes of marks
     for place, (panel, title) in enumerate(zip(panels, titles, strict=True)):
         if panel is None:
             continue
@@ -220,27 +232,24 @@ def clusters(panels: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None]
         ax.text(corner[0], corner[1] + height, title, size=6.5, va="bottom")
         points, centres = (corner + size * (0.05 + 0.9 * part) for part in (points, centres))
         dot = round((1.2 + 0.6 * height) * float(np.clip((300 / max(len(points), 1)) ** 0.3, 0.5, 1.3)), 1)
-        shades = labels % len(_CLUSTER_COLOURS)
-        for shade in np.unique(shades):
-            alike["o", _CLUSTER_COLOURS[shade], dot].append(points[shades == shade])
-        alike["X", "black", dot + (4.5 if len(centres) < 12 else 3)].append(centres)
+        alike[dot, dot + (4.5 if len(centres) < 12 else 3)].append((points, labels, centres))
     ax.add_collection(PolyCollection(grounds, color="#F4F4F4", zorder=0), autolim=False)
-    for (marker, colour, dot), parts in alike.items():
-        edge, layer = (0.5, 2) if marker == "X" else (0, 0.5)
-        ax.plot(*np.concatenate(parts).T, marker, color=colour, ms=dot, mec="white", mew=edge, zorder=layer)
+    for (dot, cross), parts in alike.items():
+        points, labels, centres = map(np.concatenate, zip(*parts, strict=True))
+        scatter(ax, points, labels, centres, dot, cross)
     if sum(len(panel[1]) for panel in panels if panel) > MOST_VECTOR_POINTS:
         ax.set_rasterization_zorder(1)
     return figure
 
 
 def effects(panels: dict[str, tuple[list[str], np.ndarray]], ylabel: str) -> Figure:
-    """A panel is a parameter: its values, and a row of results for each dataset."""
+    """Draw a panel for each swept parameter, from its values and a row of results for each dataset."""
     figure, axes = sheet([""] * len(panels), _columns(len(panels)), 1.9, ylabel=ylabel)
     for ax, (parameter, (values, results)) in zip(axes, panels.items(), strict=True):
         ax.plot(results.T, color="#BBBBBB", linewidth=0.6)
-        ax.plot(results.mean(axis=0), "o-", color=_CLUSTER_COLOURS[0], linewidth=1.8, markersize=4)
+        ax.plot(results.mean(axis=0), "o-", color=CLUSTER_COLOURS[0], linewidth=1.8, markersize=4)
         _name_values(ax, values, len(panels))
-        ax.set(xlabel=folded(parameter, 30))
+        ax.set(xlabel=wrapped(parameter, 30))
         plain_ticks(ax.yaxis, 4)
         if ax is not axes[0]:
             ax.sharey(axes[0])
@@ -249,11 +258,11 @@ def effects(panels: dict[str, tuple[list[str], np.ndarray]], ylabel: str) -> Fig
 
 def _name_values(ax: Axes, values: Sequence[str], panels: int) -> None:
     crowded = len(values) * (max(map(len, values)) + 1) > 90 / _columns(panels)
-    ax.set_xticks(range(len(values)), [folded(value, 16) for value in values], rotation=90 if crowded else 0)
+    ax.set_xticks(range(len(values)), [wrapped(value, 16) for value in values], rotation=90 if crowded else 0)
 
 
 def heat_maps(panels: list[tuple[str, list[str], str, list[str], np.ndarray]], label: str) -> Figure:
-    """A panel has the name and values of the parameter across, those of the one down, and the results."""
+    """Draw heat maps. A panel has the parameter across and its values, the same down, and the results."""
     height = max(1.6, 0.2 * max(len(panel[3]) for panel in panels))
     figure, axes = sheet([""] * len(panels), _columns(len(panels)), height + 0.3)
     everything = np.concatenate([panel[4].ravel() for panel in panels])
@@ -266,7 +275,7 @@ def heat_maps(panels: list[tuple[str, list[str], str, list[str], np.ndarray]], l
                 ink = "white" if value > (low + high) / 2 else "black"
                 ax.text(column, row, f"{value:.1f}", color=ink, size=6.5, ha="center", va="center")
         _name_values(ax, columns, len(panels))
-        ax.set_yticks(range(len(rows)), [folded(value, 16) for value in rows])
-        ax.set(xlabel=folded(across, 30), ylabel=folded(down, 30))
-    figure.colorbar(mesh, ax=axes, label=folded(label, 28))
+        ax.set_yticks(range(len(rows)), [wrapped(value, 16) for value in rows])
+        ax.set(xlabel=wrapped(across, 30), ylabel=wrapped(down, 30))
+    figure.colorbar(mesh, ax=axes, label=wrapped(label, 28))
     return figure

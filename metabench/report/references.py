@@ -18,12 +18,12 @@ def _entries() -> list[tuple[str, list[str], str]]:
 
 
 def sources_of(topic: str) -> dict[str, str]:
-    """BibTeX entries by key, for a built-in algorithm, a suite of functions or `tests`."""
+    """Return the BibTeX entries by key for a built-in algorithm, a suite of functions or `tests`."""
     return {key: entry for key, topics, entry in _entries() if topic in topics}
 
 
 def dataset_source(name: str) -> dict[str, str]:
-    """The catalogue's credit for a built-in dataset. Datasets with one source share a key."""
+    """Return the BibTeX entry that credits a built-in dataset. Datasets with one source share a key."""
     if name not in CATALOGUE or CATALOGUE[name].stand_in:
         return {}
     credit = CATALOGUE[name].credit

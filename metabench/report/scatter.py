@@ -7,51 +7,33 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.results import side_table
 from metabench.core.files import safe_name
 from metabench.core.phrases import listing
-from metabench.experiment.originals import points_of
 from metabench.report.drawing import Drawing, Drawings, NoDrawing, pages
 from metabench.report.view import View
+from metabench.report.projection import projection, sample_rows
 
 MOST_POINTS = 3100
 
 Tile = tuple[str, np.ndarray, np.ndarray, np.ndarray]
 
 
-def projection(points: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """A map into the plane: the features themselves, or two principal components."""
-    if points.shape[1] <= 2:
-        return lambda rows: np.pad(rows, ((0, 0), (0, 2 - rows.shape[1])))
-    mean = points.mean(axis=0)
-    sample = points[_thinned(len(points), max(200, 10**6 // points.shape[1]))]
-    directions = np.linalg.svd(np.vstack([sample, mean]) - mean, full_matrices=False)[2]
-    return lambda rows: (rows - mean) @ directions[:2].T
 
 
-def _thinned(rows: int, most: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
 
 
-def _file(view: View, kind: str, dataset: str) -> Path:
-    return Path(kind, safe_name(view.objective), f"{safe_name(dataset)}.csv")
 
 
-def _points(view: View, folder: Path, name: str) -> np.ndarray | None:
-    """A folder of format 1 holds a sample of them."""
-    sample = side_table(view.results, Path("points", f"{safe_name(name)}.csv"), [])
-    if len(sample):
-        return sample.to_numpy(dtype=float)
-    dataset = points_of(folder, view.results.manifest, name)
-    return None if dataset is None else dataset.points
 
 
-def _tiles(
-    view: View, name: str, cloud: np.ndarray, table: pd.DataFrame, algorithms: list[str]
-) -> list[Tile]:
-    shown = _thinned(len(cloud), MOST_POINTS)
-    points = cloud[shown]
-    stored = side_table(view.results, _file(view, "labels", name), ["row"])
+
+
+
+
+def _tiles(view: View, name: str, cloud: np.ndarray, algorithms: list[str]) -> list[Tile]:
+    """Return a tile for each algorithm's best run on one dataset, whose points are `cloud`."""
+    shown = sample_rows(len(cloud), MOST_POINTS)
+    points, table, stored = cloud[shown], view.details(name).solutions, view.details(name).labels
     project = projection(points)
     flat = project(points)
     tiles = []
@@ -77,17 +59,14 @@ def _tiles(
 
 
 def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
-    folder = view.results.folder
-    centres = {
-        name: side_table(view.results, _file(view, "centres", name), ["algorithm"]) for name in view.datasets
-    }
-    centres = {name: table for name, table in centres.items() if len(table)}
-    if folder is None or not centres:
-        if not view.functions:
-            yield NoDrawing("The clusters are not drawn: these results have no centres/ folder.", "clusters")
+    """Yield the scatter plots of these algorithms' best runs, or the reason why there are none."""
+    found = {name: view.details(name).points for name in view.datasets if len(view.details(name).solutions)}
+    if not view.may_have_clusters:
         return
-    found = {name: _points(view, folder, name) for name in centres}
-    datasets = {name: dataset for name, dataset in found.items() if dataset is not None}
+    if not found:
+        yield NoDrawing("The clusters are not drawn: these results have no centres/ folder.", "clusters")
+        return
+    datasets = {name: points for name, points in found.items() if points is not None}
     if absent := [view.dataset(name) for name in found if name not in datasets]:
         yield NoDrawing(
             f"The clusters of {listing(absent)} are not drawn: results hold no copy of the data, "
@@ -100,9 +79,9 @@ def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
     for page, names in pages("clusters", list(datasets), abreast * max(1, 6 // rows), abreast):
         tiles: list[Tile | None] = []
         for name in names:
-            tiles += _tiles(view, name, datasets[name], centres[name], algorithms)
+            tiles += _tiles(view, name, datasets[name], algorithms)
             tiles += [None] * (rows * columns - len(algorithms))
-        lines = [view.under("The clusters of each algorithm's best run") + ". Crosses are the centres."]
+        lines = [view.under("The clusters of each algorithm's best run") + ". Crosses are the centroids."]
         if any(datasets[name].shape[1] > 2 for name in names):
             lines.append(
                 "Data with more than two features are shown on their first two principal components."

@@ -12,22 +12,24 @@ from metabench.report.view import View
 
 
 def _losses(view: View) -> pd.DataFrame:
-    if not view.functions:
+    if not any(task.unshifted for task in view.tasks.values()):
         return pd.DataFrame()
-    return shift_losses(view.summary, view.results.manifest)
+    return shift_losses(view.summary, view.manifest)
 
 
 def bias(view: View) -> Iterator[str]:
-    unchecked = [name for name, entry in view.functions.items() if entry.get("at_origin")]
-    if unchecked and not any(entry.get("unshifted") in view.functions for entry in view.functions.values()):
+    """Yield a warning of origin (centre) bias, if optima lie at the origin and none was moved."""
+    unchecked = [name for name, task in view.tasks.items() if task.at_origin]
+    if unchecked and not any(task.unshifted in view.tasks for task in view.tasks.values()):
         yield (
-            f"The optimum lies at or near the origin in {len(unchecked)} of the {len(view.functions)} "
+            f"The optimum lies at or near the origin in {len(unchecked)} of the {len(view.tasks)} "
             "functions, so this comparison is open to bias: it flatters algorithms that lean there. "
             "Add the suite classic_shifted to see what each loses when the optimum is moved."
         )
 
 
 def sentences(view: View) -> Iterator[str]:
+    """Yield a sentence on the algorithms whose errors grow when the optimum is moved."""
     losses = _losses(view)
     if losses.empty:
         return
@@ -43,6 +45,7 @@ def sentences(view: View) -> Iterator[str]:
 
 
 def tables(view: View) -> Iterator[TextTable]:
+    """Yield the table of what each algorithm loses when the optimum is moved."""
     losses = _losses(view)
     if losses.empty:
         return

@@ -61,6 +61,7 @@ def _ranks(view: View, column: str, name: str, title: str) -> Iterator[TextTable
 
 
 def win_tie_loss(row: Any, prefix: str = "") -> str:
+    """Write the counts of a row of the tally as wins/ties/losses."""
     counts = [getattr(row, prefix + name) for name in ("wins", "ties", "losses")]
     return EMPTY if pd.isna(counts[0]) else "/".join(str(int(number)) for number in counts)
 
@@ -69,20 +70,20 @@ def _rank_sum(view: View) -> Iterator[TextTable]:
     tests = {(test.dataset, test.algorithm): test for test in view.rows("wilcoxon").itertuples()}
     if not tests:
         return
-    rivals = [name for name in view.algorithms if name != view.control]
-    header = [view.noun.title(), *map(view.algorithm, rivals)]
+    competitors = [name for name in view.algorithms if name != view.control]
+    header = [view.noun.title(), *map(view.algorithm, competitors)]
     control = view.algorithm(view.control)
 
     def body(cell: Callable[[Any], Entry]) -> list[list[Entry]]:
         return [
             [
                 Entry(view.dataset(d)),
-                *(cell(tests[d, r]) if (d, r) in tests else Entry(EMPTY) for r in rivals),
+                *(cell(tests[d, r]) if (d, r) in tests else Entry(EMPTY) for r in competitors),
             ]
             for d in view.datasets
         ]
 
-    outcomes = [[test.outcome for (_, name), test in tests.items() if name == rival] for rival in rivals]
+    outcomes = [[test.outcome for (_, name), test in tests.items() if name == competitor] for competitor in competitors]
     total = [Entry("+/=/-"), *(Entry("/".join(str(found.count(o)) for o in SIGNS)) for found in outcomes)]
     yield TextTable(
         "rank-sum",
@@ -90,7 +91,7 @@ def _rank_sum(view: View) -> Iterator[TextTable]:
         header,
         [body(lambda test: Entry(p_value(test.p_value), mark=SIGNS[test.outcome])), [total]],
         notes=[sign_legend(view), *view.caveats()],
-        across="Rival",
+        across="Competitor",
     )
     yield TextTable(
         "effect-sizes",
@@ -98,16 +99,17 @@ def _rank_sum(view: View) -> Iterator[TextTable]:
         header,
         [body(lambda test: Entry(f"{test.a12:.2f} {test.effect[0].upper()}"))],
         notes=[
-            f"The chance that a run of {control} beats a run of the rival, ties counting half: "
+            f"The chance that a run of {control} beats a run of the competitor, ties counting half: "
             "Negligible, Small, Medium or Large.",
             *view.caveats(),
         ],
         extra=True,
-        across="Rival",
+        across="Competitor",
     )
 
 
 def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
+    """Return an objective's tables of ranks and tests. Without `extras`, only the usual ones."""
     control, on = view.algorithm(view.control), f"on {view.title}"
     name, alpha = view.algorithm, f"alpha {view.comparison.alpha:g}"
     by_group = partial(_by_group, view)
@@ -118,25 +120,25 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
 
     def better(reject: bool, control_wins: bool) -> str:
         if not reject:
-            return "not shown"
-        return "control" if control_wins else "rival"
+            return "neither"
+        return "control" if control_wins else "competitor"
 
     def holm(row: Any) -> list[str]:
-        figures = [fixed(row.z, 4), p_value(row.p_value), fixed(row.threshold, 4), p_value(row.p_adjusted)]
+        numbers = [fixed(row.z, 4), p_value(row.p_value), fixed(row.threshold, 4), p_value(row.p_adjusted)]
         shown = row.reject and algorithms_differ(view, row.group)
-        return [name(row.algorithm), *figures, better(shown, row.better == row.control)]
+        return [name(row.algorithm), *numbers, better(shown, row.better == row.control)]
 
     def signed(row: Any) -> list[str]:
-        figures = [f"{row.r_plus:g}", f"{row.r_minus:g}", p_value(row.p_value), p_value(row.p_adjusted)]
-        return [name(row.algorithm), *figures, better(row.reject, row.r_plus > row.r_minus)]
+        numbers = [f"{row.r_plus:g}", f"{row.r_minus:g}", p_value(row.p_value), p_value(row.p_adjusted)]
+        return [name(row.algorithm), *numbers, better(row.reject, row.r_plus > row.r_minus)]
 
     def finner(row: Any) -> list[str]:
         winner = better(row.p_finner <= view.comparison.alpha, row.better == row.control)
         return [name(row.algorithm), p_value(row.p_value), p_value(row.p_finner), winner]
 
     def pair(row: Any) -> list[str]:
-        figures = map(p_value, (row.p_value, row.p_nemenyi, row.p_holm, row.p_shaffer))
-        return [name(row.algorithm), name(row.other), *figures, "yes" if row.reject else "no"]
+        numbers = map(p_value, (row.p_value, row.p_nemenyi, row.p_holm, row.p_shaffer))
+        return [name(row.algorithm), name(row.other), *numbers, "yes" if row.reject else "no"]
 
     def tally(row: Any) -> list[str]:
         return [name(row.algorithm), win_tie_loss(row), win_tie_loss(row, "mean_")]
@@ -148,8 +150,8 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
         *by_group("friedman", f"Friedman and Iman-Davenport tests {on}", tests_header, omnibus, hypothesis),
         *by_group(
             "holm",
-            f"Holm's test of mean ranks against {control} {on}",
-            ["Rival", "z", "p", "alpha/i", "Holm p", "Better"],
+            f"Holm post-hoc test of mean ranks against {control} {on}",
+            ["Competitor", "z", "p", "alpha/i", "Holm p", "Better"],
             holm,
             f"At {alpha}, with {view.correction}. A difference counts only where the Friedman and "
             "Iman-Davenport tests both reject.",
@@ -158,7 +160,7 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
         *by_group(
             "signed_rank",
             f"Wilcoxon signed-rank test over datasets against {control} {on}",
-            ["Rival", "R+", "R-", "p", "Holm p", "Better"],
+            ["Competitor", "R+", "R-", "p", "Holm p", "Better"],
             signed,
             f"R+ sums the ranks of the datasets where the control, {control}, has the better mean. "
             f"At {alpha}, with {view.correction}.",
@@ -171,7 +173,7 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
         *by_group(
             "win_tie_loss",
             f"Wins/ties/losses of {control} {on}",
-            ["Rival", "By rank-sum test", "By mean"],
+            ["Competitor", "By rank-sum test", "By mean"],
             tally,
             f"Counts of {view.noun}s. The test is at {alpha}, with {view.correction}.",
             extra=True,
@@ -184,7 +186,7 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
         *by_group(
             "holm",
             f"Finner's test of mean ranks against {control} {on}",
-            ["Rival", "p", "Finner p", "Better"],
+            ["Competitor", "p", "Finner p", "Better"],
             finner,
             f"At {alpha}, with {view.correction.replace('Holm', 'Finner')}.",
             name="finner",

@@ -55,14 +55,14 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Draw and save within this. It leaves a notebook's own settings alone."""
+    """Apply metabench's style inside the block, and leave a notebook's own settings alone."""
     with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 
 
-def folded(name: str, width: int) -> str:
-    """A name is never shortened, since two might then read alike."""
+def wrapped(name: str, width: int) -> str:
+    """Break a name into lines. It is never shortened, since two names might then read alike."""
     return "\n".join(wrap(name, width))
 
 
@@ -75,10 +75,10 @@ def sheet(
     ylabel: str = "",
     key: Sequence[Look] = (),
 ) -> tuple[Figure, list[Axes]]:
-    """A panel about `height` inches tall for each title, under a key to the algorithms."""
+    """Return a figure with a panel for each title, each about `height` inches tall, under a legend."""
     rows = math.ceil(len(titles) / columns)
-    titles = [folded(title, 84 // columns) for title in titles]
-    labels = [folded(look.label, 46) for look in key]
+    titles = [wrapped(title, 84 // columns) for title in titles]
+    labels = [wrapped(look.label, 46) for look in key]
     widest = max((len(line) for label in labels for line in label.split("\n")), default=0)
     across = max(1, min(len(labels), int(WIDTH / (0.068 * widest + 0.5))))
     key_lines = sum(label.count("\n") + 1.4 for label in labels) / across
@@ -88,9 +88,9 @@ def sheet(
     grid = figure.add_gridspec(rows, columns)
     axes = [figure.add_subplot(grid[place], title=title) for place, title in enumerate(titles)]
     if xlabel:
-        figure.supxlabel(folded(xlabel, 110))
+        figure.supxlabel(wrapped(xlabel, 110))
     if ylabel:
-        figure.supylabel(folded(ylabel, int(14 * total)), ma="center")
+        figure.supylabel(wrapped(ylabel, int(14 * total)), ma="center")
     if key:
         handles = [
             Line2D([], [], color=look.colour, marker=look.marker, markersize=3.5, linestyle=look.dashes)
@@ -118,6 +118,7 @@ def _short(value: float, _: object = None) -> str:
 
 
 def plain_ticks(axis: Axis, most: int, *, whole: bool = False) -> None:
+    """Give a linear axis at most so many ticks, with short labels such as 20k."""
     axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole))
     axis.set_major_formatter(FuncFormatter(_short))
 
@@ -139,7 +140,7 @@ def power_ticks(axis: Axis, low: float, high: float, most: int, *, floored: bool
 
 
 def save(figure: Figure) -> tuple[bytes, bytes]:
-    """As PNG and PDF, laid out once for both. The same figure gives the same bytes."""
+    """Render a figure as PNG and as PDF, laid out once for both. The same figure gives the same bytes."""
     if figure.axes[0].get_subplotspec() is not None:
         ConstrainedLayoutEngine().execute(figure)  # `savefig` would do it for each, and draw twice as often
     png, pdf = BytesIO(), BytesIO()

@@ -13,6 +13,7 @@ from metabench.report.view import View
 
 
 class Sweep(NamedTuple):
+    """The variants of one algorithm, with their settings and their ranks on each dataset."""
     family: str
     settings: pd.DataFrame
     """Variants by the parameters that vary, as text in the config's order."""
@@ -20,19 +21,19 @@ class Sweep(NamedTuple):
     """Variants by datasets. Ranks, because the values of different datasets cannot be averaged."""
 
     def effect(self, parameter: str) -> pd.DataFrame:
-        """The parameter's values by datasets: mean ranks over the other parameters."""
+        """Return a parameter's values by datasets, as mean ranks over the other parameters."""
         return self.ranks.groupby(self.settings[parameter], sort=False).mean()
 
 
 def _families(view: View) -> dict[str, dict[str, dict[str, str]]]:
     found: dict[str, dict[str, dict[str, str]]] = {}
     for name in view.algorithms:
-        entry = view.entries[name]
-        if entry.get("swept") and view.maximise is not None:
+        about = view.about[name]
+        if about.swept and view.maximise is not None:
             setting = {
-                one_line(key): one_line(value).removesuffix(".0") for key, value in entry["swept"].items()
+                one_line(key): one_line(value).removesuffix(".0") for key, value in about.swept.items()
             }
-            found.setdefault(entry["family"], {})[name] = setting
+            found.setdefault(about.family, {})[name] = setting
     return {family: variants for family, variants in found.items() if len(variants) > 1}
 
 
@@ -46,6 +47,7 @@ def _sweep(view: View, variants: dict[str, dict[str, str]]) -> Sweep | None:
 
 
 def sentences(view: View) -> Iterator[str]:
+    """Yield a few sentences for each sweep: its best setting, and each parameter's effect."""
     for variants in _families(view).values():
         if (sweep := _sweep(view, variants)) is None:
             continue
@@ -69,6 +71,7 @@ def sentences(view: View) -> Iterator[str]:
 
 
 def drawings(view: View) -> Drawings:
+    """Yield each sweep's plot of parameter effects, and its heat maps of pairs of parameters."""
     for family, variants in _families(view).items():
         if (sweep := _sweep(view, variants)) is None:
             yield NoDrawing(

@@ -9,6 +9,7 @@ EMPTY = "-"
 
 
 class Entry(NamedTuple):
+    """One cell of a table, as text with its marks."""
     text: str
     best: bool = False
     mark: str = ""
@@ -21,6 +22,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class TextTable:
+    """A table with its title and notes, ready for any form of output."""
     name: str
     """For its files."""
     title: str
@@ -37,16 +39,17 @@ class TextTable:
 
     @property
     def rows(self) -> list[list[Entry]]:
+        """The rows of all blocks."""
         return [row for block in self.blocks for row in block]
 
     @property
     def printed_notes(self) -> list[str]:
-        """The notes, for the forms that set the best in bold."""
+        """The notes, with the meaning of bold type if any cell has it."""
         bold = any(cell.best for row in self.rows for cell in row)
         return ["The best, with any that tie with it, is bold.", *self.notes] if bold else self.notes
 
     def transposed(self) -> "TextTable":
-        """With a row for each column or, where two columns name a row, a block of the same lines."""
+        """Return the table with a row for each column, or a block of rows where two columns name a row."""
         groups = self.blocks if self.keys == 2 else [[row] for row in self.rows]
         blocks = [
             [
@@ -61,7 +64,7 @@ class TextTable:
         return replace(self, header=header, blocks=blocks, across=self.header[0])
 
     def panels(self, widths: Sequence[float], room: float) -> list["TextTable"]:
-        """Cut into the fewest even parts that fit in `room`; each repeats the columns that name the row."""
+        """Cut the table into the fewest even parts that fit in `room`. Each repeats the naming columns."""
         keys, rest = list(range(self.keys)), range(self.keys, len(self.header))
         if not rest:
             return [self]
@@ -81,17 +84,19 @@ class TextTable:
 
 
 def scientific(value: float, digits: int) -> str:
+    """Write a number in scientific notation with so many significant digits."""
     if not math.isfinite(value) or value == 0:
         return number(value)
     return f"{value:.{digits - 1}e}"
 
 
 def needs_exponent(value: float) -> bool:
+    """Whether a number is too large or too small to write out."""
     return math.isfinite(value) and value != 0 and not 1e-3 <= abs(value) < 1e7
 
 
 def number(value: float, digits: int = 7) -> str:
-    """So many significant digits, with an exponent only for the very large and very small."""
+    """Write a number with so many significant digits, and an exponent only if it needs one."""
     if not math.isfinite(value):
         return EMPTY if math.isnan(value) else f"{value}"
     if value == 0:
@@ -103,12 +108,14 @@ def number(value: float, digits: int = 7) -> str:
 
 
 def fixed(value: float, decimals: int) -> str:
+    """Write a number with so many decimal places."""
     if not math.isfinite(value) or abs(value) >= 1e9:
         return number(value, decimals + 3)
     return f"{round(value, decimals) + 0.0:.{decimals}f}"
 
 
 def p_value(p: float) -> str:
+    """Write a p-value with four decimal places, or with an exponent below 0.001."""
     if math.isnan(p):
         return EMPTY
     return f"{p:.4f}" if p >= 1e-3 else f"{p:.1e}"

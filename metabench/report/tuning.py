@@ -3,7 +3,7 @@
 from typing import Any
 
 from metabench.core.phrases import counted, listing, one_line
-from metabench.experiment.tuning import is_range
+from metabench.records.manifest import Manifest, is_range
 
 
 def _value(value: Any) -> str:
@@ -16,24 +16,21 @@ def _range(name: str, values: list[Any]) -> str:
     return f"{name} among {', '.join(map(_value, values))}"
 
 
-def tuning_sentences(manifest: dict[str, Any]) -> list[str]:
+def tuning_sentences(manifest: Manifest) -> list[str]:
     """Return a few sentences for each tuned algorithm: its training sets, ranges and number of trials."""
-    tested_on = {task["dataset"] for task in manifest.get("tasks") or []}
+    tested_on = {task.dataset for task in manifest.tasks}
     lines = []
-    for entry in manifest.get("algorithms") or []:
-        if not (tuned := entry.get("tuned")):
+    for about in manifest.algorithms:
+        if not (tuned := about.tuned):
             continue
-        ranges = "; ".join(_range(name, values) for name, values in tuned["ranges"].items())
+        ranges = "; ".join(_range(name, values) for name, values in tuned.ranges.items())
         line = (
-            f"The parameters of {entry['title']} were tuned on "
-            f"{listing(tuned['train'], len(tuned['train']))}, "
-            f"in {counted(tuned['trials'], 'trial')} of {counted(tuned['runs'], 'run')} on each, over these "
-            f"ranges: {ranges}."
+            f"The parameters of {about.title} were tuned on {listing(tuned.train, None)}, in "
+            f"{counted(tuned.trials, 'trial')} of {counted(tuned.runs, 'run')} on each, over these ranges: {ranges}."
         )
-        params = entry["params"]
-        if edited := [name for name, value in tuned["chosen"].items() if params.get(name, value) != value]:
+        if edited := [name for name, value in tuned.chosen.items() if about.params.get(name, value) != value]:
             line += f" After tuning, {listing(edited)} was set by hand."
-        if seen := [name for name in tuned["train"] if name in tested_on]:
+        if seen := [name for name in tuned.train if name in tested_on]:
             line += f" The results on {listing(seen)} are on training data, and so favour it."
         lines.append(one_line(line))
     return lines

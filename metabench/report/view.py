@@ -1,66 +1,66 @@
-"""One objective's results, with the names and warnings that all its tables and figures share."""
+"""One objective's results, with the names and caveats that all its tables and figures share."""
 
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.compare import ALL, Comparison, duplicates
-from metabench.analysis.measures import describe
-from metabench.analysis.results import Results
+from metabench.analysis.compare import Comparison, duplicates
+from metabench.analysis.directions import measure_of
 from metabench.analysis.summary import cell_means
 from metabench.analysis.ties import snap
 from metabench.core.files import without_paths
 from metabench.core.phrases import counted, listing, one_line
+from metabench.records.columns import ALL
+from metabench.records.manifest import AlgorithmInfo, MissingRuns
+from metabench.records.results import Results, TaskDetails
 
 MARKS = {
     "uses_labels": ("†", "Saw the true labels, so this is not unsupervised clustering."),
     "stand_in": ("‡", "Stand-in data, generated here: the paper's own are not published."),
 }
+_DIRECTIONS = {None: "neither way is better", True: "higher is better", False: "lower is better"}
 
 
-def _gap(entry: dict[str, Any]) -> str:
-    """An entry of the manifest's `missing` as a phrase."""
-    what = " on ".join(str(entry[key]) for key in ("algorithm", "dataset") if entry.get(key))
-    runs = entry.get("runs")
-    runs = len(runs) if isinstance(runs, list) else runs
-    return f"{counted(runs, 'run')} of {what}" if runs and entry.get("algorithm") else what or "all runs"
+def _which_runs(missing: MissingRuns) -> str:
+    names = " on ".join(filter(None, [missing.algorithm, missing.dataset]))
+    if missing.runs and missing.algorithm:
+        return f"{counted(missing.runs, 'run')} of {names}"
+    return names or "all runs"
+
+
+def _algorithms(results: Results) -> dict[str, AlgorithmInfo]:
+    """Return what is known of each algorithm in these results. Of another program's, that is only its label."""
+    known = results.manifest.algorithm
+    return {label: known.get(label, AlgorithmInfo(label)) for label in results.runs["algorithm"].unique()}
 
 
 def experiment_notes(results: Results) -> list[str]:
-    """What is missing and why, whose algorithms these are, and the manifest's own notes."""
-    manifest = results.manifest
+    """Return notes on the whole experiment: what is missing and why, and which libraries were used."""
     reasons: dict[str, dict[str, None]] = {}
-    for entry in manifest.get("missing") or []:
-        under = f" under {entry['objective']}" if entry.get("objective") else ""
-        reasons.setdefault(str(entry.get("reason") or "no reason given"), {})[_gap(entry) + under] = None
-    notes = [f"Missing {listing(gaps)}: {reason}" for reason, gaps in reasons.items()]
+    for missing in results.manifest.missing:
+        under = f" under {missing.objective}" if missing.objective else ""
+        reasons.setdefault(missing.reason, {})[_which_runs(missing) + under] = None
+    notes = [f"Missing {listing(runs)}: {reason}" for reason, runs in reasons.items()]
     libraries: dict[str, list[str]] = {}
-    for label, entry in _entries(results).items():
-        if entry.get("library"):
-            libraries.setdefault(entry["library"], []).append(label)
+    for label, about in _algorithms(results).items():
+        if about.library:
+            libraries.setdefault(about.library, []).append(label)
     for library, labels in libraries.items():
         notes.append(f"From the {library} library, and not checked against their papers: {listing(labels)}.")
-    return [one_line(without_paths(str(note))) for note in (*notes, *(manifest.get("notes") or []))]
+    return [one_line(without_paths(note)) for note in (*notes, *results.manifest.notes)]
 
 
-def _entries(results: Results) -> dict[str, dict[str, Any]]:
-    """What the manifest says of each algorithm that these results hold, by label."""
-    known = {entry["label"]: entry for entry in results.manifest.get("algorithms") or []}
-    return {label: known.get(label, {}) for label in results.runs["algorithm"].unique()}
-
-
-def _titles(entries: dict[str, dict[str, Any]]) -> dict[str, str]:
-    """No two read alike, and a library's algorithm names its library."""
-    titles = {label: entry.get("title") or label for label, entry in entries.items()}
+def _titles(algorithms: dict[str, AlgorithmInfo]) -> dict[str, str]:
+    """Return a title for each label, such that no two read alike and a library's algorithm names its library."""
+    titles = {label: about.title or label for label, about in algorithms.items()}
     uses = Counter(titles.values())
     for label, title in titles.items():
         if uses[title] > 1 and title != label:
             title = f"{title} ({label})"
-        library = entries[label].get("library")
+        library = algorithms[label].library
         if library and library not in title:
             title = f"{title} ({library})"
         titles[label] = one_line(title)
@@ -68,40 +68,38 @@ def _titles(entries: dict[str, dict[str, Any]]) -> dict[str, str]:
 
 
 class View:
+    """The runs and the comparison under one objective, arranged for tables, figures and sentences.
+
+    As in runs.csv, `datasets` are the names of its problems, whatever their kind.
+    """
+
     def __init__(self, results: Results, comparison: Comparison, objective: str) -> None:
-        self.results, self.comparison, self.objective = results, comparison, objective
-        self.measure, self.maximise = comparison.measure, comparison.directions[objective]
+        self.results, self.manifest, self.comparison = results, results.manifest, comparison
+        self.objective, self.measure = objective, comparison.measure
+        self.maximise = comparison.directions[objective]
+        self.tolerance = comparison.tolerance
+        self.control = comparison.controls.get(objective, "")
+        self.picked = comparison.picked.get(objective, False)
+        self.notes = [one_line(note) for note in comparison.notes[objective]]
         self.runs = results.runs[results.runs["objective"] == objective]
         self._rows: dict[tuple[str, str | None], pd.DataFrame] = {}
         self.summary = self.rows("summary")
         self.datasets: list[str] = list(self.summary["dataset"].unique())
         self.algorithms: list[str] = list(self.summary["algorithm"].unique())
-        self.control = comparison.controls.get(objective, "")
-        self.notes = [one_line(note) for note in comparison.notes[objective]]
+        self.about = _algorithms(results)
+        known = self.manifest.task
+        self.tasks = {name: known[objective, name] for name in self.datasets if (objective, name) in known}
+        self.noun = next((task.kind for task in self.tasks.values()), "dataset")
+        self._titles = _titles(self.about)
         self._marked = {mark: set(self.summary["dataset"][self.summary[mark]]) for mark in MARKS}
-        self._places = tuple(self.summary[name].factorize()[0] for name in ("dataset", "algorithm"))
-        self.tolerance = comparison.tolerance
-        self.picked = comparison.picked.get(objective, False)
-        manifest = results.manifest
-        self.config: dict[str, Any] = manifest.get("config") or {}
-        self.entries = _entries(results)
-        self._titles = _titles(self.entries)
-        self.about: dict[str, Any] = next(
-            (entry for entry in manifest.get("objectives") or [] if entry["name"] == objective), {}
-        )
-        self.functions = {
-            entry["name"]: entry
-            for entry in manifest.get("functions") or []
-            if entry["name"] in self.datasets
-        }
-        self.noun = "function" if self.functions else "dataset"
+        self._indices = tuple(self.summary[name].factorize()[0] for name in ("dataset", "algorithm"))
 
     def tied(self, values: np.ndarray) -> np.ndarray:
-        """The values, made equal where the tests take them for a tie."""
+        """Return the values, made equal where the tests take them for a tie."""
         return snap(values, self.tolerance)
 
     def rows(self, table: str, group: str | None = None) -> pd.DataFrame:
-        """This objective's part of one of the comparison's tables."""
+        """Return this objective's rows of one of the comparison's tables, or only those of one group."""
         if (table, group) not in self._rows:
             frame = getattr(self.comparison, table)
             frame = frame[frame["objective"] == self.objective]
@@ -109,50 +107,32 @@ class View:
         return self._rows[table, group]
 
     def grid(self, column: str) -> pd.DataFrame:
-        """A column of the summary, as datasets by algorithms."""
+        """Return a column of the summary as a table of datasets by algorithms."""
         return self.arrange(self.summary[column].to_numpy(dtype=float))
 
     def arrange(self, values: np.ndarray) -> pd.DataFrame:
-        """A value for each row of the summary, as datasets by algorithms."""
+        """Arrange a value for each row of the summary as a table of datasets by algorithms."""
         grid = np.full((len(self.datasets), len(self.algorithms)), np.nan)
-        grid[self._places] = values
+        grid[self._indices] = values
         return pd.DataFrame(grid, index=self.datasets, columns=self.algorithms)
 
     def has(self, column: str) -> bool:
+        """Whether any run has a value in this column."""
         return column in self.runs and bool(self.runs[column].notna().any())
 
     def means(self, column: str) -> pd.DataFrame:
-        """Of a column of the runs, as datasets by algorithms."""
+        """Return the means of a column of the runs as a table of datasets by algorithms."""
         return self.arrange(cell_means(self.runs, column))
+
+    def details(self, dataset: str) -> TaskDetails:
+        """Return the curves, best solutions and points of one problem, as far as they are at hand."""
+        return self.results.details.get((self.objective, dataset)) or TaskDetails()
 
     @cached_property
     def groups(self) -> list[str]:
-        """The ranked groups, less one that only repeats `all`."""
+        """The groups that are ranked, without one that only repeats `all`."""
         sizes = self.rows("ranks").groupby("group", sort=False)["datasets"].first()
         return [group for group, size in sizes.items() if group == ALL or size < sizes[ALL]]
-
-    @cached_property
-    def automatic_k(self) -> bool:
-        """Whether the algorithms chose the number of clusters."""
-        if not self.has("k"):
-            return False
-        if datasets := self.results.manifest.get("datasets"):
-            return any(dataset.get("k") == "auto" for dataset in datasets)
-        return bool(self.runs.groupby("dataset")["k"].nunique().max() > 1)
-
-    @property
-    def value_title(self) -> str:
-        """The objective in plain words, if the manifest has them."""
-        if self.functions:  # `heading` has the long form
-            if len(self.without_optimum) == len(self.functions):
-                return "function value"
-            return "error or function value" if self.without_optimum else "error"
-        return one_line(self.about.get("title") or self.objective)
-
-    @cached_property
-    def without_optimum(self) -> list[str]:
-        """The functions whose optimum is not known, so that their results are values and not errors."""
-        return [name for name, entry in self.functions.items() if entry.get("optimum") is None]
 
     @cached_property
     def distinct_datasets(self) -> list[str]:
@@ -169,42 +149,6 @@ class View:
         fractions = self.grid("feasible")
         return ~fractions.lt(fractions.max(axis="columns"), axis="index")
 
-    @property
-    def heading(self) -> str:
-        """The title, with the name that configs and files have for the objective."""
-        if self.functions and len(self.without_optimum) == len(self.functions):
-            return self.title
-        name = one_line(self.about.get("title", "") if self.functions else self.objective)
-        return self.title if name in self.title or self.objective == "value" else f"{self.title} ({name})"
-
-    @property
-    def title(self) -> str:
-        """What is compared, such as `sum of squared errors` or `ARI under sse`."""
-        return self.value_title if self.measure == "value" else self.under(describe(self.measure).title)
-
-    def under(self, what: str) -> str:
-        """Names the objective only where there are several."""
-        if len(self.comparison.notes) == 1:
-            return one_line(what)
-        return one_line(f"{what} on the functions" if self.functions else f"{what} under {self.objective}")
-
-    @property
-    def direction(self) -> str:
-        return {None: "neither way is better", True: "higher is better", False: "lower is better"}[
-            self.maximise
-        ]
-
-    def algorithm(self, name: str) -> str:
-        return self._titles.get(name, name)
-
-    def family(self, name: str) -> str:
-        """The title that a variant shares with the others of its sweep; else the algorithm's own."""
-        entry = self.entries[name]
-        if not entry.get("swept"):
-            return self.algorithm(name)
-        titled = entry.get("title") not in (None, name)
-        return one_line(entry["title"].rsplit(" (", 1)[0] if titled else entry["family"])
-
     @cached_property
     def by_rank(self) -> list[str]:
         """The algorithms, best first."""
@@ -212,84 +156,136 @@ class View:
         return list(ranks.reindex(self.algorithms).sort_values(kind="stable").index)
 
     @property
+    def may_have_clusters(self) -> bool:
+        """Whether solutions are cluster centres, or nothing is known of them."""
+        return not self.tasks or any(task.k is not None for task in self.tasks.values())
+
+    @cached_property
+    def automatic_k(self) -> bool:
+        """Whether the algorithms chose the number of clusters."""
+        if not self.has("k"):
+            return False
+        if self.tasks:
+            return any(task.k == "auto" for task in self.tasks.values())
+        return bool(self.runs.groupby("dataset")["k"].nunique().max() > 1)
+
+    @cached_property
+    def with_optimum(self) -> list[str]:
+        """The problems whose values are errors from a declared optimum."""
+        return [name for name, task in self.tasks.items() if task.optimum is not None]
+
+    @property
+    def value_title(self) -> str:
+        """What a run's value is in plain words, or the objective's name if the manifest does not say."""
+        titles = sorted({task.title for task in self.tasks.values() if task.title})
+        return one_line(" or ".join(titles) or self.objective)
+
+    @property
+    def title(self) -> str:
+        """What is compared, such as `sum of squared distances` or `ARI under sse`."""
+        return self.value_title if self.measure == "value" else self.under(measure_of(self.measure).title)
+
+    @property
+    def heading(self) -> str:
+        """The title, with the objective's name in configs and files, or with the meaning of an error."""
+        name = one_line(self.objective)
+        if self.with_optimum and self.measure == "value":
+            return f"{self.title} (an error is the value less the optimum)"
+        return self.title if name in self.title or name == "value" else f"{self.title} ({name})"
+
+    def under(self, what: str) -> str:
+        """Add the objective to a phrase, if the results have several."""
+        if len(self.comparison.notes) == 1:
+            return one_line(what)
+        return one_line(f"{what} on the {self.noun}s" if self.objective == self.noun else f"{what} under {self.objective}")
+
+    @property
+    def direction(self) -> str:
+        """Which way is better, as a phrase."""
+        return _DIRECTIONS[self.maximise]
+
+    @property
     def correction(self) -> str:
-        """How the p-values of the tests against the control are adjusted."""
+        """How the p-values of the tests against the control are adjusted, as a phrase."""
         if self.picked:
             return "Holm's correction over all pairs, since the control was picked by its results"
-        return "Holm's correction over the rivals of the control, which was named"
+        return "Holm's correction over the competitors of the control, which was named"
+
+    def algorithm(self, label: str) -> str:
+        """Return an algorithm's title."""
+        return self._titles.get(label, label)
+
+    def family(self, label: str) -> str:
+        """Return the title of an algorithm's sweep, or its own title if it is in none."""
+        about = self.about[label]
+        return one_line(about.family_title) if about.swept else self.algorithm(label)
 
     def signs(self, datasets: Iterable[str]) -> str:
+        """Return the footnote signs that apply to any of these datasets."""
         datasets = set(datasets)
         return "".join(sign for mark, (sign, _) in MARKS.items() if datasets & self._marked[mark])
 
     def dataset(self, name: str) -> str:
+        """Return a dataset's name with its footnote signs."""
         return one_line(name) + self.signs([name])
 
     def members(self, group: str) -> list[str]:
-        return (
-            self.datasets if group == ALL else list(self.summary["dataset"][self.summary["group"] == group])
-        )
+        """List the datasets of a group."""
+        return self.datasets if group == ALL else list(self.summary["dataset"][self.summary["group"] == group])
 
     def group(self, name: str) -> str:
+        """Return a group's name with the footnote signs of its datasets."""
         return one_line(name) + self.signs(self.members(name))
 
     def caveats(self, datasets: Iterable[str] | None = None) -> list[str]:
-        """The lines that go under every table and figure of these datasets (by default, all)."""
+        """Return the lines that go under every table and figure of these datasets, by default of all."""
         datasets = list(self.datasets if datasets is None else datasets)
         signs = self.signs(datasets)
         lines = [f"{sign} {meaning}" for sign, meaning in MARKS.values() if sign in signs]
-        values = [name for name in datasets if name in self.without_optimum]
-        if values and len(self.without_optimum) < len(self.functions) and self.measure == "value":
-            lines.append(
-                one_line(
-                    f"Results are errors from the optimum, except on {listing(values)}, where none is known."
-                )
-            )
-        missing = self.results.manifest.get("missing") or []
-        gaps = dict.fromkeys(_gap(e) for e in missing if e.get("objective") in (None, self.objective))
-        if gaps:
-            lines.append(one_line(f"Lacks {listing(gaps)}."))
-        return lines
+        as_values = [name for name in datasets if name in self.tasks and name not in self.with_optimum]
+        if as_values and self.with_optimum and self.measure == "value":
+            lines.append(f"Results are errors from the optimum, except on {listing(as_values)}, where none is known.")
+        missing = [entry for entry in self.manifest.missing if entry.objective in (None, self.objective)]
+        if missing:
+            lines.append(f"Lacks {listing(dict.fromkeys(map(_which_runs, missing)))}.")
+        return [one_line(line) for line in lines]
 
     def rank_caveats(self) -> list[str]:
-        """The same for anything ranked over datasets, which leaves out the incomplete ones."""
+        """Return the caveats for ranks over datasets, which leave out any with a missing algorithm."""
         lines = self.caveats()
         if self._incomplete:
             lines.append(f"Leaves out what is incomplete: {listing(self._incomplete)}.")
         return lines + self.subset()
 
+    @cached_property
+    def _incomplete(self) -> list[str]:
+        lacking = self.grid("mean").dropna(how="all", axis="columns").isna().any(axis="columns")
+        return [one_line(name) for name in lacking.index[lacking]]
+
     def subset(self) -> list[str]:
         """Return a sentence on what was left out, if these results are a subset of the experiment."""
         parts = [
-            f"{counted(len(names), 'problem' if kind == 'dataset' else kind)} ({listing(names, 5)})"
-            for kind, names in self.results.left_out.items()
+            f"{counted(len(names), 'problem' if column == 'dataset' else column)} ({listing(names, 5)})"
+            for column, names in self.results.left_out.items()
             if names
         ]
-        return (
-            [one_line(f"This is a subset of the results, which leaves out {listing(parts)}.")]
-            if parts
-            else []
-        )
-
-    @cached_property
-    def _incomplete(self) -> list[str]:
-        holes = self.grid("mean").dropna(how="all", axis="columns").isna().any(axis="columns")
-        return [one_line(name) for name in holes.index[holes]]
+        return [one_line(f"This is a subset of the results, which leaves out {listing(parts)}.")] if parts else []
 
     def sampling(self) -> list[str]:
+        """Return a sentence on the datasets whose pairwise scores come from a sample, if there are any."""
         if "sampled" not in self.runs or not self.runs["sampled"].any():
             return []
         names = self.runs["dataset"][self.runs["sampled"]].unique()
-        return [
-            one_line(f"Scores that compare pairs of points use a sample of the points of {listing(names)}.")
-        ]
+        return [one_line(f"Scores that compare pairs of points use a sample of the points of {listing(names)}.")]
 
 
 def views(results: Results, comparison: Comparison) -> list[View]:
+    """Return a view for each objective of a comparison."""
     return [View(results, comparison, objective) for objective in comparison.notes]
 
 
 def sizes(parts: list[View]) -> str:
+    """Say how many algorithms, problems and results there are."""
     runs, nouns = parts[0].results.runs, {view.noun for view in parts}
     problems = counted(runs["dataset"].nunique(), nouns.pop() if len(nouns) == 1 else "problem")
     return f"{counted(runs['algorithm'].nunique(), 'algorithm')}, {problems}, {counted(len(runs), 'result')}"

@@ -15,8 +15,9 @@ from pytest import approx
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from metabench.analysis import convergence, pairs, ranking, studies, ties
-from metabench.analysis.compare import compare
+from metabench.analysis import pairs, ranking, studies, ties
+from metabench.experiment import curves as convergence
+from metabench.api.compare import compare
 from metabench.api.stats import stats as write_stats
 
 pytestmark = pytest.mark.filterwarnings("error")

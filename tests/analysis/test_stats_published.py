@@ -8,8 +8,8 @@ import pytest
 from pytest import approx
 
 from metabench.analysis import adjust, ranking
-from metabench.analysis.compare import compare
-from metabench.analysis.results import load
+from metabench.api.compare import compare
+from metabench.importers.loading import load
 
 FILES = ["demsar2006_ranks", "demsar2006_auc", "garcia_herrera2008", "garcia2010", "derrac2011"]
 

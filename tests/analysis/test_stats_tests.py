@@ -14,7 +14,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from metabench.analysis import adjust, pairs, ranking, significance
-from metabench.analysis.compare import COLUMNS, compare
+from metabench.analysis.compare import COLUMNS
+from metabench.api.compare import compare
 from metabench.analysis.ties import rank, snap
 from metabench.core.errors import InputError
 

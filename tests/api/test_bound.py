@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 from metabench import CertificateRefused, InputError, bound, check_bound
 from metabench.clustering.best_known import certificate_file, lower_bound, record_name, records
 from metabench.clustering.bounds.certificate import check_certificate, read_certificate
-from metabench.commands.app import app
+from metabench.cli.app import app
 
 SHIPPED = {record_name(record): record for record in records() if record["lower_bound"]}
 IRIS = certificate_file(SHIPPED["iris-k3-distance_sum"])

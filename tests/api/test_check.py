@@ -7,7 +7,8 @@ from helpers import cli
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.api import check
-from metabench.experiment import screen, sources
+from metabench.experiment import sources
+from metabench.experiment import screening
 from metabench.problem import Budget
 
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
@@ -90,5 +91,5 @@ def test_a_modest_advantage_over_random_search_is_found(tmp_path):
         "    for _ in hho.search(problem, rng):\n        yield problem.charge(11)\n"
     )
     code, budget = sources.find("mine.py:search", tmp_path), Budget(20, evaluations=2000)
-    status, text = screen.against_random_search(code, screen.BOWLS, budget)
+    status, text = screening.against_random_search(code, screening.BOWLS, budget)
     assert status == "ok" and "40 runs" in text

@@ -4,7 +4,7 @@ import pytest
 from packs import members, verdict
 
 import metabench
-from metabench.experiment.config import read_config
+from metabench.experiment.config_reading import read_config
 from metabench.experiment.plan import make_plan
 
 CONFIG = """\

@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 
 import metabench
 from metabench.api.audit import audit
-from metabench.commands.app import app
+from metabench.cli.app import app
 from metabench.core.errors import InputError
-from metabench.experiment.config import read_config
+from metabench.experiment.config_reading import read_config
 from metabench.experiment.plan import make_plan
 
 TABLE = "dataset,algorithm,runs,best,worst,mean,std\n"

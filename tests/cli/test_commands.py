@@ -29,7 +29,8 @@ from metabench.clustering.cost import score_centres
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
-from metabench.experiment.config import bundled_configs, read_config
+from metabench.experiment.config_reading import read_config
+from metabench.experiment.config_reading import bundled_configs
 from metabench.papers.mfo.checks import printed_centres
 
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()

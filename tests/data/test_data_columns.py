@@ -9,7 +9,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from metabench.api.cluster_input import read_measurements
-from metabench.commands.data_options import dataset_spec
+from metabench.cli.data_options import dataset_spec
 from metabench.core.errors import InputError
 from metabench.data.load import load, read_source
 from metabench.data.spec import DatasetSpec

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from metabench.core.errors import InputError
 from metabench.experiment import dispatch
-from metabench.experiment.config import bundled_configs, read_config
+from metabench.experiment.config_reading import read_config
+from metabench.experiment.config_reading import bundled_configs
 from metabench.experiment.plan import make_plan
 from metabench.tables.yamlfile import read_yaml, to_yaml
 

@@ -14,7 +14,7 @@ from conftest import ROOT
 from helpers import cli, dataset, objective, solved
 
 import metabench
-from metabench.analysis import convergence
+from metabench.experiment import curves as convergence
 from metabench.experiment import store
 from metabench.experiment.cells import Provenance, Run
 

@@ -9,7 +9,7 @@ from helpers import experiment, values
 from scipy import optimize
 
 import metabench
-from metabench.experiment.config import read_config
+from metabench.experiment.config_reading import read_config
 from metabench.experiment.plan import make_plan
 from metabench.functions import suites
 from metabench.functions.suites import shift_of, suite_tasks
@@ -174,6 +174,6 @@ def test_options_choose_functions_and_change_no_run():
     part = make_plan(*read_config("whole_paper"), datasets=["classic_f16_d2", "cec2022"], algorithms=["GWO"])
     assert len(whole.targets) == 54 and len(part.cells) == 13
     assert {cell.key for cell in part.cells} < {cell.key for cell in whole.cells}
-    assert [cell.task.facts for cell in make_plan(part.config, read_config("whole_paper")[1]).cells[::8]] == [
-        cell.task.facts for cell in part.cells
+    assert [cell.task.info for cell in make_plan(part.config, read_config("whole_paper")[1]).cells[::8]] == [
+        cell.task.info for cell in part.cells
     ]

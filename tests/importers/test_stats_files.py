@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from made_results import made_runs, write_experiment
 
-from metabench.analysis.results import find, load
+from metabench.importers.loading import find, load
 from metabench.core.errors import InputError
 
 LONG = "dataset,algorithm,run,value\niris,a,1,1.5\niris,b,1,2.5\nwine,a,1,3.25\nwine,b,1,0.5\n"

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import metabench
 from metabench.api.comparisons import prepare
-from metabench.commands.app import app
+from metabench.cli.app import app
 from metabench.core.errors import InputError
 
 

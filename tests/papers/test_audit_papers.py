@@ -11,16 +11,16 @@ from conftest import ROOT
 from typer.testing import CliRunner
 
 from metabench import papers
-from metabench.analysis.compare import compare
-from metabench.analysis.results import Results
+from metabench.api.compare import compare
+from metabench.records.results import Results
 from metabench.api.audit import audit, audit_experiment, scorecard
 from metabench.audit import claims
 from metabench.audit.against_runs import derive
 from metabench.audit.judge import audit_paper, frames
 from metabench.audit.paper import Claim
-from metabench.commands.app import app
+from metabench.cli.app import app
 from metabench.core.errors import InputError
-from metabench.experiment.config import bundled_configs
+from metabench.experiment.config_reading import bundled_configs
 from metabench.report.audit_section import audit_section
 from metabench.tables.yamlfile import read_yaml
 

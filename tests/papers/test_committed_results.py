@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from conftest import ROOT
 
-from metabench.experiment.config import read_config
+from metabench.experiment.config_reading import read_config
 from metabench.experiment.execute import execute
 from metabench.experiment.manifest import machine
 from metabench.experiment.plan import make_plan

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from made_reports import LONG, function_runs, sweep_runs, view_of
 from made_results import made_runs, wide, write_experiment
 
-from metabench.analysis.compare import compare
-from metabench.analysis.results import Results
+from metabench.api.compare import compare
+from metabench.records.results import Results
 from metabench.api.stats import stats
 from metabench.core.errors import InputError
 from metabench.records.measures import SCORES
@@ -22,7 +22,7 @@ from metabench.report.cell_tables import cell_tables, records
 from metabench.report.conclusions import conclusions, headline
 from metabench.report.significance_tables import significance_tables
 from metabench.report.table import number
-from metabench.report.terminal import show_brief
+from metabench.cli.results_display import show_brief
 
 FILES = {
     "summary.csv": "objective dataset algorithm runs best worst mean std median",

@@ -9,16 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from metabench.analysis import results
-from metabench.analysis.from_store import stored_runs
 from metabench.api.pack_results import RESULTS, packing_versions
 from metabench.core.files import safe_name
 from metabench.experiment import provenance
 from metabench.experiment.cells import Run
 from metabench.experiment.manifest import machine
+from metabench.experiment.collect import read_store
+from metabench.experiment.folder import read_results, read_solutions
+from metabench.records.manifest import CellName, Manifest
 
-CellName = tuple[str, str, str]
-"""Objective, dataset and algorithm."""
 Claimed = dict[CellName, dict[int, Run]]
 """The pack's runs, by cell and run number."""
 
@@ -32,6 +31,18 @@ class Findings:
     say: Callable[[str], None]
     faults: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> str:
+        """One line that begins with `Verified`, `Partly verified` or `NOT VERIFIED`."""
+        if self.faults:
+            return f"NOT VERIFIED. {self.faults[0]}"
+        if not self.unchecked:
+            return "Verified."
+        shown = self.unchecked
+        if len(shown) > 8:
+            shown = [*shown[:7], f"{len(shown) - 7} more, listed above"]
+        return f"Partly verified. Nothing is wrong in what was checked. Not checked: {'; '.join(shown)}."
 
     def fault(self, sentence: str) -> None:
         """Record that something in the pack is not as it claims."""
@@ -50,7 +61,7 @@ class OpenedPack:
     """A pack in the folder that it was unpacked to."""
 
     folder: Path
-    manifest: dict[str, Any]
+    manifest: Manifest
 
     @property
     def results_folder(self) -> Path:
@@ -60,24 +71,21 @@ class OpenedPack:
     @property
     def has_store(self) -> bool:
         """Whether it holds each run's solution. The packs of version 0.2.0 hold only runs.csv."""
-        return "packed_with" in self.manifest or (self.results_folder / "store").is_dir()
+        return bool(self.manifest.packing.versions) or (self.results_folder / "store").is_dir()
 
     @property
     def packed_by_this_version(self) -> bool:
         """Whether its tables and report were written by the very code that is running."""
-        return self.manifest.get("packed_with", {}).get("metabench") == packing_versions()["metabench"]
+        return self.manifest.packing.versions.get("metabench") == packing_versions()["metabench"]
 
-    @property
-    def has_todays_scores(self) -> bool:
-        """Whether its scores are defined as ours are, which those of store format 1 are not."""
-        return self.manifest["format"] > 1
+
 
     @cached_property
     def platform_differences(self) -> list[str]:
         """The ways in which this platform differs from the one that made the runs."""
-        here = {name: provenance.version(name) for name in self.manifest["versions"] if name != "metabench"}
+        here = {name: provenance.version(name) for name in self.manifest.versions if name != "metabench"}
         here |= {"python": platform.python_version(), "system": machine()["system"], "cpu": machine()["cpu"]}
-        there = self.manifest["versions"] | self.manifest["machine"]
+        there = self.manifest.versions | self.manifest.machine
         differing = [name for name in here if here[name] != there.get(name)]
         return [f"{name} {there.get(name)} there, {here[name] or 'absent'} here" for name in differing]
 
@@ -85,7 +93,7 @@ class OpenedPack:
     def differences(self) -> list[str]:
         """The same, with a difference in the version of metabench."""
         runs = [run for of_cell in self.claimed.values() for run in of_cell.values()]
-        made_by = {run.made_with and run.made_with.versions.get("metabench") for run in runs}
+        made_by = {run.made_with.versions.get("metabench") for run in runs}
         is_ours = made_by == {provenance.version("metabench")}
         return self.platform_differences + ([] if is_ours else ["another version of metabench"])
 
@@ -94,31 +102,24 @@ class OpenedPack:
         """The runs that it claims."""
         if not self.has_store:
             return self._from_tables()
-        return {
-            (cell["objective"], cell["dataset"], cell["algorithm"]): {
-                run.row["run"]: run for run in stored_runs(self.results_folder, self.manifest, cell)
-            }
-            for cell in self.manifest["cells"]
-        }
+        stored = read_store(self.results_folder, self.manifest)
+        return {cell: {run.row["run"]: run for run in runs} for cell, runs in stored.items()}
 
     def _from_tables(self) -> Claimed:
         """Read runs.csv. Only each cell's best run has its solution, in a table of its own."""
-        loaded = results.load(self.results_folder)
         claimed: Claimed = {}
-        for row in loaded.runs.to_dict("records"):
+        for row in read_results(self.results_folder).runs.to_dict("records"):
             cell = row["objective"], row["dataset"], row["algorithm"]
             claimed.setdefault(cell, {})[row["run"]] = Run(row, _NOTHING, _NOTHING, _NOTHING, _NOTHING)
         for (objective, dataset, algorithm), runs in claimed.items():
-            kind, head = ("solutions", 1) if objective == "function" else ("centres", 2)
-            file = Path(kind, safe_name(objective), f"{safe_name(dataset)}.csv")
-            table = results.side_table(loaded, file, ["algorithm"], text=True)
+            table = read_solutions(self.results_folder, self.manifest, (objective, dataset))
+            own = table[table["algorithm"] == algorithm].drop(columns=["algorithm", "cluster"], errors="ignore")
             best = min(runs, key=lambda number: runs[number].row["value"])
-            solution = table[table["algorithm"] == algorithm].iloc[:, head:].map(float).to_numpy(float)
-            runs[best] = runs[best]._replace(solution=solution)
+            runs[best] = runs[best]._replace(solution=own.to_numpy(float))
         return claimed
 
-
-def describe(cell: CellName) -> str:
-    """Name a cell in a message."""
-    objective, dataset, algorithm = cell
-    return f"{algorithm} on {dataset}" + ("" if objective == "function" else f" under {objective}")
+    def describe(self, cell: CellName) -> str:
+        """Name a cell in a message, with its objective if its problem has several."""
+        objective, dataset, algorithm = cell
+        has_several = sum(task.dataset == dataset for task in self.manifest.tasks) > 1
+        return f"{algorithm} on {dataset}" + (f" under {objective}" if has_several else "")

@@ -7,25 +7,25 @@ from dataclasses import replace
 import numpy as np
 
 from metabench.analysis.pairs import rank_sum
-from metabench.api.verification.opened import CellName, Findings, OpenedPack, describe
+from metabench.api.verification.opened import Findings, OpenedPack
+from metabench.records.manifest import CellName
 from metabench.core.phrases import listing
 from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.dispatch import Todo
 from metabench.experiment.plan import Plan
 from metabench.experiment.reuse import differing_columns, repeats
 from metabench.records.measures import SCORES
+from metabench.experiment.runner import Answers
 
 ALPHA = 0.01
 """The chance, over all cells, of rejecting honest runs that can only be compared in distribution."""
 FEWEST_RUNS, MOST_RUNS = 5, 30
 """The fewest and the most runs of a cell in the rank-sum test."""
 
-Answers = dict[tuple[str, int], Run | Failure]
 MakeRuns = Callable[[Plan, Todo], Answers]
 
 
-def _name(cell: Cell) -> CellName:
-    return cell.objective, cell.dataset, cell.algorithm
+
 
 
 def draw_sample(plan: Plan, numbers: dict[CellName, list[int]], size: int) -> Todo:
@@ -35,7 +35,7 @@ def draw_sample(plan: Plan, numbers: dict[CellName, list[int]], size: int) -> To
     for label in plan.variants:
         candidates = []
         for cell in (cell for cell in plan.cells if cell.algorithm == label):
-            held = numbers.get(_name(cell), [])
+            held = numbers.get(cell.name, [])
             shuffled = rng.sample(held, len(held))
             candidates += [((turn, rng.random()), number, cell) for turn, number in enumerate(shuffled)]
         candidates.sort(key=lambda candidate: candidate[0])
@@ -46,7 +46,7 @@ def draw_sample(plan: Plan, numbers: dict[CellName, list[int]], size: int) -> To
 def _differences(pack: OpenedPack, ours: Run, theirs: Run) -> list[str]:
     """List what differs between a run that was made here and the pack's, time aside."""
     differing = differing_columns(ours.row, theirs.row)
-    if not pack.has_todays_scores:
+    if not pack.manifest.has_current_scores:
         differing = [name for name in differing if name in ("value", "evaluations")]
     for title, name in (
         ("curve", "improved_to"),
@@ -67,7 +67,7 @@ def _compare_distributions(
     """Compare each cell's values with new ones by the rank-sum test, with Bonferroni's correction."""
     alpha = ALPHA / len(cells)
     for cell in cells:
-        claimed, where = pack.claimed[_name(cell)], describe(_name(cell))
+        claimed, where = pack.claimed[cell.name], pack.describe(cell.name)
         numbers = random.SystemRandom().sample(list(claimed), min(len(claimed), MOST_RUNS))
         apart = np.arange(len(numbers), dtype=float)
         if len(numbers) < FEWEST_RUNS or rank_sum(apart, apart + len(numbers)).p_value > alpha:
@@ -90,7 +90,7 @@ def _has_other_scores_only(cell: Cell, differing: list[str]) -> bool:
 
     Different partitions can share a value only under a discrete or a user's objective.
     """
-    may_tie = cell.task.facts.uses_labels or cell.task.test_value is not None
+    may_tie = cell.task.info.uses_labels or cell.has_users_task
     return not may_tie and "value" not in differing and not SCORES.keys().isdisjoint(differing)
 
 
@@ -101,15 +101,15 @@ def _judge_difference(
 
     Returns whether its cell is to be compared in distribution.
     """
-    number, where = ours.row["run"], describe(_name(cell))
-    theirs = pack.claimed[_name(cell)][number]
+    number, where = ours.row["run"], pack.describe(cell.name)
+    theirs = pack.claimed[cell.name][number]
     differing = _differences(pack, ours, theirs)
     sentence = f"Run {number} of {where} differs in its {listing(differing, 4)}"
     if differing[0] in theirs.row:
         sentence += (
             f": {differing[0]} is {theirs.row[differing[0]]} in the pack and {ours.row[differing[0]]} here"
         )
-    if cell.has_user_code and (left_out := pack.manifest.get("left_out")):
+    if cell.has_user_code and (left_out := pack.manifest.packing.left_out):
         findings.not_checked(
             f"the runs of {where}", f"They differ without {listing(left_out)}, which is withheld."
         )
@@ -134,22 +134,17 @@ def _check_missing_runs(
     """Try the runs that the pack reports as failed. Where it should repeat, they must fail here too."""
     if pack.platform_differences:
         return
-    reasons = {
-        (e["objective"], e["dataset"], e["algorithm"]): e["reason"]
-        for e in pack.manifest.get("missing") or []
-    }
+    depend_on_machine = [entry for entry in pack.manifest.missing if plan.config.time_limit and "time limit" in entry.reason]
     numbers = {
-        cell: [
-            number for number in range(1, plan.config.runs + 1) if number not in pack.claimed.get(cell, {})
-        ]
-        for cell, reason in reasons.items()
-        if not (plan.config.time_limit and "time limit" in reason)  # that depends on the machine
+        cell.name: [n for n in range(1, plan.config.runs + 1) if n not in pack.claimed.get(cell.name, {})]
+        for cell in plan.cells
+        if cell.name in pack.claimed and not any(entry.covers(cell.name) for entry in depend_on_machine)
     }
     todo = draw_sample(plan, numbers, size)
     for (key, number), answer in make_runs(plan, todo).items():
         if isinstance(answer, Run):
             findings.fault(
-                f"The pack leaves out run {number} of {describe(_name(todo[key, number]))} as failed, "
+                f"The pack leaves out run {number} of {pack.describe(todo[key, number].name)} as failed, "
                 "but it succeeds."
             )
             return
@@ -171,10 +166,10 @@ def check_sample_repeats(
     differing: dict[str, tuple[Cell, Run]] = {}
     for (key, number), answer in make_runs(plan, todo).items():
         cell = todo[key, number]
-        same = isinstance(answer, Run) and not _differences(pack, answer, pack.claimed[_name(cell)][number])
+        same = isinstance(answer, Run) and not _differences(pack, answer, pack.claimed[cell.name][number])
         repeated[cell.algorithm].append(same)
         if isinstance(answer, Failure):
-            findings.not_checked(f"the runs of {describe(_name(cell))}", f"They fail here: {answer.reason}")
+            findings.not_checked(f"the runs of {pack.describe(cell.name)}", f"They fail here: {answer.reason}")
         elif not same:
             differing.setdefault(key, (cell, answer))
     for label, outcomes in repeated.items():

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from metabench.api.verification.opened import CellName, Findings, OpenedPack, describe
+from metabench.api.verification.opened import Findings, OpenedPack
+from metabench.records.manifest import CellName
 from metabench.core.phrases import listing
 from metabench.experiment.cells import Run
 from metabench.experiment.plan import Plan
@@ -34,7 +35,7 @@ def _scores_its_value(pack: OpenedPack, task: Task, run: Run) -> bool:
 
 
 def _wrong_scores(pack: OpenedPack, task: Task, run: Run) -> list[str]:
-    if not run.feasible or not pack.has_todays_scores:
+    if not run.feasible or not pack.manifest.has_current_scores:
         return []
     with seeded(run.row["seed"]):
         scores, labels = task.scores(run.solution)
@@ -47,8 +48,8 @@ def _wrong_scores(pack: OpenedPack, task: Task, run: Run) -> list[str]:
 def _inconsistency(run: Run, budget: int | None, task: Task | None) -> str:
     """Say what is impossible in a run's own numbers, if anything. This needs no solution."""
     value, evaluations = run.row["value"], run.row["evaluations"]
-    if task and task.facts.lower_bound and value < task.facts.lower_bound * (1 - _ROUNDING):
-        return f"claims {value:.10g}, below the proven lower bound {task.facts.lower_bound:.10g}"
+    if task and task.info.lower_bound and value < task.info.lower_bound * (1 - _ROUNDING):
+        return f"claims {value:.10g}, below the proven lower bound {task.info.lower_bound:.10g}"
     spent = run.row.get("budget_spent")
     if budget and (evaluations > budget or (spent is not None and round(spent * budget) != evaluations)):
         return f"claims {evaluations} evaluations, which does not agree with its budget"
@@ -71,20 +72,20 @@ def _check_cell(pack: OpenedPack, cell: CellName, task: Task, findings: Findings
             scores = "is not a valid one" if np.isnan(found) else f"scores {found:.12g}"
             return (
                 checked,
-                f"Run {number} of {describe(cell)} claims {run.row['value']:.12g}, but its solution "
+                f"Run {number} of {pack.describe(cell)} claims {run.row['value']:.12g}, but its solution "
                 f"{scores}.",
             )
         if wrong := _wrong_scores(pack, task, run):
             return (
                 checked,
-                f"The solution of run {number} of {describe(cell)} does not give its {listing(wrong)}.",
+                f"The solution of run {number} of {pack.describe(cell)} does not give its {listing(wrong)}.",
             )
         checked += 1
     return checked, ""
 
 
 def _note_absent_solutions(pack: OpenedPack, findings: Findings) -> None:
-    withheld = {about["name"] for about in pack.manifest["datasets"] if about.get("withheld")}
+    withheld = {data.name for data in pack.manifest.datasets if data.withheld}
     if not pack.has_store:
         findings.not_checked(
             "the solution of each run", "A pack of this age holds only the best of each cell."
@@ -96,31 +97,30 @@ def _note_absent_solutions(pack: OpenedPack, findings: Findings) -> None:
         if cell[1] in withheld:
             findings.not_checked(f"the solutions on {cell[1]}", "They are withheld with its data.")
         else:
-            findings.fault(f"Some runs of {describe(cell)} have no solution.")
+            findings.fault(f"Some runs of {pack.describe(cell)} have no solution.")
 
 
-def check_solutions(pack: OpenedPack, plan: Plan | None, findings: Findings) -> None:
+def check_solutions(pack: OpenedPack, plan: Plan, findings: Findings) -> None:
     """Evaluate every stored solution once, and compare it with its run's row."""
-    tasks = {(task.facts.objective, task.facts.dataset): task for task in plan.tasks} if plan else {}
-    budgets = {
-        (c["objective"], c["dataset"], c["algorithm"]): c.get("evaluations") for c in pack.manifest["cells"]
-    }
+    tasks = {planned.task.info.key: planned.task for planned in plan.tasks}
+    users_own = {planned.task.info.key for planned in plan.tasks if planned.code}
+    budgets = {cell.name: cell.evaluations for cell in pack.manifest.cells}
     _note_absent_solutions(pack, findings)
     checked = 0
     for cell, runs in pack.claimed.items():
         task = tasks.get(cell[:2])
         for number, run in runs.items():
             if reason := _inconsistency(run, budgets.get(cell), task):
-                findings.fault(f"Run {number} of {describe(cell)} {reason}.")
+                findings.fault(f"Run {number} of {pack.describe(cell)} {reason}.")
                 return
-        if plan is None or task is None:
+        if task is None:
             continue
-        may_lack_a_file = plan.tasks[task] and pack.manifest.get("left_out")
+        may_lack_a_file = cell[:2] in users_own and pack.manifest.packing.left_out
         try:
             with isolated():
                 count, fault = _check_cell(pack, cell, task, findings)
         except Exception as error:
-            if not plan.tasks[task]:
+            if cell[:2] not in users_own:
                 raise
             findings.not_checked(f"the solutions on {cell[1]}", f"The pack's code fails here: {error}")
             continue

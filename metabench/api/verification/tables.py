@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from metabench.analysis import results
-from metabench.analysis.compare import compare_runs
-from metabench.analysis.from_store import files_from_store
-from metabench.analysis.ties import TOLERANCE
 from metabench.api.pack_results import RESULTS, Files, derived_files, is_source, packing_versions
-from metabench.api.stats import stats_files
 from metabench.api.verification.opened import Findings, OpenedPack
 from metabench.core.files import LEDGER
 from metabench.core.phrases import listing
 from metabench.experiment import originals
 from metabench.report.painting import DIGESTS
+from metabench.analysis.compare import compare_runs
+from metabench.api.outputs import default_control, statistics_files
+from metabench.experiment.collect import collect, read_store
+from metabench.experiment.folder import read_results
+from metabench.records.file_names import RUNS
 
 _BOOKKEEPING = (f"{RESULTS}/{LEDGER}", f"{RESULTS}/{DIGESTS}")
 _PICTURE_OR_PLATFORM = re.compile(
@@ -72,8 +72,8 @@ def _check_everything(pack: OpenedPack, held: Files, findings: Findings) -> list
     ours = derived_files({name: content for name, content in held.items() if is_source(name)})
     names = {name for name in ours | held if name.startswith(f"{RESULTS}/") and not is_source(name)}
     names -= set(_BOOKKEEPING)
-    drawn = [about["name"] for about in pack.manifest["datasets"] if not about.get("withheld")]
-    if not all(originals.points_of(pack.results_folder, pack.manifest, name) for name in drawn):
+    drawn = [data for data in pack.manifest.datasets if not data.withheld]
+    if not all(originals.find_dataset(pack.results_folder, data) for data in drawn):
         findings.not_checked("the page and the cluster plots", "Some data is not at hand.")
         names = {name for name in names if not Path(name).name.startswith(("clusters", "report.html"))}
     wrong = [
@@ -84,7 +84,7 @@ def _check_everything(pack: OpenedPack, held: Files, findings: Findings) -> list
     other_pictures = [
         name for name in sorted(names) if _pictures(name, ours[name]) != _pictures(name, held[name])
     ]
-    if other_pictures and (pack.platform_differences or pack.manifest["packed_with"] != packing_versions()):
+    if other_pictures and (pack.platform_differences or pack.manifest.packing.versions != packing_versions()):
         findings.not_checked(
             "the figures", "Other libraries or another platform draw them a little differently."
         )
@@ -97,13 +97,14 @@ def _check_statistics(pack: OpenedPack, held: Files, findings: Findings) -> list
 
     Returns the files that differ.
     """
-    ours = files_from_store(pack.results_folder, pack.manifest) if pack.has_store else {}
-    runs = results.load(pack.results_folder).runs
-    if not pack.has_store:  # that version counted a problem once for each of its names
-        runs = runs.drop(columns="same_as", errors="ignore")
-    control = pack.manifest["config"].get("control")
-    control = control if control in set(runs["algorithm"]) else None
-    ours |= stats_files(compare_runs(runs, "value", None, control, 0.05, TOLERANCE), pack.manifest)
+    folder, manifest = pack.results_folder, pack.manifest
+    if pack.has_store:
+        results, ours = collect(manifest, read_store(folder, manifest), folder)
+        runs = results.runs
+    else:  # that version counted a problem once for each of its names
+        results, ours = read_results(folder), {}
+        runs = results.runs.drop(columns="same_as", errors="ignore")
+    ours |= statistics_files(compare_runs(runs, control=default_control(results)), manifest)
     findings.not_checked("the report and its LaTeX tables", "Another version of metabench wrote them.")
     paths = {f"{RESULTS}/{name}": content for name, content in ours.items()}
     return [
@@ -117,7 +118,7 @@ def check_tables(pack: OpenedPack, held: Files, findings: Findings) -> None:
     """Compare the files that the pack held with those that follow from its runs."""
     check = _check_everything if pack.packed_by_this_version else _check_statistics
     if wrong := check(pack, held, findings):
-        wrong.sort(key=lambda name: (not name.endswith(results.RUNS), not name.endswith(".csv")))
+        wrong.sort(key=lambda name: (not name.endswith(RUNS), not name.endswith(".csv")))
         findings.fault(f"These files do not follow from the pack's runs: {listing(wrong, 4)}.")
     else:
         what = "summary, tests, tables and report" if pack.packed_by_this_version else "summary and tests"

@@ -78,7 +78,7 @@ def mean_and_width(
 ) -> float:
     """Fill in a cluster's mean. Returns its term of CS, the mean distance to the farthest clustermate."""
     entry, known = look_up(memo, cluster)
-    facts, d = memo.facts, len(mean)
+    facts, d = memo.info, len(mean)
     if not known:
         put_mean(tiles.x, cluster, size, facts[entry])
         facts[entry, d] = _mean_farthest(tiles, guide, cluster, size, facts, entry) if size > 1 else 0.0
@@ -91,7 +91,7 @@ def mean_and_width(
 def davies_bouldin(tiles: Tiles, memo: Memo, members: np.ndarray) -> np.ndarray:
     slots, d = members.shape[1], tiles.x.shape[1]
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
-    means, spread, facts = np.empty((slots, d)), np.empty(slots), memo.facts
+    means, spread, facts = np.empty((slots, d)), np.empty(slots), memo.info
     for i in range(len(members)):
         k = _filled(members[i], on, sizes)
         for j in range(k):

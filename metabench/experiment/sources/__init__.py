@@ -21,7 +21,7 @@ SOURCES: dict[str, Any] = {
 
 
 def find(name: Any, base: Path = Path()) -> Code:
-    """The code that a config names. Paths are relative to `base`."""
+    """Return the code that a config names. Paths are relative to `base`."""
     name = name if callable(name) else str(name).strip()
     for source in SOURCES.values():
         if code := source.find(name, base):
@@ -30,12 +30,12 @@ def find(name: Any, base: Path = Path()) -> Code:
 
 
 def load(code: Code) -> Callable[..., Any]:
-    """The function. A user's is made afresh, so that it holds nothing from an earlier run."""
+    """Return the function. A user's is loaded afresh, so that it holds nothing from an earlier run."""
     return SOURCES[code.source].load(code)
 
 
 @contextmanager
 def fresh(code: Code) -> Iterator[Callable[..., Any]]:
-    """The function, for one run. What users' code imports or changes inside the block is undone after it."""
+    """Provide the function for one run. What a user's code imports or changes in the block is undone after it."""
     with user_modules.isolated():
         yield load(code)

@@ -1,4 +1,4 @@
-"""Our own algorithms."""
+"""The built-in algorithms as a source of code."""
 
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,11 @@ from metabench.problem import Search
 
 
 def find(name: Any, base: Path) -> Code | None:
+    """Return the code of a built-in algorithm, or None if there is none of that name."""
     name = name.lower()
     return Code("built_in", name, name, digest=name) if name in ALGORITHMS else None
 
 
 def load(code: Code) -> Search:
+    """Return the built-in algorithm."""
     return ALGORITHMS[code.name]

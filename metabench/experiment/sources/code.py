@@ -9,6 +9,7 @@ Files = dict[str, tuple[str, bytes]]
 
 @dataclass(frozen=True, eq=False)
 class Code:
+    """An algorithm, objective or function, with all the files that it needs."""
     source: str
     """Its key in SOURCES."""
     name: str
@@ -31,10 +32,12 @@ class Code:
 
     @property
     def origin(self) -> str:
+        """`built-in`, `plug-in`, or the name of the library that it comes from."""
         if self.source == "built_in":
             return "built-in"
         return self.library or "plug-in"
 
 
 def digest_of(*parts: object) -> str:
+    """Return the SHA-256 of any values that have a stable `repr`."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()

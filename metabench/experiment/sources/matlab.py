@@ -10,7 +10,7 @@ from metabench.problem import Search
 
 
 def find(name: Any, base: Path) -> Code | None:
-    """The files are read once, here; later edits change no run."""
+    """Read the MATLAB file that a name means, or return None. Later edits to the files change no run."""
     file, _, function = name.rpartition(":")
     if file.lower().endswith(".m") and function.isidentifier():
         raise InputError(f"MATLAB code is named by its file alone, as in {file}.")
@@ -26,9 +26,10 @@ def find(name: Any, base: Path) -> Code | None:
 
 
 def load(code: Code) -> Search:
+    """Return the MATLAB function as an algorithm."""
     return octave.adapt(matlab_code.MatlabCode(code.name, layout(code)))
 
 
 def layout(code: Code) -> dict[str, bytes]:
-    """The files by their places in one folder, where `find` meets the same code."""
+    """Return the code's files by their paths in one folder, from which `find` reads the same code."""
     return {place: content for place, (_, content) in code.files.items()}

@@ -67,7 +67,7 @@ class _Fingerprint(_Pickler):
 
 
 def pickled(value: Any, pickler: type[_Pickler] = _Pickler) -> bytes:
-    """With all that it uses of the user's own modules."""
+    """Pickle a value with all that it uses of the user's own modules."""
     content = io.BytesIO()
     with _REGISTRY:
         names = user_modules.loaded().keys() - cloudpickle.list_registry_pickle_by_value()
@@ -83,5 +83,5 @@ def pickled(value: Any, pickler: type[_Pickler] = _Pickler) -> bytes:
 
 
 def fingerprint(value: Any) -> str:
-    """The same in every process, until the value or any code of the user's in it changes."""
+    """Return a digest of a value that is the same in every process, until it or the user's code changes."""
     return hashlib.sha256(pickled(value, _Fingerprint)).hexdigest()

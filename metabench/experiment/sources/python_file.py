@@ -105,7 +105,7 @@ def _by_module(code: Code) -> Files:
 
 
 def find(name: Any, base: Path) -> Code | None:
-    """The files are read once, here; later edits change no run."""
+    """Read the file of a name such as `my.py:search`, or return None. Later edits change no run."""
     if name.lower().endswith(".py"):
         raise InputError(f"name the function too, as in {name}:search.")
     file, _, function = name.rpartition(":")
@@ -130,7 +130,7 @@ def find(name: Any, base: Path) -> Code | None:
 
 
 def load(code: Code) -> Callable[..., Any]:
-    """If the run's algorithm has other modules of the same names, each call finds this code's own."""
+    """Import the function. If other code in the run has modules of the same names, each keeps its own."""
     if not (clashing := user_modules.clashes(_by_module(code))):
         return _member(code)
     own = user_modules.Swap(clashing)
@@ -146,7 +146,7 @@ def load(code: Code) -> Callable[..., Any]:
 
 
 def layout(code: Code) -> dict[str, bytes]:
-    """The files by their places in one folder, where `find` meets the same code. The main one is first."""
+    """Return the code's files by their paths in one folder, from which `find` reads the same code."""
     places = {}
     for module, (file, content) in _by_module(code).items():
         ending = "/__init__.py" if Path(file).stem == "__init__" else ".py"

@@ -1,4 +1,4 @@
-"""A function given from Python."""
+"""A function that is given in a config from Python."""
 
 import pickle
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from metabench.experiment.sources.pickling import fingerprint, pickled
 
 
 def find(function: Any, base: Path) -> Code | None:
+    """Pickle a function for the workers, or return None if the config gave a name."""
     if not callable(function):
         return None
     try:
@@ -23,5 +24,6 @@ def find(function: Any, base: Path) -> Code | None:
 
 
 def load(code: Code) -> Callable[..., Any]:
+    """Unpickle a fresh copy of the function."""
     user_modules.serve({}, code.folders)  # for what it imports only as it runs
     return pickle.loads(code.pickled)

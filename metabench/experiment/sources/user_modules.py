@@ -1,4 +1,4 @@
-"""Users' modules, as against installed libraries: served from memory, and forgotten after each run."""
+"""Importing the user's own modules from memory, and forgetting them after each run."""
 
 import importlib.abc
 import importlib.util
@@ -26,23 +26,25 @@ _NOT_THE_USERS = [folder.resolve() for folder in (*_PYTHON, Path(__file__).paren
 
 @cache
 def is_installed(path: str) -> bool:
+    """Whether a file belongs to an installed library."""
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
 
 
 @cache
 def is_users(path: str) -> bool:
+    """Whether a file belongs neither to a library, nor to Python, nor to metabench."""
     place = Path(path).resolve()
     return not is_installed(path) and not any(map(place.is_relative_to, _NOT_THE_USERS))
 
 
 def search_path() -> list[str]:
-    """The user's own folders in sys.path."""
+    """List the user's own folders in sys.path."""
     folders = map(os.path.abspath, sys.path)
     return [folder for folder in folders if os.path.isdir(folder) and is_users(folder)]
 
 
 def module_files() -> dict[str, str]:
-    """The file of each module that is loaded, ours and the running script aside."""
+    """Return the file of each loaded module, apart from metabench and the running script."""
     found = {
         name: vars(module).get("__file__")
         for name, module in list(sys.modules.items())
@@ -57,7 +59,7 @@ def module_files() -> dict[str, str]:
 
 
 def loaded() -> dict[str, Path]:
-    """The user's modules that can be loaded again, which a package with compiled parts cannot."""
+    """Return the user's loaded modules that can be imported again, which compiled packages cannot."""
     files = {name: file for name, file in module_files().items() if is_users(file)}
     fixed = {name.split(".")[0] for name, file in files.items() if file.endswith(tuple(EXTENSION_SUFFIXES))}
     return {name: Path(file) for name, file in files.items() if name.split(".")[0] not in fixed}
@@ -74,7 +76,7 @@ def _bytecode(file: str, content: bytes) -> CodeType:
 
 
 class _FromMemory(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """So that workers need no shared disk, and two plug-ins can each have their own `utils`."""
+    """Imports modules from bytes, so that workers need no shared disk and two plug-ins can share a name."""
 
     def __init__(self) -> None:
         self.files: dict[str, tuple[str, bytes, str]] = {}
@@ -118,12 +120,12 @@ def serve(files: Files, folders: Sequence[str]) -> None:
 
 
 def clashes(files: Files) -> list[str]:
-    """The names among these under which other code's modules are being served."""
+    """List the module names among these that other code's modules are using."""
     return [name for name, file in files.items() if _FINDER.files.get(name, file)[:2] != file]
 
 
 class Swap:
-    """Inside each block with it, these names mean other modules than outside: the same ones each time."""
+    """A reusable context in which some module names mean other modules than they do outside it."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._tables: list[tuple[Any, dict[str, Any]]] = [
@@ -154,7 +156,7 @@ def _compiling_into(folder: str) -> Iterator[None]:
 
 @contextmanager
 def isolated() -> Iterator[None]:
-    """Inside, users' modules are imported anew. Afterwards they, and what they set, are as before."""
+    """Import the user's modules anew inside the block, and undo what they changed afterwards."""
     hidden = {name: sys.modules.pop(name) for name in loaded()}
     path, folder, environment, served = sys.path[:], os.getcwd(), dict(os.environ), dict(_FINDER.files)
     _FINDER.files = {}
@@ -182,7 +184,7 @@ def _seed_compiled_generators(seed: int) -> None:
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Code should not use the global generators, but inside this it repeats even if it does."""
+    """Seed the global random generators inside the block, so that code which uses them repeats."""
     states = random.getstate(), np.random.get_state()
     random.seed(seed)
     np.random.seed(seed % 2**32)

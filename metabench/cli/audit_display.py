@@ -1,0 +1,68 @@
+"""An audit in the terminal, from the tables that it writes."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from rich.console import Console
+
+from metabench.audit.figure import FAULTY, VERDICTS
+from metabench.cli.terminal import console, print_text
+from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
+from metabench.report.audit_section import places
+
+MOST_FAULTS = 10
+"""How many faults the terminal shows."""
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _print_result(screen: Console, title: str, notes: pd.DataFrame) -> None:
+    screen.print()
+    print_text(screen, f"{title}: {' '.join(notes['text'][notes['topic'] == 'Result'])}", hang=2)
+
+
+def _counts(verdicts: pd.Series) -> str:
+    counts = verdicts.value_counts()
+    return ", ".join(f"{counts[verdict]} {_in_words(verdict)}" for verdict in VERDICTS if verdict in counts)
+
+
+def _print_claims(screen: Console, claims: pd.DataFrame, indent: int) -> None:
+    for claim in claims.itertuples():
+        print_text(screen, f"{claim.claim}: {_in_words(claim.finding).upper()}", indent=indent, hang=2)
+        print_text(screen, claim.in_short, indent=indent + 2)
+
+
+def show_brief(title: str, tables: Mapping[str, pd.DataFrame], more: str = "") -> None:
+    """Print the counts of verdicts and the claims. If `more` says how to see the rest, claims are only counted."""
+    screen, printed, claims = console(), tables[AUDIT], tables[CLAIMS]
+    _print_result(screen, title, tables[NOTES])
+    if (values := printed["part"] == "values").any():
+        print_text(screen, f"Values: {_counts(printed['verdict'][values])}.", indent=2, hang=2)
+    if not more:
+        _print_claims(screen, claims, indent=2)
+        return
+    if len(claims):
+        counts = [f"{count} {_in_words(name)}" for name, count in claims["finding"].value_counts().items()]
+        print_text(screen, f"Claims: {', '.join(counts)}.", indent=2, hang=2)
+    print_text(screen, more, indent=2, hang=2)
+
+
+def show_full(title: str, tables: Mapping[str, pd.DataFrame]) -> None:
+    """Print what was read and assumed, the gravest faults, the counts of verdicts and the claims."""
+    screen, printed, faults, notes = console(), tables[AUDIT], tables[FINDINGS], tables[NOTES]
+    for note in notes[notes["topic"] != "Result"].itertuples():
+        print_text(screen, f"{note.topic + ':':<9}{note.text}", hang=9)
+    _print_result(screen, title, notes)
+    by_gravity = faults.sort_values("verdict", key=lambda verdicts: verdicts.map(FAULTY.index), kind="stable")
+    shown = by_gravity[:MOST_FAULTS]
+    for place, fault in zip(places(shown, printed), shown.itertuples(), strict=True):
+        print_text(screen, f"{place} ({_in_words(fault.verdict)}). {fault.reason}", indent=2, hang=2)
+    if len(faults) > MOST_FAULTS:
+        print_text(screen, f"... and {len(faults) - MOST_FAULTS} more in {FINDINGS}.", indent=2)
+    screen.print()
+    for part, same in printed.groupby("part", sort=False):
+        print_text(screen, f"{str(part).capitalize()} ({len(same)}): {_counts(same['verdict'])}.", hang=2)
+    _print_claims(screen, tables[CLAIMS], indent=0)
+    screen.print()

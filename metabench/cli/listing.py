@@ -1,0 +1,10 @@
+"""`metabench list`."""
+
+
+def command() -> None:
+    """List algorithms with their parameters, datasets, objectives and bundled configs."""
+    from metabench.api.listing import contents
+    from metabench.cli.terminal import console, print_list
+
+    for header, rows in contents().items():
+        print_list(console(), header, rows)

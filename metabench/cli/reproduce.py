@@ -1,0 +1,25 @@
+"""`metabench reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from metabench.cli.options import Jobs
+
+
+def command(
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("results"), jobs: Jobs = None
+) -> None:
+    """Run and audit every built-in paper, and print a scorecard for each."""
+    from metabench.api.audit import paper_title
+    from metabench.api.reproduce import reproduce
+    from metabench.cli.audit_display import show_brief
+    from metabench.cli.terminal import print_message
+
+    experiments, index = reproduce(out, jobs)
+    print_message(f"Wrote the reports. Open {index}")
+    for results in (done.results for done in experiments if done.results):
+        show_brief(paper_title(str(results.manifest.paper)), results.audit)
+    raise typer.Exit(any(done.missing for done in experiments))

@@ -1,0 +1,130 @@
+"""Results in the terminal: all their tables and conclusions, or one screen of them."""
+
+from dataclasses import replace
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from metabench.analysis.compare import Comparison
+from metabench.records.columns import ALL
+from metabench.records.results import Results
+from metabench.core.phrases import counted, one_line
+from metabench.report import conclusions, marks, shift
+from metabench.report.cell_tables import cell_tables, means
+from metabench.report.decision import ranking
+from metabench.report.significance_tables import significance_tables
+from metabench.report.table import Entry, TextTable, fixed
+from metabench.report.view import View, experiment_notes, sizes, views
+from metabench.cli.terminal import column_widths, console, print_table, print_text
+
+ONE_SCREEN = 38
+"""Lines."""
+_BRIEF_SIZES = [
+    (20, 8, 9),
+    (12, 8, 9),
+    (12, 4, 9),
+    (12, 4, 4),
+    (8, 4, 3),
+    (6, 4, 2),
+    (5, 3, 1),
+    (3, 3, 1),
+    (0, 3, 1),
+]
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+def show(results: Results, comparison: Comparison, *, full: bool) -> None:
+    """Print every objective's tables, and then the conclusions."""
+    screen, parts = console(), views(results, comparison)
+    print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    for view in parts:
+        for table in (*cell_tables(view, signs=False, extras=full), *significance_tables(view, extras=full)):
+            print_table(screen, table)
+    for view in parts:
+        screen.print()
+        print_text(screen, f"Conclusions on {view.heading}, {view.direction}", "bold")
+        for line in (*conclusions.conclusions(view), *view.notes, *view.caveats()):
+            print_text(screen, line)
+    if notes := experiment_notes(results):
+        screen.print()
+        print_text(screen, "Notes", "bold")
+        for note in notes:
+            print_text(screen, note)
+    screen.print()
+
+
+def _leaderboard(view: View, most: int, width: int) -> TextTable:
+    """Return the means of the `most` best algorithms, best first, on as many datasets as fit."""
+    names, cells, headings = view.by_rank[:most], means(view, 5, signs=False), marks.headings(view)
+    if view.control and view.control not in names:
+        names = [*names[:-1], view.control]
+    header, rows = ["Algorithm"], [[Entry(headings[name])] for name in names]
+    if view.groups and len(view.datasets) > 1:
+        ranks = ranking(view, ALL).reindex(names)
+        header.append("Rank")
+        rows = [[*row, Entry(fixed(rank, 2))] for row, rank in zip(rows, ranks, strict=True)]
+    table, shown = TextTable("", "", header, [rows]), 0
+    for dataset in view.datasets:
+        column = [cells[dataset][view.algorithms.index(name)] for name in names]
+        rows = [[*row, entry] for row, entry in zip(table.rows, column, strict=True)]
+        wider = TextTable("", "", [*table.header, view.dataset(dataset)], [rows])
+        if shown and sum(column_widths(wider)) + len(wider.header) > width + 1:
+            break
+        table, shown = wider, shown + 1
+    signs = "".join(entry.flag for row in table.rows for entry in row)
+    notes = marks.legend(signs + "".join(headings[name].removeprefix(view.algorithm(name)) for name in names))
+    sizes = (
+        (len(view.algorithms) - len(names), "more algorithm"),
+        (len(view.datasets) - shown, f"more {view.noun}"),
+    )
+    if more := [counted(number, noun) for number, noun in sizes if number]:
+        notes.append(f"Not shown: {' and '.join(more)}.")
+    return replace(table, title=f"Mean {view.heading}, {view.direction}", notes=notes)
+
+
+def _brief(screen: Console, parts: list[View], algorithms: int, names: int, sentences: int) -> None:
+    """Print at most so many algorithms in a table, names in a list, and sentences for each objective."""
+    for view in parts:
+        if algorithms:
+            print_table(screen, _leaderboard(view, algorithms, screen.width))
+            screen.print()
+        else:
+            screen.print()
+            print_text(screen, f"{view.heading}, {view.direction}", "bold")
+        lines = conclusions.briefly(view, names)[:sentences]
+        warnings = [*conclusions.below_optimum(view), *shift.bias(view), *marks.start(view)]
+        for line in (*lines, *warnings, *view.rank_caveats()):
+            print_text(screen, line)
+
+
+def show_brief(results: Results, comparison: Comparison) -> None:
+    """Print the means and the conclusions, in as much detail as fits on one screen."""
+    screen, parts = console(), views(results, comparison)
+    print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    for size in _BRIEF_SIZES[-1:] if len(parts) > 3 else _BRIEF_SIZES:
+        with screen.capture() as draft:
+            _brief(screen, parts, *size)
+        if draft.get().count("\n") < ONE_SCREEN:
+            _brief(screen, parts, *size)
+            return
+    fitting = max(1, len(parts) * (ONE_SCREEN - 4) // draft.get().count("\n"))
+    _brief(screen, parts[:fitting], *size)
+    if fitting < len(parts):
+        print_text(screen, f"Not shown: {counted(len(parts) - fitting, 'more objective')}.", "dim")

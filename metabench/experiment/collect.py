@@ -1,0 +1,157 @@
+"""An experiment's `Results`, and its first files, from its manifest and its store alone."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from metabench.core.files import csv_bytes
+from metabench.experiment import curves, store
+from metabench.experiment.cells import Run
+from metabench.records import file_names
+from metabench.records.columns import FLAGS
+from metabench.records.manifest import CellInfo, CellName, Manifest
+from metabench.records.results import Results, TaskDetails, with_duplicates_marked
+from metabench.records.tasks import DataInfo, TaskInfo
+
+_FIRST = ["objective", "dataset", "group", "algorithm", "run", "seed", "value", "evaluations", "seconds"]
+_OF_THE_TASK = ["best_known", "lower_bound", "uses_labels", "stand_in"]
+_LAST = ["feasible", "out_of_bounds", "read_points", "budget_spent", *_OF_THE_TASK, "maximised"]
+_COUNTS = ["k", "scored_points"]
+
+StoredRuns = dict[CellName, list[Run]]
+
+
+class Collected(NamedTuple):
+    """An experiment's results, with the files that hold them."""
+
+    results: Results
+    files: dict[str, bytes]
+
+
+def read_store(folder: Path, manifest: Manifest) -> StoredRuns:
+    """Read the runs of each of the manifest's cells, without those that it lists as missing."""
+    stored = {}
+    for cell in manifest.cells:
+        left_out = {number for entry in manifest.missing if entry.covers(cell.name) for number in entry.numbers}
+        numbers = [number for number in range(1, manifest.runs + 1) if number not in left_out]
+        stored[cell.name] = [run for number in numbers if (run := store.read(folder, cell.key, number))]
+    return stored
+
+
+def _row(run: Run, task: TaskInfo, curve: np.ndarray) -> dict[str, Any]:
+    """Return a run's row of runs.csv, with statistics of its curve from where that becomes finite."""
+    finite = curve[np.isfinite(curve)] if run.feasible else curve[-1:]
+    with np.errstate(over="ignore", invalid="ignore"):
+        along = {"first_value": run.improved_to[0], "curve_start": finite[0], "curve_mean": finite.mean()}
+        along["curve_std"] = finite.std(ddof=1) if len(finite) > 1 else np.nan
+    of_task = {name: getattr(task, name) for name in ("objective", "dataset", "group", *_OF_THE_TASK)}
+    if task.maximise:
+        of_task["maximised"] = True
+    return run.row | {"feasible": run.feasible} | along | of_task
+
+
+def _solutions(best: dict[str, Run], data: DataInfo | None) -> pd.DataFrame:
+    """Return each algorithm's best solution: its cluster centres on a dataset, or else its coordinates."""
+    if not best:
+        return pd.DataFrame()
+    rows = np.concatenate([run.solution for run in best.values()])
+    owners = [(algorithm, number + 1) for algorithm, run in best.items() for number in range(len(run.solution))]
+    head = pd.DataFrame(owners, columns=["algorithm", "cluster"])
+    if data is None:
+        return head[["algorithm"]].join(pd.DataFrame(rows, columns=[f"x{n + 1}" for n in range(rows.shape[1])]))
+    names = [f"{name} (feature)" if name in head else name for name in data.features]
+    return head.join(pd.DataFrame(rows, columns=names))
+
+
+def _labels(best: dict[str, Run], data: DataInfo | None) -> pd.DataFrame:
+    labels = {name: run.labels.astype(np.int64) + 1 for name, run in best.items() if run.labels.size}
+    if not labels or not data or not data.rows:
+        return pd.DataFrame()
+    rows = np.setdiff1d(np.arange(1, data.rows + len(data.left_out) + 1), data.left_out)
+    return pd.concat([pd.DataFrame({"row": rows}), pd.DataFrame(labels)], axis="columns")
+
+
+def _grid(manifest: Manifest, cells: list[CellInfo]) -> np.ndarray:
+    if manifest.iterations:
+        return curves.iteration_grid(manifest.iterations)
+    evaluations = cells[0].evaluations or manifest.config["evaluations"]
+    return curves.evaluation_grid(evaluations, min(cell.population or 1 for cell in cells))
+
+
+class _OfOneTask(NamedTuple):
+    rows: list[dict[str, Any]]
+    details: TaskDetails
+    first_hits: dict[str, np.ndarray]
+
+
+def _collect_task(task: TaskInfo, runs: dict[str, list[Run]], grid: np.ndarray, manifest: Manifest) -> _OfOneTask:
+    """Summarise the runs of every algorithm on one task."""
+    sign, data = -1 if task.maximise else 1, manifest.dataset.get(task.dataset)
+    best = {algorithm: min(own, key=lambda run: sign * run.row["value"]) for algorithm, own in runs.items()}
+    known = [] if task.best_known is None else [task.best_known]
+    reference = min([run.row["value"] for run in best.values()] + known, key=lambda value: sign * value)
+    rows, summaries, hits = [], {}, {}
+    for algorithm, own in runs.items():
+        steps = np.array([curves.curve(run, grid, bool(manifest.iterations), sign) for run in own])
+        summaries[algorithm] = curves.summarise(steps, sign)
+        hits[algorithm] = curves.first_hits(own, reference, absolute=task.absolute_targets, sign=sign)
+        rows += [_row(run, task, values) for run, (_, _, values) in zip(own, steps, strict=True)]
+    shown = {algorithm: run for algorithm, run in best.items() if run.feasible and run.solution.size}
+    convergence = pd.concat(summaries, names=["algorithm"]).reset_index(0).reset_index(drop=True)
+    return _OfOneTask(rows, TaskDetails(convergence, _solutions(shown, data), _labels(shown, data)), hits)
+
+
+def _runs_table(rows: list[dict[str, Any]], manifest: Manifest) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    middle = [column for column in table if column not in (*_FIRST, *_LAST)]
+    table = table.reindex(columns=[*_FIRST, *middle, *(column for column in _LAST if column in table)])
+    return with_duplicates_marked(table, manifest)
+
+
+def _with_plain_types(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the runs with the types that reading runs.csv gives them."""
+    flags = {name: table[name].eq(True) for name in table.columns.intersection([*FLAGS, "maximised"])}
+    numbers = {name: table[name].astype(float) for name in table.columns.intersection(["best_known", "lower_bound"])}
+    return table.assign(**flags, **numbers)
+
+
+def solutions_folder(manifest: Manifest, dataset: str) -> str:
+    """Return the folder of a task's best solutions, which on a dataset are cluster centres."""
+    return file_names.CENTRES if dataset in manifest.dataset else file_names.SOLUTIONS
+
+
+def _files(results: Results, table: pd.DataFrame) -> dict[str, bytes]:
+    tables = {file_names.ECDF: results.ecdf}
+    for key, details in results.details.items():
+        tables[file_names.task_file(file_names.CURVES, *key)] = details.curves
+        tables[file_names.task_file(solutions_folder(results.manifest, key[1]), *key)] = details.solutions
+        tables[file_names.task_file(file_names.LABELS, *key)] = details.labels
+    files = {name: csv_bytes(content) for name, content in tables.items() if len(content)}
+    counts = dict.fromkeys(table.columns.intersection(_COUNTS), "Int64")  # whole, though some rows have none
+    return files | {file_names.RUNS: csv_bytes(table.astype(counts))}
+
+
+def collect(manifest: Manifest, stored: StoredRuns, folder: Path) -> Collected:
+    """Turn an experiment's stored runs into its results: the runs, curves, best solutions and ECDF."""
+    cells = defaultdict(list)
+    for cell in manifest.cells:
+        cells[cell.objective, cell.dataset].append(cell)
+    rows, details, hits = [], {}, defaultdict(list)
+    for task in manifest.tasks:
+        if runs := {cell.algorithm: stored[cell.name] for cell in cells[task.key] if stored[cell.name]}:
+            found = _collect_task(task, runs, _grid(manifest, cells[task.key]), manifest)
+            rows += found.rows
+            details[task.key] = found.details
+            for algorithm, first_hits in found.first_hits.items():
+                hits[task.objective, algorithm].append(first_hits)
+    ecdf = pd.DataFrame()
+    if rows:
+        most = max(row["evaluations"] for row in rows)
+        reached = {key: curves.ecdf(np.concatenate(found), most) for key, found in hits.items()}
+        ecdf = pd.concat(reached, names=["objective", "algorithm"]).reset_index([0, 1]).reset_index(drop=True)
+    table = _runs_table(rows, manifest)
+    results = Results(manifest.name, _with_plain_types(table), manifest, folder, folder, details, ecdf)
+    return Collected(results, _files(results, table))

@@ -1,0 +1,1 @@
+"""Reading results that other programs wrote, and joining results from several places."""

@@ -1,0 +1,17 @@
+"""The columns of runs.csv that more than one package refers to."""
+
+from metabench.records.measures import SCORES
+
+
+CELL = ["objective", "dataset", "algorithm"]
+"""The columns that name a cell, which is one algorithm on one problem under one objective."""
+NAMES = ["objective", "dataset", "group", "algorithm"]
+"""The columns that hold names, and are always read as text."""
+MARKS = ["uses_labels", "stand_in"]
+"""The columns that mark runs which saw the true labels, or ran on generated stand-in data."""
+FLAGS = [*MARKS, "sampled", "read_points"]
+"""The columns that are true or false, and are false where they are empty."""
+ALL = "all"
+"""The name of the group that holds every problem."""
+NUMBERS = {"value", "evaluations", "seconds", "best_known", "lower_bound", "scored_points", *SCORES}
+"""The columns that must hold numbers."""
