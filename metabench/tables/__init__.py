@@ -1,1 +1,1 @@
-"""Reading tables as people save them. Nothing that metabench wrote goes through here."""
+"""Read tables in the forms in which people save them. Files that metabench wrote are read elsewhere."""

@@ -1,4 +1,4 @@
-"""NumPy's and MATLAB's files, as column names ("" for none) and rows. Neither reader loads a pickle."""
+"""Read NumPy and MATLAB files as column names and rows. Neither reader loads a pickle."""
 
 import math
 from io import BytesIO
@@ -13,6 +13,7 @@ MAX_CELLS = 100_000_000
 
 
 def read_npy(path: Path, content: bytes) -> tuple[list[str], np.ndarray]:
+    """Return the column names and the rows of a .npy file. A column without a name has the name ""."""
     try:
         array = np.load(BytesIO(content), allow_pickle=False)
     except Exception:
@@ -20,13 +21,17 @@ def read_npy(path: Path, content: bytes) -> tuple[list[str], np.ndarray]:
     if array.ndim == 1 and array.dtype.names:
         return list(array.dtype.names), array
     if array.ndim not in (1, 2) or not array.size:
-        raise InputError(f"{path} has the shape {array.shape}. Save an array with one point a row.")
+        raise InputError(f"{path} has the shape {array.shape}. Save an array with one point per row.")
     array = array.reshape(len(array), -1)
     return [""] * array.shape[1], array
 
 
 def read_mat(path: Path, content: bytes, wanted: int | str | None) -> tuple[list[str], np.ndarray]:
-    """The one matrix, or the one wanted, and beside it each vector that has a value for every row."""
+    """Return the column names and the rows of a matrix in a MAT file.
+
+    The matrix is the variable `wanted`, or else the only matrix in the file. Each vector in the file that has
+    a value for every row is appended as a further column.
+    """
     from scipy.io import loadmat, whosmat
     from scipy.sparse import issparse
 
@@ -42,19 +47,22 @@ def read_mat(path: Path, content: bytes, wanted: int | str | None) -> tuple[list
     arrays = {name: loaded[name].toarray() if issparse(loaded[name]) else loaded[name] for name in names}
     arrays = {name: array for name, array in arrays.items() if array.dtype.kind in "biuf" and array.size > 1}
     if not arrays:
-        raise InputError(f"{path} holds no matrix of numbers. Save one with one point a row.")
+        raise InputError(f"{path} holds no matrix of numbers. Save a matrix with one point per row.")
     matrices = [name for name in arrays if min(arrays[name].shape) > 1]
     if wanted is None and len(matrices) > 1:
         choose = Advice("Or choose one, as with {}.", "sheet", matrices[0])
-        raise InputError(f"{path} has the matrices {', '.join(matrices)}. Save one by itself.", choose)
+        raise InputError(
+            f"{path} has the matrices {', '.join(matrices)}. Save one in a file of its own.", choose
+        )
     name = max(matrices or arrays, key=lambda name: arrays[name].size)
     if wanted is not None:
         name = find_column(list(arrays), wanted, str(path), "variable")
     matrix = arrays.pop(name)
     vectors = {name: array.ravel() for name, array in arrays.items() if min(array.shape) == 1}
-    (rows, width), lengths = matrix.shape, {len(vector) for vector in vectors.values()}
+    rows, width = matrix.shape
+    lengths = {len(vector) for vector in vectors.values()}
     if rows == 1 or (rows < width and rows not in lengths and width in lengths):
-        matrix = matrix.T  # one point a column
+        matrix = matrix.T  # the file has one point per column
     vectors = {name: vector for name, vector in vectors.items() if len(vector) == len(matrix)}
     columns = [name] if matrix.shape[1] == 1 else [f"{name}{j + 1}" for j in range(matrix.shape[1])]
     return [*columns, *vectors], np.column_stack([matrix, *vectors.values()])

@@ -1,4 +1,4 @@
-"""Numbers as people write them: decimal points or commas, thousands marks, and marks for a missing value.
+"""Parse numbers with decimal points or commas, thousands separators, and markers of missing values.
 
 A column's cells come as blocks of text joined by NUL, which is compact and can be searched in one call.
 """
@@ -16,7 +16,7 @@ AMOUNT = re.compile(
     rf"[+\u2212-]?(?P<before>[A-Z]{{0,2}}[{UNITS}]|(?:USD|EUR|GBP|CHF|INR|SEK|Rs\.?|Rp|kr)\s)?\s*"
     rf"(?:[+\u2212-]?\d(?:[\d.,'\s]*\d)?|-)(?P<after>\s?[{UNITS}]|\s?°[CF]?|\s[^\W\d_]{{1,6}})?"
 )
-"""A number with a currency or a unit, such as R$ 5,50 or 81 kg."""
+"""The pattern of a number with a currency or a unit, such as R$ 5,50 or 81 kg."""
 MISSING = frozenset(
     ["", "?", "-", "--", ".", "\u2013", "\u2014", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
 )
@@ -27,11 +27,12 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, '\u2019])\d{3}(\1\d{3})*(\.\d*)?")
 
 
 def _cell(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern that matches one whole cell of a block, with an optional sign."""
     return re.compile(rf"(?<![^\0])[+\u2212-]?(?:{pattern})(?![^\0])")
 
 
 def _proof(mark: str, other: str) -> re.Pattern[str]:
-    """Matches a cell that is a number only if `mark` is the decimal mark."""
+    """Compile a pattern for a cell that is a number only if `mark` is the decimal mark."""
     return _cell(
         rf"(?![1-9]\d{{0,2}}{mark}\d{{3}}(?![^\0]))\d*{mark}\d+(?:[eE][+-]?\d+)?"
         rf"|[1-9]\d{{0,2}}(?:(?:(?:{other}|\s)\d{{3}})+{mark}\d+|(?:{other}\d{{3}}){{2,}})"
@@ -45,7 +46,7 @@ _ROUND_THOUSAND, _UNDER_A_THOUSAND = _cell(r"[1-9]\d{0,2}\.\d\d0"), _cell(r"[1-9
 
 
 def number(cell: str, mark: Mark = "point") -> float | None:
-    """The nearest float64, NaN for a missing mark, or None for text."""
+    """Return the value of a cell as the nearest float64, NaN if it is missing, or None if it is text."""
     if mark == "comma" and cell != ".":
         cell = cell.translate(_SWAP)
     if not cell.isascii():  # not all of NFKC, which would read a footnote's 5² as 52
@@ -61,23 +62,24 @@ def number(cell: str, mark: Mark = "point") -> float | None:
 
 
 def kind(cell: str) -> Literal["missing", "number", "text"]:
-    """What a cell is, under either decimal mark."""
+    """Classify a cell as a missing value, a number (under either decimal mark) or text."""
     if cell.lower() in MISSING:
         return "missing"
     return "text" if number(cell) is None and number(cell, "comma") is None else "number"
 
 
 def unit_of(cell: str) -> str:
-    """The currency or unit beside a number, or ""."""
+    """Return the currency or unit that is written beside a number, or "" if there is none."""
     amount = AMOUNT.fullmatch(cell)
     return (amount["before"] or amount["after"] or "").strip() if amount else ""
 
 
 def parse(block: str, mark: Mark) -> tuple[np.ndarray, np.ndarray]:
-    """A block's values, and which of its cells are text (NaN among the values)."""
+    """Return the values in a block and a mask of the cells that are text. Those cells have the value NaN."""
     if "_" not in block:
         try:
-            values = np.array((block if mark == "point" else block.translate(_SWAP)).split(JOIN), dtype=float)
+            with_points = block if mark == "point" else block.translate(_SWAP)
+            values = np.array(with_points.split(JOIN), dtype=float)
             return values, np.zeros(len(values), bool)
         except ValueError:
             pass
@@ -88,22 +90,32 @@ def parse(block: str, mark: Mark) -> tuple[np.ndarray, np.ndarray]:
 
 
 def proven_marks(blocks: Iterable[str]) -> set[Mark]:
-    """The decimal marks that some cell proves to be in use: 5,1 proves the comma, and 1,234 nothing."""
+    """Return the decimal marks that some cell proves to be in use.
+
+    For example, 5,1 proves that the comma is a decimal mark, whereas 1,234 proves nothing.
+    """
     found: set[Mark] = set()
     for block in blocks:
         for mark, proof in _PROOF.items():
-            rival = _SIGN["comma" if mark == "point" else "point"]
-            possible = _SIGN[mark] in block or re.search(rf"\{rival}\d\d\d\{rival}", block)
+            other = _SIGN["comma" if mark == "point" else "point"]
+            possible = _SIGN[mark] in block or re.search(rf"\{other}\d\d\d\{other}", block)
             if mark not in found and possible and proof.search(block):
                 found.add(mark)
     return found
 
 
 def doubtful(blocks: list[str], proven: set[Mark]) -> str | None:
-    """A cell such as 1,234 that could be a fraction or thousands, given the marks proven around it."""
+    """Return a cell such as 1,234 whose mark may be a decimal mark or a thousands separator, or None.
+
+    `proven` holds the decimal marks that other cells prove to be in use.
+    """
 
     def first(pattern: re.Pattern[str], sign: str = "") -> str | None:
-        return next((hit[0] for block in blocks if sign in block and (hit := pattern.search(block))), None)
+        """Return the first cell that matches the pattern, searching only the blocks that contain `sign`."""
+        for block in blocks:
+            if sign in block and (match := pattern.search(block)):
+                return match[0]
+        return None
 
     if proven == {"point"}:
         return None
@@ -111,5 +123,6 @@ def doubtful(blocks: list[str], proven: set[Mark]) -> str | None:
         return cell
     if "comma" in proven:
         return first(_EITHER["point"], ".")
-    # Nothing that writes fractions gives 1.200 beside 15.
-    return cell if (cell := first(_ROUND_THOUSAND, ".")) and first(_UNDER_A_THOUSAND) else None
+    # A program that writes 1.2 as 1.200 would not write 15 without decimals, so 1.200 may mean 1200.
+    cell = first(_ROUND_THOUSAND, ".")
+    return cell if cell and first(_UNDER_A_THOUSAND) else None

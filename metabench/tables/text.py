@@ -1,10 +1,10 @@
-"""Bytes into text, for every file that a user brings."""
+"""Decode the bytes of any file that a user provides."""
 
 import logging
 
 
 def decode(content: bytes) -> str:
-    """By the byte-order mark if there is one, or else as UTF-8, or else as Windows-1252."""
+    """Decode bytes by their byte-order mark if they have one, or else as UTF-8, or else as Windows-1252."""
     from bs4 import UnicodeDammit
 
     if not content:

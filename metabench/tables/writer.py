@@ -1,4 +1,4 @@
-"""A user's table written again, with one more column."""
+"""Write a user's table out again with one more column."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,11 +8,14 @@ from metabench.tables.reader import Table
 
 _WITHOUT_UNITS = str.maketrans("", "", UNITS)
 _PHONE = re.compile(r"\+\d+ [\d ()./-]+")
-"""The space after its first number makes it no formula."""
+"""The pattern of a phone number. The space after its first number means that it is not a formula."""
 
 
 def _cell(text: str, separator: str) -> str:
-    """Text that a spreadsheet would run gets an apostrophe. A number in any form is no such text."""
+    """Return a cell as it is to be written, in quotation marks if it needs them.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe. A number in any form does not.
+    """
     if (
         text.lstrip().startswith(("=", "+", "-", "@"))
         and kind(text.translate(_WITHOUT_UNITS).strip()) == "text"
@@ -25,6 +28,7 @@ def _cell(text: str, separator: str) -> str:
 
 
 def _cells(block: str, separator: str) -> list[str]:
+    """Return the cells of a block as they are to be written. One search shows whether any needs escaping."""
     plain = separator != " " and not re.search(
         f'[{separator}"\\r\\n]|(?<![^\\0])(\\s|[=+@]|-(?![0-9.]+(\\0|$)))', block
     )
@@ -32,10 +36,13 @@ def _cells(block: str, separator: str) -> list[str]:
 
 
 def with_column(table: Table, name: str, values: Iterable[str]) -> Iterator[bytes]:
-    """The cells and separator as they were, in UTF-8. A table without column names is given x1, x2, ..."""
+    """Yield the table as chunks of UTF-8, with a column of `values` called `name` appended.
+
+    The cells and the separator stay as they were. A table without column names is given x1, x2, and so on.
+    """
     separator = (table.separator or ",").replace(JOIN, ",")
     if table.separator == JOIN and any("," in block for block in table.verbatim[0][1]):
-        separator = ";"  # one column of decimal commas
+        separator = ";"  # the table is one column of numbers with decimal commas
     names: Sequence[str] = [written for written, _ in table.verbatim]
     if not table.has_header:
         names = [f"x{position}" for position in table.columns]

@@ -100,7 +100,7 @@ def test_names_stay_as_written(tmp_path):
         ("dataset,value\nx,1\ny,2\n", "no column 'algorithm'"),
         ("dataset,algorithm,setup,value\nx,a,old,1\nx,a,new,2\n", "differ in 'setup'"),
         ("dataset,group,algorithm,value\nx,g,a,1\nx,h,b,2\n", "'x' is in two groups"),
-        ("dataset;a;b\nx;1,234;2\ny;3;4\n", r"fraction or thousands\. Save"),
+        ("dataset;a;b\nx;1,234;2\ny;3;4\n", r"a decimal number or a number of thousands\. Save"),
         ("dataset,algorithm,value\n", "no rows"),
     ],
 )
