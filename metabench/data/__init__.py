@@ -1,1 +1,1 @@
-"""Datasets: the catalogue, downloads, reading of files, preparation and generators."""
+"""List, download, generate, read and prepare datasets."""

@@ -1,4 +1,4 @@
-"""The raw values of a built-in set, wherever it comes from."""
+"""Read the raw values of a built-in dataset, whether it is bundled, downloaded or generated."""
 
 import gzip
 import hashlib
@@ -13,7 +13,10 @@ from metabench.data.generators import generate
 
 
 def read_builtin(entry: Listing) -> tuple[np.ndarray, np.ndarray]:
-    """The points (NaN where missing) and each one's class as text, coded as in the original file."""
+    """Return the points, with NaN for missing values, and each point's class as in the original file.
+
+    The classes are returned as text.
+    """
     if entry.origin == "generated":
         points, classes = generate(entry.name)
     elif entry.origin == "bundled":
@@ -23,7 +26,7 @@ def read_builtin(entry: Listing) -> tuple[np.ndarray, np.ndarray]:
             raise Unavailable(f"The bundled file {name} is damaged. Install metabench again.")
         cells = np.loadtxt(content.decode().splitlines(), dtype=str, delimiter=",", skiprows=1)
         points, classes = np.where(cells == "", "nan", cells)[:, :-1].astype(float), cells[:, -1]
-    elif len(contents := fetch(entry)) == 1:  # the leaves: species, then features
+    elif len(contents := fetch(entry)) == 1:  # the leaves datasets: the species, then the features
         cells = np.loadtxt(contents[0].decode().splitlines(), dtype=str, delimiter=",")
         points, classes = cells[:, 1:].astype(float), cells[:, 0]
     else:

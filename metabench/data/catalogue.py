@@ -1,4 +1,4 @@
-"""The built-in datasets: their sizes, sources and checksums."""
+"""List the built-in datasets with their sizes, sources and checksums."""
 
 import json
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from metabench.data.generators import GAUSSIANS, SHAPE_POINTS, SHAPES
 
 @dataclass(frozen=True)
 class Listing:
+    """The catalogue's entry for one built-in dataset."""
+
     name: str
     group: str
     origin: Literal["bundled", "download", "generated"]
@@ -20,24 +22,27 @@ class Listing:
     source: str
     licence: str
     missing: int = 0
-    """Empty cells."""
+    """The number of missing values."""
     copy: str = ""
-    """The package that a bundled file was built from, or the address of the folder that downloads are in."""
+    """The package that a bundled file was built from, or the URL of the folder to download from."""
     files: dict[str, str] = field(default_factory=dict)
-    """File name -> SHA-256."""
+    """The SHA-256 checksum of each file, by file name."""
     codes: list[int] = field(default_factory=list)
-    """Where a download renumbers the classes: the original codes of its classes 1, 2, ..."""
+    """The original codes of the classes 1, 2, and so on, if the downloaded copy renumbers them."""
 
     @property
     def features(self) -> int:
+        """Return the number of features."""
         return len(self.columns)
 
     @property
     def stand_in(self) -> bool:
+        """Return whether the dataset is generated as a substitute for one that a paper did not publish."""
         return self.origin == "generated"
 
 
 def _generated(name: str, rows: int, classes: int, features: int) -> Listing:
+    """Return the catalogue's entry for a generated dataset."""
     credit = "metabench's stand-in for a set of the AutoTLBO paper (2018)"
     columns = tuple("xyz"[:features])
     return Listing(name, "synthetic", "generated", rows, classes, columns, credit, "generators.py", "MIT")

@@ -1,7 +1,8 @@
-"""Columns that are not measurements: ids, codes, dates and classes. They ruin a clustering.
+"""Detect the columns that are not measurements and would ruin a clustering: ids, codes, dates, classes.
 
-A name counts only where the values agree with it. Values alone count only where the name is not that of a
-quantity, since an income has as many digits as a zip code.
+A column's name counts as evidence only if its values agree with it. Values alone count only if the name is
+not that of a quantity, since an income has as many digits as a zip code. Throughout, `whole` holds the sorted
+distinct values of a column of whole numbers, and is empty for any other column.
 """
 
 import re
@@ -55,11 +56,15 @@ TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum:?|mean:?|average:?", re.IGNOR
 
 
 def _words(name: str) -> str:
+    """Return a column's name as words separated by spaces, which is the form that the patterns match."""
     return " ".join(name_words(name, keep="#"))
 
 
 def is_code_name(name: str) -> bool:
-    """Whether a column of this name may well mix numbers and text."""
+    """Return whether a name is that of an id, code, phone number, date or label.
+
+    Such a column may legitimately mix numbers and text.
+    """
     patterns = (_ID, _ID_IF_UNIQUE, _CODE, _PHONE, _DATE, _LABEL)
     return any(pattern.fullmatch(_words(name)) for pattern in patterns)
 
@@ -73,54 +78,86 @@ def find_roles(
     *,
     seek_label: bool,
 ) -> dict[str, str]:
-    """Column -> what it looks like, for each that is no measurement. `known` has the text and empty ones."""
+    """Return the role, such as ID or DATE, of each column in `names` that is not a measurement.
+
+    `points` holds the values of those columns, and `known` the roles of the text and empty ones. Columns in
+    `keep` are never given a role. With `seek_label`, class labels are also recognised by their values.
+    """
     numeric = {name: column for name, column in zip(names, points.T, strict=True) if name not in known}
     distinct = {name: _distinct_whole(column) for name, column in numeric.items()}
     roles = dict(known)
     for name, column in numeric.items():
         if name not in keep and (role := _by_name(_words(name), column, distinct[name])):
             roles[name] = role
-    if table.has_header and table.verbatim[0][0] == "" and len(distinct.get(table.columns[0], ())):
-        roles[table.columns[0]] = ROW_NUMBER  # the index that pandas and R write
+    first = table.columns[0]
+    first_is_unnamed = table.has_header and table.verbatim[0][0] == ""
+    if first_is_unnamed and len(distinct.get(first, ())) > 0:
+        roles[first] = ROW_NUMBER  # the index that pandas and R write
 
-    rest = [name for name in numeric if name not in roles]
+    undecided = [name for name in numeric if name not in roles]
     axes = {"x", "y", "z"} if {"x", "y"} <= set(map(_words, names)) else set()
-    unsure = [name for name in rest if len(distinct[name]) and not _QUANTITY.search(_words(name))]
-    found = {}
-    for name in unsure:
-        if _words(name) not in axes and (role := _by_values(table.text(name), numeric[name], distinct[name])):
-            found[name] = role
-    if Counter(found.values())[ROW_NUMBER] > 2:  # rankings, of which only the first column may count rows
-        found = {name: role for name, role in found.items() if role != ROW_NUMBER or name == table.columns[0]}
-    if names and names[0] in unsure and _is_anonymous(names[0]) and _dwarfs(points, distinct[names[0]]):
+    whole = [name for name in undecided if len(distinct[name]) > 0 and not _QUANTITY.search(_words(name))]
+    suspects = {name: numeric[name] for name in whole if _words(name) not in axes}
+    found = _roles_by_values(table, suspects, distinct)
+    if names and names[0] in whole and _is_anonymous(names[0]) and _dwarfs(points, distinct[names[0]]):
         found[names[0]] = ID
-    if len(found) < len(rest):  # if all columns look like that, it is what the data is like
+    if len(found) < len(undecided):  # if every column looks like an id or a code, they are the data
         roles |= found
 
     if seek_label:
-        ours = [name for name in roles if _OUR_COLUMN.fullmatch(name)]
-        roles |= {name: LABEL for name in table.nominal if name in numeric and name not in roles}
-        roles |= _text_label(table, [name for name in known if known[name] == TEXT])
-        rest = [name for name in rest if name not in roles]
-        if len(rest) > 1 and not any(role == LABEL and name not in ours for name, role in roles.items()):
-            ends = [name for name in (rest[-1], rest[0]) if name in unsure and _words(name) not in axes]
-            others = {name: distinct[name] for name in rest}
-            labels = [name for name in ends if _holds_classes(name, numeric[name], others)]
-            roles |= dict.fromkeys(labels[:1], LABEL)
+        roles |= _find_labels(table, roles, suspects, distinct)
     return {name: roles[name] for name in names if name in roles and name not in keep}
 
 
+def _roles_by_values(
+    table: Table, suspects: dict[str, np.ndarray], distinct: dict[str, np.ndarray]
+) -> dict[str, str]:
+    """Return the roles that the values alone suggest for the suspect columns of whole numbers."""
+    found = {}
+    for name, column in suspects.items():
+        if role := _by_values(table.text(name), column, distinct[name]):
+            found[name] = role
+    if Counter(found.values())[ROW_NUMBER] > 2:  # these are rankings; only the first column may count rows
+        return {name: role for name, role in found.items() if role != ROW_NUMBER or name == table.columns[0]}
+    return found
+
+
+def _find_labels(
+    table: Table, roles: dict[str, str], suspects: dict[str, np.ndarray], distinct: dict[str, np.ndarray]
+) -> dict[str, str]:
+    """Return the columns that look like class labels, given the roles found so far.
+
+    These are the columns that the file declares to be categories, and a column of text that repeats. If
+    there is still no label, the last or first remaining column is one if it holds class codes. A column of
+    clusters that metabench wrote earlier does not count as the label here.
+    """
+    labels = {name: LABEL for name in table.nominal if name in distinct and name not in roles}
+    labels |= _text_label(table, [name for name, role in roles.items() if role == TEXT])
+    named = [name for name, role in roles.items() if role == LABEL and not _OUR_COLUMN.fullmatch(name)]
+    new = [name for name in labels if not (name in roles and _OUR_COLUMN.fullmatch(name))]
+    remaining = {name: whole for name, whole in distinct.items() if name not in roles and name not in labels}
+    if named or new or len(remaining) < 2:
+        return labels
+    first, *_, last = remaining
+    for name in (last, first):
+        if name in suspects and _holds_classes(name, suspects[name], remaining):
+            return labels | {name: LABEL}
+    return labels
+
+
 def _distinct_whole(values: np.ndarray) -> np.ndarray:
-    """The distinct values of a column of whole numbers; nothing for any other."""
+    """Return the sorted distinct values of a column of whole numbers, or an empty array for any other."""
     known = values[np.isfinite(values)]
     return np.unique(known) if (known == np.rint(known)).all() else known[:0]
 
 
 def _is_anonymous(name: str) -> bool:
+    """Return whether a name is a placeholder such as V1, col 3 or a bare position."""
     return bool(_ANONYMOUS.fullmatch(_words(name)))
 
 
 def _by_name(words: str, column: np.ndarray, whole: np.ndarray) -> str | None:
+    """Return the role that a column's name suggests, provided that its values agree, or else None."""
     rows, quantity = len(column), _QUANTITY.search(words)
     if _DATE.fullmatch(words) and not quantity and np.nanmedian(column) >= 1900:
         return DATE
@@ -145,6 +182,7 @@ def _by_name(words: str, column: np.ndarray, whole: np.ndarray) -> str | None:
 
 
 def _by_values(cells: list[str], column: np.ndarray, whole: np.ndarray) -> str | None:
+    """Return the role that the values of a column of whole numbers suggest, or else None."""
     if _are_dates(whole[whole != 0]):  # 0 stands for no date
         return DATE
     written = [cell for cell in cells[:1000] if kind(cell) == "number"]
@@ -160,7 +198,10 @@ def _by_values(cells: list[str], column: np.ndarray, whole: np.ndarray) -> str |
 
 
 def _are_dates(whole: np.ndarray) -> bool:
-    """Whether all the numbers spell a date in the same way. A two-digit year needs more of them as proof."""
+    """Return whether all the numbers are dates in the same format, such as 20240131.
+
+    Formats that chance fits more easily, such as those with a two-digit year, need at least 12 values.
+    """
     year, month, day = r"(19|20)\d\d", "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
     forms = [rf"{year}{month}({day}(\d{{4}}|\d{{6}})?)?"]
     if len(whole) >= 12:
@@ -169,34 +210,40 @@ def _are_dates(whole: np.ndarray) -> bool:
 
 
 def _never_repeats(column: np.ndarray, whole: np.ndarray) -> bool:
-    """Whether all differ, though measurements in so narrow a range would repeat five times or more."""
+    """Return whether all values differ, where measurements in that range would repeat 5 times or more."""
     if len(whole) < max(len(column), 20) or np.abs(whole).max() > 2**53:
         return False
-    places = (whole[-1] - whole[0]) / np.gcd.reduce(np.diff(whole).astype(np.int64))
-    return bool(len(whole) < places <= len(whole) ** 2 / 10)
+    grid_steps = (whole[-1] - whole[0]) / np.gcd.reduce(np.diff(whole).astype(np.int64))
+    skips_values = grid_steps > len(whole)
+    repeats_expected = grid_steps <= len(whole) ** 2 / 10
+    return bool(skips_values and repeats_expected)
 
 
 def _same_length(whole: np.ndarray) -> bool:
+    """Return whether the smallest and the largest number are written with equally many characters."""
     return len(f"{whole[0]:.0f}") == len(f"{whole[-1]:.0f}")
 
 
 def _counts_rows(column: np.ndarray, whole: np.ndarray) -> bool:
-    """Consecutive numbers. The longer the file, the more disorder, gaps and repeats they may have."""
+    """Return whether a column holds consecutive numbers, as row numbers are.
+
+    The longer the file is, the more disorder, skipped numbers and repeats are tolerated.
+    """
     rows, span, steps = len(column), whole[-1] - whole[0] + 1, np.diff(column)
     if rows < 5 or len(whole) < 0.8 * rows:
         return False
-    counting = max(np.mean(steps == 1), np.mean(steps == -1))
+    fraction_consecutive = max(np.mean(steps == 1), np.mean(steps == -1))
     from_the_start = whole[0] in (0, 1) and span <= rows + 1
     return bool(
-        counting == 1
-        or (counting >= 0.6 and (rows >= 12 or from_the_start))
+        fraction_consecutive == 1
+        or (fraction_consecutive >= 0.6 and (rows >= 12 or from_the_start))
         or (rows >= 12 and len(whole) >= 0.9 * max(rows, span))
         or (rows >= 20 and (steps >= 0).all() and len(whole) >= 0.95 * rows and span <= 2 * rows)
     )
 
 
 def _dwarfs(points: np.ndarray, whole: np.ndarray) -> bool:
-    """Whether the first column is large, seldom repeats, and spreads a thousand times as far as any other."""
+    """Return whether the first column is large, seldom repeats, and has 1,000 times any other's range."""
     if points.shape[1] < 2 or len(whole) < max(20, 0.8 * len(points)):
         return False
     spans = np.fmax.reduce(points) - np.fmin.reduce(points)
@@ -204,22 +251,37 @@ def _dwarfs(points: np.ndarray, whole: np.ndarray) -> bool:
 
 
 def _text_label(table: Table, names: list[str]) -> dict[str, str]:
-    """Of columns of text that repeats, one that is named like a label, or else stands at an end."""
-    ends = table.columns[:2] + table.columns[-1:]
+    """Return the role LABEL for at most one of the text columns in `names`.
+
+    Its values must repeat, and it must be named like a label or else be at one end of the table.
+    """
+    last = table.columns[-1]
+    ends = [*table.columns[:2], last]
     likely = [name for name in names if _LABEL.fullmatch(_words(name))]
-    likely = likely or [name for name in names if name == ends[-1] or (name in ends and _is_anonymous(name))]
+    if not likely:
+        likely = [name for name in names if name == last or (name in ends and _is_anonymous(name))]
     most = min(0.75 * len(table.lines), 10 + len(table.lines) / 10)
-    repeating = [name for name in likely if 1 < len(set(table.text(name))) <= most]
-    return dict.fromkeys(repeating[-1:], LABEL)
+    for name in reversed(likely):
+        classes = len(set(table.text(name)))
+        if classes > 1 and classes <= most:
+            return {name: LABEL}
+    return {}
 
 
 def _are_codes(whole: np.ndarray, rows: int) -> bool:
-    """A few small numbers with few gaps, each used several times."""
-    return 2 <= len(whole) <= rows / 3 and -1 <= whole[0] <= 2 and whole[-1] <= 2 * len(whole)
+    """Return whether the values are a few small, nearly consecutive numbers, used several times each."""
+    count = len(whole)
+    if count < 2 or count > rows / 3:
+        return False
+    starts_low = whole[0] >= -1 and whole[0] <= 2
+    return starts_low and whole[-1] <= 2 * count
 
 
 def _holds_classes(name: str, column: np.ndarray, distinct: dict[str, np.ndarray]) -> bool:
-    """Codes that come in blocks, or that have no real name and are unlike the other columns."""
+    """Return whether a column of whole numbers looks like class codes.
+
+    It does if the codes come in blocks, or if it has no meaningful name and is unlike the other columns.
+    """
     rows, whole, features = len(column), distinct[name], distinct.values()
     if not _are_codes(whole, rows):
         return False
@@ -233,7 +295,7 @@ def _holds_classes(name: str, column: np.ndarray, distinct: dict[str, np.ndarray
 
 
 def ends_in_sums(points: np.ndarray) -> bool:
-    """Whether the last row is the sum of those above it, in too many places for chance."""
+    """Return whether the last row is the sum of the rows above it, over too many values to be chance."""
     above = points[:-1]
     if min(points.shape) < 2 or not np.allclose(above.sum(axis=0), points[-1], rtol=1e-6, atol=0):
         return False

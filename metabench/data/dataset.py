@@ -1,4 +1,4 @@
-"""A dataset as algorithms meet it."""
+"""Define the prepared dataset that algorithms work on."""
 
 from __future__ import annotations
 
@@ -11,20 +11,20 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Prepared points, and the true classes if they are known."""
+    """A dataset's prepared points, with their true classes if those are known."""
 
     name: str
     group: str
     points: np.ndarray
-    """n x d, float64, C order."""
+    """The points as an n x d array of float64 in C order."""
     labels: np.ndarray | None = None
-    """int64 codes from 0 to `classes` - 1."""
+    """The true class of each point, as an int64 code from 0 to `classes` - 1."""
     features: tuple[str, ...] = ()
     label_column: str | None = None
     label_as_feature: bool = False
     stand_in: bool = False
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
-    """For each point, its place (from 0) among the data rows of its source; `missing: drop` leaves gaps."""
+    """The index of each point among the data rows of its source. `missing: drop` skips some indices."""
 
     def __post_init__(self) -> None:
         if not len(self.rows):
@@ -34,7 +34,11 @@ class Dataset:
 
     @cached_property
     def checksum(self) -> str:
-        """SHA-256 of the shape and then the points, as little-endian int64 and float64, with -0.0 as 0.0."""
+        """Return the SHA-256 checksum that identifies the points.
+
+        It covers the shape as little-endian int64 and then the points as little-endian float64, with -0.0
+        counted as 0.0.
+        """
         digest = hashlib.sha256(np.array(self.points.shape, "<i8").tobytes())
         for start in range(0, len(self.points), 8192):
             digest.update((self.points[start : start + 8192] + 0.0).astype("<f8").tobytes())
@@ -42,4 +46,5 @@ class Dataset:
 
     @cached_property
     def classes(self) -> int | None:
+        """Return the number of true classes, or None if the dataset has no labels."""
         return None if self.labels is None else int(self.labels.max()) + 1

@@ -1,4 +1,4 @@
-"""The files of built-in sets that are not bundled: fetched once, and checked by SHA-256 at every use."""
+"""Download the built-in datasets that are not bundled, and check their SHA-256 at every use."""
 
 import hashlib
 import os
@@ -12,16 +12,18 @@ from metabench.core.files import write_atomic
 from metabench.data.catalogue import Listing
 
 TIMEOUT = 5.0
-"""Seconds of silence after which a server counts as unreachable."""
+"""The number of seconds without a response after which a server counts as unreachable."""
 PAUSES = (0.3, 1.0)
-"""Seconds before the second try and the third."""
+"""The number of seconds to wait before the second attempt and before the third."""
 
 
 def cache_folder() -> Path:
+    """Return the folder that holds downloaded datasets: METABENCH_DATA if it is set, or the user's cache."""
     return Path(os.environ.get("METABENCH_DATA") or user_cache_path("metabench") / "data").expanduser()
 
 
-def _sound(path: Path, sha256: str) -> bytes | None:
+def _read_if_valid(path: Path, sha256: str) -> bytes | None:
+    """Return the contents of a file, or None if it cannot be read or has the wrong checksum."""
     try:
         content = path.read_bytes()
     except OSError:
@@ -30,11 +32,14 @@ def _sound(path: Path, sha256: str) -> bytes | None:
 
 
 def fetch(entry: Listing) -> list[bytes]:
-    """The contents of an entry's files. The cache is written to only if one is absent or damaged."""
+    """Return the contents of a dataset's files, downloading any that is absent from the cache or damaged.
+
+    The cache is not written to otherwise. Raises Unavailable if a download fails.
+    """
     folder = cache_folder()
     mirror = os.environ.get("METABENCH_MIRROR")  # never printed: it may hold a password
     base = (mirror or entry.copy).rstrip("/")
-    found = {name: _sound(folder / name, sha256) for name, sha256 in entry.files.items()}
+    found = {name: _read_if_valid(folder / name, sha256) for name, sha256 in entry.files.items()}
     for name in [name for name, content in found.items() if content is None]:
         if reason := _download(f"{base}/{name}", entry.files[name], folder / name):
             wanted = [name for name, content in found.items() if content is None]
@@ -50,7 +55,7 @@ def fetch(entry: Listing) -> list[bytes]:
 
 
 def _download(url: str, sha256: str, path: Path) -> str | None:
-    """Download one file, in up to three tries. Returns why that failed, or None."""
+    """Download one file in up to three attempts. Return the reason for a failure, or None on success."""
     import requests
 
     for pause in (0, *PAUSES):
@@ -69,7 +74,9 @@ def _download(url: str, sha256: str, path: Path) -> str | None:
         except OSError as error:
             return f"the cache folder cannot be written ({error.strerror or 'no permission'})"
         status = response.status_code
-        reason = "what arrived has the wrong checksum" if response.ok else f"the server answered {status}"
-        if 400 <= status < 500 and status not in (408, 429):  # asking again would change nothing
+        reason = (
+            "the downloaded file has the wrong checksum" if response.ok else f"the server answered {status}"
+        )
+        if status in range(400, 500) and status not in (408, 429):  # asking again would change nothing
             break
     return reason

@@ -1,6 +1,6 @@
-"""Stand-ins for the ten synthetic sets of the AutoTLBO paper, which gives neither data nor parameters.
+"""Generate substitutes for the ten synthetic datasets of the AutoTLBO paper.
 
-Every size, mean, covariance and curve here is our choice.
+The paper gives neither data nor parameters, so every size, mean, covariance and curve here is our choice.
 """
 
 import zlib
@@ -51,9 +51,10 @@ SHAPES: dict[str, tuple[np.ndarray, np.ndarray]] = {  # the two classes, before 
 
 
 def generate(name: str) -> tuple[np.ndarray, np.ndarray]:
-    """Points and class numbers (from 1), the same on every call.
+    """Return the points and class numbers (from 1) of a generated dataset, the same on every call.
 
-    NumPy promises a fixed stream only for RandomState, and six decimals hide how platforms round a sine.
+    RandomState is used because NumPy promises a fixed stream only for it. Rounding to six decimals hides the
+    differences in how platforms round a sine.
     """
     state = np.random.RandomState(zlib.crc32(name.encode()))
     if name in SHAPES:

@@ -1,4 +1,4 @@
-"""Turn what a config says about a dataset into its points."""
+"""Load the dataset that a config describes."""
 
 import os
 from pathlib import Path
@@ -34,7 +34,7 @@ def load(spec: DatasetSpec, base: Path = Path()) -> Dataset:
 
 
 def builtin_values(spec: DatasetSpec) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """A built-in set's unprepared points, its classes and its features, without the ignored columns."""
+    """Return a built-in dataset's unprepared points, classes and feature names, without ignored columns."""
     entry = CATALOGUE[str(spec.name)]
     ignored = find_columns(entry.columns, spec.ignore, f"Dataset {entry.name}")
     kept = [j for j, name in enumerate(entry.columns) if name not in ignored]
@@ -43,15 +43,15 @@ def builtin_values(spec: DatasetSpec) -> tuple[np.ndarray, np.ndarray, list[str]
 
 
 def read_source(spec: DatasetSpec, base: Path = Path()) -> Table:
-    """A file's rows as text. `Dataset.rows` holds places among them."""
+    """Read a dataset's file as a table of text. `Dataset.rows` holds indices into this table's rows."""
     if spec.path is None:
-        raise InputError(f"{spec.name} is a built-in dataset, not a file.")
+        raise InputError(f"{spec.name} is a built-in dataset, not a file. Give the path of a file.")
     path = base / os.path.expanduser(spec.path)
     return read_table(path, header=spec.header, sheet=spec.sheet, decimal=spec.decimal)
 
 
 def describe(dataset: Dataset) -> str:
-    """One line on what was read."""
+    """Return a one-line summary of a dataset's rows, features and label."""
     label = "no label"
     if dataset.classes:
         label = f"label '{dataset.label_column}' with {counted(dataset.classes, 'class', 'classes')}"

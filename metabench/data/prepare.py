@@ -1,4 +1,4 @@
-"""From raw values to a dataset: missing cells, then scaling, then the label as a feature."""
+"""Prepare raw values as a dataset: handle missing values, scale, then add the label as a feature if asked."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,12 @@ from metabench.data.problems import Problems
 from metabench.data.spec import DatasetSpec, Scale
 
 LARGEST = 1e50
-"""Squared distances are summed, and a variance squares those sums again: both must stay finite."""
+"""The largest magnitude allowed. Sums of squared distances, squared again in a variance, must stay finite."""
 SMALLEST_SPREAD = 1e-50
 
 
 def scaled(points: np.ndarray, scale: Scale) -> np.ndarray:
-    """Scale each column, in place. A constant column becomes 0."""
+    """Scale each column in place, and return the points. A constant column becomes 0."""
     if scale == "none":
         return points
     low = points.min(axis=0)
@@ -34,7 +34,11 @@ def scaled(points: np.ndarray, scale: Scale) -> np.ndarray:
 
 
 def encode(classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Codes from 0, and each class's number: its own if all are numbers, else its alphabetical place."""
+    """Return each point's class as a code from 0, and the number that stands for each class.
+
+    That number is the class's own value if all classes are distinct numbers, and otherwise its position (from
+    1) in alphabetical order.
+    """
     cells = classes.tolist()
     names = {name: code for code, name in enumerate(sorted(set(cells)))}
     codes = np.array([names[cell] for cell in cells])
@@ -51,37 +55,48 @@ def encode(classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def check_cells(
     problems: Problems, points: np.ndarray, features: Sequence[str], *, gaps_allowed: bool
 ) -> None:
-    """Note the values that cannot be clustered."""
+    """Add to `problems` the values that cannot be clustered: infinite, too large or missing ones.
+
+    Missing values are accepted if `gaps_allowed` is true.
+    """
     for name, column in zip(features, points.T, strict=True):
-        wild, gaps = np.abs(column) > LARGEST, np.isnan(column)
-        if wild.any():
-            row = int(wild.argmax())
+        too_large, is_missing = np.abs(column) > LARGEST, np.isnan(column)
+        if too_large.any():
+            row = int(too_large.argmax())
             fault = "is infinite" if np.isinf(column[row]) else f"is beyond the limit of {LARGEST:g}"
-            problems.add(f"{column[row]:g} in column '{name}' {fault}. Mend the cell.", row, ignore=name)
-        elif gaps.any() and not gaps_allowed:
+            problems.add(f"{column[row]:g} in column '{name}' {fault}. Correct the value.", row, ignore=name)
+        elif is_missing.any() and not gaps_allowed:
             problems.add(
-                f"column '{name}' has a missing value ({gaps.sum():,} missing in all).",
-                int(gaps.argmax()),
-                Advice("Leave out rows that have gaps with {}.", "missing", "drop"),
-                Advice("To fill the gaps instead, say {} or give a number.", "missing", "median"),
+                f"column '{name}' has a missing value ({is_missing.sum():,} missing in all).",
+                int(is_missing.argmax()),
+                Advice("Leave out rows that have missing values with {}.", "missing", "drop"),
+                Advice("To fill them in instead, use {} or give a number.", "missing", "median"),
             )
 
 
 def treat_gaps(
     points: np.ndarray, missing: str | float | None, source: str, labelled: np.ndarray | None = None
 ) -> np.ndarray:
-    """The rows to use. Unless those with gaps are dropped, the gaps are filled in place."""
-    gaps, used = np.isnan(points), np.ones(len(points), bool) if labelled is None else labelled
+    """Handle missing values as `missing` says, and return the indices of the rows to use.
+
+    With "drop", rows with a missing value are left out. Otherwise missing values are filled in place, with
+    the column's median or the given number. If the mask `labelled` is given, only its rows are used.
+    """
+    is_missing = np.isnan(points)
+    used = np.ones(len(points), bool) if labelled is None else labelled
     if isinstance(missing, float) and abs(missing) > LARGEST:
-        raise InputError(f"{source}: {missing:g} for missing cells is beyond the limit of {LARGEST:g}.")
+        raise InputError(
+            f"{source}: the fill value {missing:g} for missing values is beyond the limit of {LARGEST:g}. "
+            "Give a number closer to zero."
+        )
     if missing == "drop":
-        used = used & ~gaps.any(axis=1)
+        used = used & ~is_missing.any(axis=1)
     else:
-        for j in np.flatnonzero(gaps.any(axis=0)):
-            points[gaps[:, j], j] = np.nanmedian(points[:, j]) if missing == "median" else missing
+        for j in np.flatnonzero(is_missing.any(axis=0)):
+            points[is_missing[:, j], j] = np.nanmedian(points[:, j]) if missing == "median" else missing
     if not used.any():
-        fill = Advice("Fill them with {}.", "missing", "median")
-        raise InputError(f"{source}: every row has a missing cell.", fill)
+        fill = Advice("Fill in the missing values with {}.", "missing", "median")
+        raise InputError(f"{source}: every row has a missing value.", fill)
     return np.flatnonzero(used).astype(np.int64)
 
 
@@ -96,18 +111,24 @@ def prepare(
     label: str | None = None,
     stand_in: bool = False,
 ) -> Dataset:
-    """`points` (NaN where missing) has passed `check_cells`, and is used up. A missing class is empty."""
+    """Build a dataset from raw values, as `spec` describes.
+
+    `points` has NaN for missing values, must have passed `check_cells`, and is modified in place. A missing
+    class is "" in `classes`. `source` names the data in error messages.
+    """
     if not features:
-        raise InputError(f"{source}: no column is left to cluster on.")
+        raise InputError(f"{source}: no column is left to cluster on. Keep at least one numeric column.")
     rows = treat_gaps(points, spec.missing, source, None if classes is None else classes != "")
     if len(rows) < len(points):
-        points, classes = points[rows], None if classes is None else classes[rows]
+        points = points[rows]
+        classes = None if classes is None else classes[rows]
     points = scaled(points, spec.scale)
-    if 0 < np.ptp(points, axis=0).max() < SMALLEST_SPREAD:
+    spread = np.ptp(points, axis=0).max()
+    if spread > 0 and spread < SMALLEST_SPREAD:
         raise InputError(
             f"{source}: the points lie within {SMALLEST_SPREAD:g} of each other, too close for squared "
             "distances.",
-            Advice("Spread them with {}.", "scale", "minmax"),
+            Advice("Rescale the features with {}.", "scale", "minmax"),
         )
     labels, numbers = (None, np.empty(0)) if classes is None else encode(classes)
     if spec.label_as_feature:

@@ -1,4 +1,4 @@
-"""What a config says about a dataset: where it is, how to read it and how to prepare it."""
+"""Define a config's settings for a dataset: where it is, how to read it and how to prepare it."""
 
 from __future__ import annotations
 
@@ -14,33 +14,35 @@ from metabench.data.catalogue import CATALOGUE
 
 Scale = Literal["none", "minmax", "zscore", "uint16"]
 Column = int | str
-"""A name in any letter case, a position (from 1, or from -1 at the end), `first` or `last`."""
+"""A column's name in any letter case, its position (from 1, or from -1 at the end), `first` or `last`."""
 
 FILE_KEYS = ("label_column", "keep", "header", "sheet", "decimal", "match_case")
 
 
 class DatasetSpec(BaseModel):
+    """The settings that select a built-in dataset or a file, and say how to read and prepare it."""
+
     model_config = ConfigDict(extra="forbid")
 
     name: str | None = None
     path: str | None = None
     label: str | None = Field(default=None, min_length=1, coerce_numbers_to_str=True)
-    """Renames the dataset."""
+    """The name to give the dataset in the results, instead of its own."""
     group: str | None = Field(default=None, min_length=1, coerce_numbers_to_str=True)
     scale: Scale = "none"
     missing: Literal["drop", "median"] | float | None = None
     label_as_feature: bool = False
     ignore: list[Column] = []
     label_column: Column | None = None
-    """The true classes. `none` says that there are none; unset, a column that looks like them is refused."""
+    """The column of true classes, or `none`. If it is unset, a column that looks like classes is an error."""
     keep: list[Column] = []
-    """Features, however much they look like ids or labels."""
+    """The columns to use as features even if they look like ids or labels."""
     header: bool | None = None
     sheet: int | str | None = None
     decimal: Literal["point", "comma"] | None = None
-    """Settles whether 1,234 is a fraction or a thousand."""
+    """The decimal mark, which decides whether 1,234 means 1.234 or 1234."""
     match_case: bool | None = None
-    """Settles whether the labels A and a are two classes."""
+    """Whether labels that differ only in letter case, such as A and a, are different classes."""
 
     @model_validator(mode="before")
     @classmethod
@@ -50,8 +52,10 @@ class DatasetSpec(BaseModel):
     @field_validator("name")
     @classmethod
     def _built_in(cls, name: str | None) -> str | None:
-        if name is None or name.strip().lower() in CATALOGUE:
-            return name and name.strip().lower()
+        if name is None:
+            return None
+        if name.strip().lower() in CATALOGUE:
+            return name.strip().lower()
         if Path(name).suffix:
             raise ValueError(
                 f"'{name}' is not a built-in dataset. For a file, write {{{in_config('path', name)}}}."
@@ -71,9 +75,11 @@ class DatasetSpec(BaseModel):
     @field_validator("missing", mode="before")
     @classmethod
     def _rule_or_number(cls, rule: Any) -> Any:
+        if rule is None:
+            return None
         word = str(rule).strip().lower()
-        if rule is None or word in ("drop", "median"):
-            return rule and word
+        if word in ("drop", "median"):
+            return word
         try:
             if math.isfinite(float(word)):
                 return float(word)
@@ -84,7 +90,8 @@ class DatasetSpec(BaseModel):
     @field_validator("ignore", "keep", mode="before")
     @classmethod
     def _columns(cls, value: Any) -> list[Column]:
-        return [cls._column(item) for item in (value if isinstance(value, list | tuple) else [value])]
+        items = value if isinstance(value, list | tuple) else [value]
+        return [cls._column(item) for item in items]
 
     @field_validator("label_column", "sheet", mode="before")
     @classmethod
@@ -106,12 +113,14 @@ class DatasetSpec(BaseModel):
         if self.name is not None:
             for key in FILE_KEYS:
                 if getattr(self, key) not in (None, []):
-                    raise ValueError(f"{key} is for files, and {self.name} is a built-in dataset.")
+                    raise ValueError(
+                        f"{key} is for files, and {self.name} is a built-in dataset. Remove {key}."
+                    )
         return self
 
     @property
     def title(self) -> str:
-        """The name that results carry. It is composed, as names read from a table are."""
+        """Return the dataset's name in the results, in Unicode form NFC like the names read from a table."""
         file = Path(self.path or "")
         stem = Path(file.stem).stem if file.suffix.lower() == ".gz" else file.stem
         return unicodedata.normalize("NFC", self.label or self.name or stem)

@@ -54,14 +54,14 @@ def test_set_and_appended_label_equal_the_reference(name, shared, monkeypatch):
         header, *rows = csv.reader(file)
     points = np.array([[float(cell or -7) for cell in row[:-1]] for row in rows])
     classes = [row[-1] for row in rows]
-    places = {name: place for place, name in enumerate(sorted(set(classes)), 1)}
-    numbers = np.array([int(cell) if cell.isdigit() else places[cell] for cell in classes])
+    positions = {name: position for position, name in enumerate(sorted(set(classes)), 1)}
+    numbers = np.array([int(cell) if cell.isdigit() else positions[cell] for cell in classes])
 
     data, entry = built_in(name, missing=-7, label_as_feature=True), CATALOGUE[name]
     np.testing.assert_array_equal(data.points, np.column_stack([points, numbers]))
     np.testing.assert_array_equal(data.labels, np.unique(numbers, return_inverse=True)[1])
     assert data.features == tuple(header)
-    assert (entry.rows, entry.features, entry.classes) == (*points.shape, len(places))
+    assert (entry.rows, entry.features, entry.classes) == (*points.shape, len(positions))
     assert entry.missing == sum(row.count("") for row in rows)
     assert data.points.flags.c_contiguous and data.labels.dtype == np.int64 and not data.stand_in
 
@@ -136,12 +136,12 @@ def test_missing_cells():
     with pytest.raises(InputError, match=r"row 24.*bare_nuclei.*16 .*missing: drop.*missing: median"):
         built_in("breast")
     marked = built_in("breast", missing=-1).points
-    gaps = marked == -1
+    is_missing = marked == -1
     dropped = built_in("breast", missing="drop")
-    assert dropped.rows.tolist() == np.flatnonzero(~gaps.any(axis=1)).tolist()
+    assert dropped.rows.tolist() == np.flatnonzero(~is_missing.any(axis=1)).tolist()
     assert len(dropped.labels) == 683 and (dropped.points == marked[dropped.rows]).all()
-    assert set(built_in("breast", missing="median").points[gaps]) == {np.median(dropped.points[:, 5])}
-    assert set(built_in("breast", missing=0).points[gaps]) == {0}
+    assert set(built_in("breast", missing="median").points[is_missing]) == {np.median(dropped.points[:, 5])}
+    assert set(built_in("breast", missing=0).points[is_missing]) == {0}
 
 
 def test_ignore_works_on_built_in_sets():

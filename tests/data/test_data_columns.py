@@ -24,9 +24,9 @@ def whole(low, high):
     return RNG.integers(low, high, ROWS)
 
 
-def role(tmp_path, name, cells, place):
+def role(tmp_path, name, cells, position):
     frame = pd.DataFrame(np.random.default_rng(1).normal(size=(ROWS, 2)).round(2), columns=["p", "q"])
-    frame.insert(place, name, cells)
+    frame.insert(position, name, cells)
     frame.to_csv(tmp_path / "data.csv", index=False)
     spec = DatasetSpec(path=tmp_path / "data.csv")
     columns = sort_columns(spec, read_source(spec))
@@ -95,7 +95,7 @@ MEASURED = [
 
 @pytest.mark.parametrize(("name", "cells", "expected"), NOT_MEASURED + [(*case, None) for case in MEASURED])
 def test_roles(tmp_path, name, cells, expected):
-    assert [role(tmp_path, name, cells, place) for place in (0, 2)] == [expected] * 2
+    assert [role(tmp_path, name, cells, position) for position in (0, 2)] == [expected] * 2
 
 
 @pytest.mark.parametrize(
@@ -142,11 +142,11 @@ def test_marks_within_cells_do_not_part_them(tmp_path, text, expected):
     assert read_measurements(DatasetSpec(path=tmp_path / "data.csv")).points.tolist() == expected
 
 
-def test_an_open_ended_category_is_no_slip(tmp_path):
+def test_an_open_ended_category_is_not_a_typing_error(tmp_path):
     assert role(tmp_path, "Dependents", ["0", "1", "2", "3+"] * 15, 1) == "text"
 
 
-def test_a_slip_in_a_measurement_is_not_a_reason_to_leave_it_out(tmp_path):
+def test_a_typing_error_in_a_measurement_is_not_a_reason_to_leave_it_out(tmp_path):
     with pytest.raises(InputError, match="line 4: '1O' in column 'mass'"):
         role(tmp_path, "mass", [5, 7, "1O", *whole(1, 99)[3:]], 1)
 

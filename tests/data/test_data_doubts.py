@@ -59,7 +59,7 @@ SETTLED = {  # a file, what its message says, the key of the hint to follow, the
     "infinite": ("a,b\n1,2\n3,-inf\n", "line 3: -inf in column 'b' is infinite", "ignore", [[1], [3]]),
     "too large": ("a,b\n1,2\n3,1e160\n", "line 3: .* beyond the limit", "ignore", [[1], [3]]),
     "too close": ("a\n1e-200\n3e-200\n", "too close", "scale", [[0], [1]]),
-    "fraction or thousands": (
+    "decimal or thousands": (
         "a;b\n1,234;1\n2,500;5\n",
         "line 2: '1,234'",
         "decimal",
