@@ -1,4 +1,7 @@
-"""What an algorithm is handed. The problem, not the algorithm, keeps the budget, the best and the curve."""
+"""Define the problem that an algorithm is given, and run an algorithm on it.
+
+The problem, not the algorithm, keeps track of the budget, the best solution and the convergence curve.
+"""
 
 import math
 import operator
@@ -12,10 +15,10 @@ from metabench.core.compiled import kernel
 from metabench.core.errors import RunError
 
 Search = Callable[..., Any]
-"""An algorithm: `search(problem, rng, *, parameters)`, which yields after each iteration."""
+"""An algorithm is a function `search(problem, rng, *, parameters)` that yields after each iteration."""
 
 Observer = Callable[[np.ndarray, np.ndarray], None]
-"""Receives each batch of evaluated solutions and their costs. It must copy what it keeps."""
+"""An observer receives each batch of evaluated solutions and their costs. It must copy what it keeps."""
 
 _MOST_IDLE = 100_000  # iterations without an evaluation, after which a budget in evaluations cannot end
 _LONGEST_ITERATION = 2_000_000  # and evaluations without an iteration, for a budget in iterations
@@ -30,14 +33,21 @@ class Budget(NamedTuple):
 
 
 class Spent(BaseException):
-    """The budget is used up. Not an Exception, so that `except Exception` in an algorithm lets it pass."""
+    """The signal that the budget is used up.
+
+    It is not an Exception, so that `except Exception` in an algorithm does not catch it.
+    """
 
 
 @kernel
 def _scan(
     rows: np.ndarray, values: np.ndarray, bounds: np.ndarray, best: float, better: np.ndarray
 ) -> tuple[int, int]:
-    """List in `better` the rows that in turn become the best; count them, and the rows out of bounds."""
+    """Write to `better` the indices of the rows that successively improve on `best` inside the bounds.
+
+    Returns how many such rows there are, and how many rows are out of bounds. The value of a row becomes
+    infinity if the row or its value is NaN.
+    """
     found = outside = 0
     for i in range(len(rows)):
         inside = number = True
@@ -56,14 +66,15 @@ def _scan(
 
 
 class Problem:
-    """A cost to minimise inside bounds, for one run. docs/plugins.md describes what an algorithm may use.
+    """A cost function to minimise inside bounds, for one run.
 
-    The counts are read-only, so that no slip in an algorithm can change its budget or its result.
+    docs/plugins.md describes what an algorithm may use. The counts are read-only, so that a mistake in an
+    algorithm cannot change its budget or its result.
     """
 
     objective = "function"
     start = "uniform"
-    """How `sample` draws."""
+    """The method by which `sample` draws starting solutions."""
 
     def __init__(self, cost: Callable[[np.ndarray], np.ndarray], bounds: np.ndarray, budget: Budget) -> None:
         if (budget.iterations is None) == (budget.evaluations is None):
@@ -86,30 +97,34 @@ class Problem:
 
     @property
     def evaluations(self) -> int:
+        """Return the number of evaluations used so far."""
         return self._evaluations
 
     @property
     def iterations(self) -> int:
+        """Return the number of iterations completed so far."""
         return self._iterations
 
     @property
     def max_evaluations(self) -> int | None:
+        """Return the budget in evaluations, or None if the budget is in iterations."""
         return self._budget.evaluations
 
     @property
     def max_iterations(self) -> int | None:
+        """Return the budget in iterations, or None if the budget is in evaluations."""
         return self._budget.iterations
 
     @property
     def progress(self) -> float:
-        """The share of the budget spent, from 0 to 1."""
+        """Return the fraction of the budget that has been spent, from 0 to 1."""
         if self._budget.iterations:
             return self._iterations / self._budget.iterations
         return self._evaluations / self._limit
 
     @property
     def best(self) -> np.ndarray:
-        """A copy of the best solution inside the bounds so far."""
+        """Return a copy of the best solution inside the bounds so far. Raises RunError if there is none."""
         if self._best is None:
             raise RunError(
                 f"no solution inside the bounds has been evaluated ({self._outside} were outside them or NaN)"
@@ -118,50 +133,60 @@ class Problem:
 
     @property
     def best_value(self) -> float:
+        """Return the cost of the best solution so far, or infinity if there is none."""
         return math.inf if self._best is None else self._best_value
 
     @property
     def outside(self) -> int:
-        """How many of the rows evaluated lay outside the bounds, or held a NaN."""
+        """Return how many of the evaluated solutions were outside the bounds or contained a NaN."""
         return self._outside
 
     @property
     def read_points(self) -> bool:
-        """Whether the algorithm has used the data, and not only costs."""
+        """Return whether the algorithm has used the data points, and not only the costs."""
         return self._read_points
 
     @property
     def improved_at(self) -> np.ndarray:
-        """The evaluations at which the best value fell."""
+        """Return the evaluation counts at which the best value improved."""
         return np.array(self._improved_at, np.int64)
 
     @property
     def improved_to(self) -> np.ndarray:
+        """Return the best value after each improvement listed in `improved_at`."""
         return np.array(self._improved_to)
 
     @property
     def marks(self) -> np.ndarray:
-        """Rows of iterations and evaluations so far, at the ends of iterations."""
+        """Return rows of (iterations, evaluations) so far, noted at the ends of iterations.
+
+        Each of the first 10,000 iterations has a row. After that there are 9,000 rows for each power of ten.
+        """
         return np.array(self._marks, np.int64).reshape(-1, 2)
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        """`count` random solutions inside the bounds: uniform, unless the config sets another `start`."""
+        """Return `count` random solutions inside the bounds, uniform unless the config sets `start`."""
         return self.clip(self.lower + rng.random((count, self._size)) * (self.upper - self.lower))
 
     def clip(self, rows: np.ndarray) -> np.ndarray:
+        """Return a copy of the solutions, clipped to the bounds."""
         return np.minimum(np.maximum(rows, self.lower), self.upper)
 
     def evaluate(self, rows: np.ndarray) -> np.ndarray:
-        """The cost of each row. Never clips: a row out of bounds is scored, but cannot become the best."""
+        """Return the cost of each row, and count each row as one evaluation.
+
+        Rows are never clipped: a row out of bounds is scored, but cannot become the best. Raises Spent if the
+        budget does not cover all the rows.
+        """
         allowed = self._within_budget(rows)
         return self._record(allowed, self._cost(allowed), len(rows))
 
     def evaluate_in_turn(self, rows: np.ndarray, move: Callable[[int, int], None]) -> np.ndarray:
-        """The costs of members that move one after another, each guided by the best so far.
+        """Move and evaluate members one after another, each guided by the best so far. Return their costs.
 
-        `move(start, stop)` writes the new places of those members into `rows`. The result is that of moving
-        and evaluating one at a time. For speed, several may move together; if one of them becomes the best,
-        those after it are asked to move again, and their first moves are neither counted nor reported.
+        `move(start, stop)` writes the new positions of those members into `rows`. The result is that of
+        moving and evaluating one at a time. For speed, several may move together; if one of them becomes the
+        best, those after it are asked to move again, and their first moves are neither counted nor reported.
         """
         costs, start = np.empty(len(rows)), 0
         if len(rows) > len(self._better):
@@ -193,9 +218,10 @@ class Problem:
         self._observer = observer
 
     def _finish(self) -> None:
-        """Called once the algorithm has ended."""
+        """Do nothing. Subclasses override this to act once the algorithm has ended."""
 
     def _within_budget(self, rows: np.ndarray) -> np.ndarray:
+        """Check the shape of a batch, and return as many of its rows as the budget still covers."""
         rows = np.ascontiguousarray(rows, np.float64)
         if rows.ndim != 2 or rows.shape[1] != self._size:
             if len(rows):
@@ -209,6 +235,10 @@ class Problem:
         return rows
 
     def _record(self, rows: np.ndarray, values: np.ndarray, asked: int) -> np.ndarray:
+        """Count evaluated rows, update the best solution and the curve, and return the rows' costs.
+
+        Raises Spent if there are fewer rows than the `asked` that the algorithm submitted.
+        """
         if asked > len(self._better):
             self._better = np.empty(asked, np.int64)
         found, outside = _scan(rows, values, self._bounds, self._best_value, self._better)
@@ -227,15 +257,15 @@ class Problem:
 
 
 def cost_inside_bounds(problem: Problem, solution: np.ndarray) -> float:
-    """Evaluate one solution on an unused problem. NaN if it lies outside the bounds."""
+    """Return the cost of one solution on an unused problem, or NaN if it is outside the bounds."""
     cost = problem.evaluate(solution.reshape(1, -1))[0]
     return math.nan if problem.outside else float(cost)
 
 
 def solve(search: Search, problem: Problem, rng: np.random.Generator, /, **params: Any) -> np.ndarray:
-    """Run an algorithm until it ends or the budget does.
+    """Run an algorithm until it ends or the budget is spent, and return its best solution.
 
-    Returns its best solution, whose cost may be infinite.
+    The cost of that solution may be infinite.
     """
     stride, idle, before = 1, 0, 0
     budget = problem._budget

@@ -1,1 +1,1 @@
-"""The algorithms, one file each; `registry.ALGORITHMS` names them."""
+"""The built-in algorithms, one per file. `registry.ALGORITHMS` lists them by name."""

@@ -28,6 +28,7 @@ def search(problem: Problem, rng: np.random.Generator, *, limit: Count | None = 
         limit = sources.size
 
     def visit(chosen: np.ndarray) -> None:
+        """Let one bee try a neighbour of each chosen source, and keep the improvements."""
         tries = _neighbours(sources, chosen, rng.random((len(chosen), 3)), lower, upper)
         _keep_gains(sources, costs, failures, chosen, tries, problem.evaluate(tries))
 
@@ -47,6 +48,7 @@ def search(problem: Problem, rng: np.random.Generator, *, limit: Count | None = 
 
 @kernel
 def _chances(costs: np.ndarray) -> np.ndarray:
+    """Return the probability that an onlooker stops at each source, from the sources' costs."""
     fitness, best = np.empty(len(costs)), 0.0
     for i in range(len(costs)):
         fitness[i] = 1 / (1 + costs[i]) if costs[i] >= 0 else 1 - costs[i]
@@ -60,6 +62,7 @@ def _chances(costs: np.ndarray) -> np.ndarray:
 def _neighbours(
     sources: np.ndarray, chosen: np.ndarray, r: np.ndarray, lower: np.ndarray, upper: np.ndarray
 ) -> np.ndarray:
+    """Return a copy of each chosen source with one coordinate moved relative to a random other source."""
     size, dimension = sources.shape
     tries = np.empty((len(chosen), dimension))
     for n, i in enumerate(chosen):
@@ -80,6 +83,7 @@ def _keep_gains(
     tries: np.ndarray,
     try_costs: np.ndarray,
 ) -> None:
+    """Replace each chosen source by its trial if that costs less, or else count a failure for it."""
     for n, i in enumerate(chosen):
         failures[i] += 1
         if try_costs[n] < costs[i]:

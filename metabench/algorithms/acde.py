@@ -58,7 +58,10 @@ def _breed(
     highest: np.ndarray,
     trials: np.ndarray,
 ) -> None:
-    """A trial is where(crossed, a + F * (b - c), x). A gene beyond the limits keeps what `trials` holds."""
+    """Write the trials of members `start` to `stop` - 1, each where(crossed, a + F * (b - c), x).
+
+    A gene that would be beyond the limits keeps the random value that `trials` already holds.
+    """
     for i in range(start, stop):
         a, b, c = x[partners[i, 0]], x[partners[i, 1]], x[partners[i, 2]]
         for j in range(len(lowest)):

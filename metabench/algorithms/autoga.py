@@ -2,8 +2,8 @@
 
 The AutoTLBO paper only names it. We take GCUK (Bandyopadhyay and Maulik, Pattern Recognition 35, 2002), as
 the LEAC library does it. Departures: an unused slot is an inactive one, the cost and repair are those of
-its rivals instead of DB and discarding, and the previous best replaces the worst child. The roulette weighs
-by 1 / cost, so objectives that can be negative do not suit it.
+its competitors instead of DB and discarding, and the previous best replaces the worst child. The roulette
+weighs by 1 / cost, so objectives that can be negative do not suit it.
 """
 
 from collections.abc import Iterator

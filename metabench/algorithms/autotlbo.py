@@ -30,6 +30,7 @@ def search(
     x, costs = problem.refine(problem.sample(rng, size), rng, steps, repair)
 
     def attempt(who: slice, moves: np.ndarray) -> None:
+        """Apply the moves to these members, and keep each result that costs less."""
         trials, trial_costs = problem.refine(x[who] + moves, rng, steps, repair)
         keep_winners(x[who], costs[who], trials, trial_costs, False)
 

@@ -1,4 +1,4 @@
-"""Steps on centres that k-means, k-means++ and the memetic algorithm share."""
+"""Operations on cluster centres that k-means, k-means++ and the memetic algorithm have in common."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from metabench.core.compiled import kernel
 
 
 def random_points(points: np.ndarray, rng: np.random.Generator, k: int) -> np.ndarray:
-    """k different points."""
+    """Return k different data points at random. They repeat only if fewer than k are distinct."""
     chosen: dict[tuple[float, ...], int] = {}
     for row in rng.permutation(len(points)):
         chosen.setdefault(tuple(points[row]), row)
@@ -20,13 +20,16 @@ def random_points(points: np.ndarray, rng: np.random.Generator, k: int) -> np.nd
 
 
 def draw(rng: np.random.Generator, weights: np.ndarray, count: int) -> np.ndarray:
-    """Indices, with replacement, in proportion to their weights."""
+    """Draw `count` indices with replacement, with probabilities proportional to their weights."""
     running = weights.cumsum()
     return running[:-1].searchsorted(rng.random(count) * running[-1], side="right")
 
 
 def plus_plus(problem: ClusteringProblem, rng: np.random.Generator) -> np.ndarray:
-    """k-means++ seeding: each next centre is drawn by squared distance. Takes k - 1 passes."""
+    """Return centres chosen by k-means++ seeding, which takes k - 1 passes over the points.
+
+    Each further centre is drawn with probability proportional to its squared distance from the nearest one.
+    """
     rows, squared = [int(rng.integers(len(problem.points)))], np.full(len(problem.points), np.inf)
     while len(rows) < problem.slots:
         squared = np.minimum(squared, problem.assign(problem.points[rows[-1:]]).squared)
@@ -35,10 +38,10 @@ def plus_plus(problem: ClusteringProblem, rng: np.random.Generator) -> np.ndarra
 
 
 def lloyd(problem: ClusteringProblem, centres: np.ndarray) -> Iterator[None]:
-    """Lloyd's algorithm, yielding after each pass, until no point changes its cluster.
+    """Run Lloyd's algorithm until no point changes its cluster, yielding after each pass.
 
-    Under an objective other than its own, a step on the way can score better than the end. Taking that
-    one would no longer be k-means, so those steps are provisional.
+    Under an objective other than the SSE, an intermediate step can score better than the final one. Reporting
+    that step would no longer be k-means, so the steps are provisional until the last.
     """
     labels = problem.assign(centres).labels
     while True:
@@ -52,7 +55,7 @@ def lloyd(problem: ClusteringProblem, centres: np.ndarray) -> Iterator[None]:
 
 @kernel
 def means(points: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cluster's mean and size. An empty cluster keeps its centre."""
+    """Return the mean and the size of each cluster. An empty cluster keeps its centre."""
     moved, sizes = np.zeros(centres.shape), np.zeros(len(centres))
     for p in range(len(points)):
         c = np.uint64(labels[p])
@@ -75,9 +78,10 @@ def hartigan(
     centres: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
-    """Move points to their second cluster where that lowers the SSE once both means have followed.
+    """Move points to their second-nearest cluster where that lowers the SSE once both means are updated.
 
-    `centres` are the means of `labels`, and are kept so. The pass's distances pick the points to try.
+    `centres` holds the means of the clusters in `labels`, and is updated in place, as is `sizes`. `rivals`
+    holds each point's second-nearest cluster. The last pass's distances select the points to try.
     """
     for p in range(len(points)):
         a, b = np.uint64(labels[p]), np.uint64(rivals[p])
@@ -98,10 +102,10 @@ def hartigan(
 
 @kernel
 def weiszfeld(points: np.ndarray, labels: np.ndarray, squared: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """One step toward each cluster's geometric median.
+    """Return the centres after one Weiszfeld step toward each cluster's geometric median.
 
-    Points that lie on their centre hold it back, as in Vardi and Zhang, PNAS 97, 2000. The step is
-    stretched by 1.6: any factor under 2 still descends, and this one arrives sooner.
+    Points that lie on their centre hold it back, as in Vardi and Zhang, PNAS 97, 2000. The step is lengthened
+    by a factor of 1.6: any factor under 2 still descends, and this one converges sooner.
     """
     pull, weight, held = np.zeros(centres.shape), np.zeros(len(centres)), np.zeros(len(centres))
     for p in range(len(points)):

@@ -36,7 +36,11 @@ def search(problem: Problem, rng: np.random.Generator, *, sigma: Positive = 0.25
 
 
 def ask_all(strategy: Any) -> np.ndarray:
-    """`[strategy.ask() for _ in range(size)]`, bit for bit, but with one matrix product for them all."""
+    """Return a whole population of samples from a CMA strategy.
+
+    The result equals `[strategy.ask() for _ in range(size)]` bit for bit, but the transformation matrix is
+    computed only once.
+    """
     axes, lengths = strategy._eigen_decomposition()
     scaled, normal = axes.dot(np.diag(lengths)), strategy._rng.randn(strategy.population_size, strategy.dim)
     return strategy.mean + strategy._sigma * np.array([scaled.dot(z) for z in normal])

@@ -41,7 +41,10 @@ def _breed(
     upper: np.ndarray,
     trials: np.ndarray,
 ) -> None:
-    """In NumPy: trials = clip(where(u < cr, a + f * (b - c), x)), with a, b, c = x[partners.T]."""
+    """Write each member's trial vector to `trials`, by mutation and binomial crossover.
+
+    In NumPy: trials = clip(where(u < cr, a + f * (b - c), x)), with a, b, c = x[partners.T].
+    """
     for i in range(len(x)):
         a, b, c = x[partners[i, 0]], x[partners[i, 1]], x[partners[i, 2]]
         for j in range(len(lower)):

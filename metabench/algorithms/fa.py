@@ -2,8 +2,8 @@
 
 Yang, Nature-Inspired Metaheuristic Algorithms, 2008, as his program fa_ndim.m does it: attraction never falls
 under `beta_min` (0 gives the book's equation), the random step shrinks to 1/9000 of `alpha` over the budget,
-the brightest firefly stays where it is, and every move stands. Distances are in the problem's own units, so
-the effect of `gamma` depends on them.
+the brightest firefly stays where it is, and every move is accepted. Distances are in the problem's own units,
+so the effect of `gamma` depends on them.
 """
 
 from collections.abc import Iterator
@@ -45,7 +45,11 @@ def _attract(
     beta_min: float,
     gamma: float,
 ) -> np.ndarray:
-    """As in the program, the distance is to where the brighter one is now, and the step to where it was."""
+    """Return the fireflies, given brightest first, after each has stepped toward every brighter one.
+
+    As in Yang's program, the distance is measured to where the brighter one is now, but the step goes toward
+    where it was before.
+    """
     x = before.copy()
     for i in range(len(x)):
         for j in range(i):

@@ -51,7 +51,10 @@ def _breed(
     eta_c: float,
     eta_m: float,
 ) -> np.ndarray:
-    """As many children as there are members, rounded up to whole pairs."""
+    """Return children made by tournament selection, crossover and mutation.
+
+    There are as many children as members, rounded up to an even number.
+    """
     children = np.empty((len(x) + len(x) % 2, len(span)))
     for n in range(len(children)):
         one, other = int(rng.random() * len(x)), int(rng.random() * len(x))

@@ -1,7 +1,7 @@
 """The grey wolf optimiser: each wolf moves to the mean of three positions, one around each leader.
 
-Mirjalili, Mirjalili and Lewis, Advances in Engineering Software 69, 2014, as the authors' program does it:
-a beaten leader is dropped, not demoted, a leader not yet chosen lies at the origin, and every move stands.
+Mirjalili, Mirjalili and Lewis, Advances in Engineering Software 69, 2014, as the authors' program does it: a
+beaten leader is dropped, not demoted, a leader not yet chosen lies at the origin, and every move is accepted.
 """
 
 from collections.abc import Iterator
@@ -27,6 +27,7 @@ def search(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
 
 @kernel
 def _elect(wolves: np.ndarray, costs: np.ndarray, leaders: np.ndarray, leader_costs: np.ndarray) -> None:
+    """Update the three leaders in place with any wolves that beat them."""
     for i in range(len(wolves)):
         for rank in range(3):  # alpha, beta, delta
             if costs[i] < leader_costs[rank] and (rank == 0 or costs[i] > leader_costs[rank - 1]):
@@ -39,6 +40,7 @@ def _elect(wolves: np.ndarray, costs: np.ndarray, leaders: np.ndarray, leader_co
 def _hunt(
     wolves: np.ndarray, leaders: np.ndarray, a: float, r: np.ndarray, lower: np.ndarray, upper: np.ndarray
 ) -> None:
+    """Move each wolf in place to the mean of three positions, one around each leader, within the bounds."""
     for i in range(len(wolves)):
         for j in range(wolves.shape[1]):
             total = 0.0

@@ -39,6 +39,7 @@ def search(
     """HFAPSO with crazy fireflies (Behera et al. 2022)."""
 
     def craze(shape: tuple[int, ...]) -> np.ndarray | float:
+        """Return the term that is added to each gene of a batch of firefly moves."""
         if craziness == "constant":
             return pr * sgnr * vd
         r, size = rng.random(shape), vd_min + (vd - vd_min) * rng.random(shape)

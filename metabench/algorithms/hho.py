@@ -49,7 +49,10 @@ def _fly(
     upper: np.ndarray,
     dive: np.ndarray,
 ) -> int:
-    """Move hawks from `start` on, until one dives. Returns which, with its target in `dive`."""
+    """Move the hawks from index `start` on until one dives, and return the index of that hawk.
+
+    Its target is written to `dive`. If no hawk dives, the number of hawks is returned.
+    """
     size = len(hawks)
     for i in range(start, size):
         E, J, heads = energy * (2 * r[i, 0] - 1), 2 * (1 - r[i, 1]), r[i, 2] < 0.5
@@ -77,5 +80,6 @@ def _fly(
 
 @kernel
 def _levy(dive: np.ndarray, S: np.ndarray, normal: np.ndarray, sigma: float, beta: float) -> None:
+    """Add a Levy flight step, computed by Mantegna's method, to the target in `dive`."""
     for j in range(len(S)):
         dive[0, j] += S[j] * sigma * normal[2 * j] / abs(normal[2 * j + 1]) ** (1 / beta)

@@ -31,6 +31,7 @@ def search(
     """HFAPSO with a variable step size (Behera et al. 2022)."""
 
     def step(elapsed: float) -> float:
+        """Return the size of the random step after `elapsed` iterations of the schedule (Eq. 14)."""
         return 2 * alpha / (1 + math.exp(0.015 * (elapsed + 1 - horizon) / 3))
 
     yield from hybrid(problem, rng, step, beta0, gamma, w, w_damp, c1, c2, horizon)

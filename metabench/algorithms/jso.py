@@ -17,7 +17,7 @@ from metabench.algorithms.shade_steps import LEAST, Shade
 from metabench.algorithms.traits import NonNegative, Share, suits
 from metabench.problem import Problem
 
-_STAGES = (  # the share of the budget at which a stage ends, its pull, the most F and the least CR
+_STAGES = (  # the fraction of the budget at which a stage ends, its pull, the largest F and the least CR
     (0.2, 0.7, 0.7, 0.7),
     (0.25, 0.8, 0.7, 0.7),
     (0.4, 0.8, 0.7, 0.6),
@@ -28,6 +28,7 @@ _STAGES = (  # the share of the budget at which a stage ends, its pull, the most
 
 
 def _population(dimension: int) -> int:
+    """Return jSO's initial population size for this dimension."""
     return max(LEAST, round(25 * math.log(dimension) * math.sqrt(dimension)))
 
 

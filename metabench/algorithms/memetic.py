@@ -1,4 +1,4 @@
-"""A memetic algorithm for the two sums: local descent, centres that come and go, and a pool of optima.
+"""A memetic algorithm for `distance_sum` and `sse`: local descent, centre swaps, and a pool of optima.
 
 A search starts from k-means++ seeds. Each iteration adds a few centres, descends, takes away as many of the
 least useful, and descends again, as in breathing k-means (Fritzke, arXiv:2006.15666); with one centre that is
@@ -21,10 +21,12 @@ from metabench.algorithms.clipping import keep_inside
 from metabench.algorithms.traits import suits
 from metabench.clustering.problem import ClusteringProblem, Pass
 
-ROUGH, FAIR, FINE = 2e-3, 1e-4, 1e-14  # a descent ends when a step gains less than this share
+ROUGH, FAIR, FINE = 2e-3, 1e-4, 1e-14  # a descent ends when a step gains less than this fraction
 
 
 class Optimum(NamedTuple):
+    """The centres at which a descent ended, with the pass that assigned the points to them."""
+
     centres: np.ndarray
     fit: Pass
 
@@ -63,6 +65,7 @@ def search(
 
 
 def _costs(problem: ClusteringProblem, squared: np.ndarray) -> np.ndarray:
+    """Convert squared distances to each point's cost under the problem's objective."""
     return squared if problem.objective == "sse" else np.sqrt(squared)
 
 
@@ -74,7 +77,11 @@ def _descend(
     second: bool = False,
     rival: float = np.inf,
 ) -> Optimum:
-    """Descend until a step gains little, or so little that 20 more like it would not catch the rival."""
+    """Improve the centres by local descent, and return where it ends.
+
+    It ends when a step gains at most the fraction `tolerance` of the value, or so little that 20 more such
+    steps would not get below the value `rival`.
+    """
     sse, points, previous = problem.objective == "sse", problem.points, np.inf
     lower, upper = problem.lower, problem.upper
     while True:
@@ -93,13 +100,16 @@ def _descend(
 
 
 def _from_mate(rng: np.random.Generator, own: np.ndarray, mate: np.ndarray, count: int) -> np.ndarray:
-    """Some of the mate's centres, most likely those far from all of ours."""
+    """Return `count` of the centres in `mate`, favouring those that are far from all centres in `own`."""
     novelty = np.array([np.square(own - centre).sum(axis=1).min() for centre in mate])
     return mate[np.argsort(-novelty * rng.random(len(mate)), kind="stable")[:count]]
 
 
 def _thin(problem: ClusteringProblem, rng: np.random.Generator, crowded: Optimum, count: int) -> np.ndarray:
-    """Take away the centres whose loss costs least, sparing the neighbour that each one relies on."""
+    """Return the centres without the `count` whose removal costs least, judged with some random noise.
+
+    The nearest neighbour of each removed centre is spared, because the removed centre's points rely on it.
+    """
     centres, fit = crowded
     detours = _costs(problem, fit.second_squared) - _costs(problem, fit.squared)
     loss = np.bincount(fit.labels, detours, len(centres)) * (1 + rng.random(len(centres)))

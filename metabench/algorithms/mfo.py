@@ -39,7 +39,10 @@ def search(
 
 
 def flame_count(size: int, progress: float) -> int:
-    """P - t (P - 1) / T, with halves rounded up even where the quotient falls a last bit short."""
+    """Return the number of flames, P - t (P - 1) / T for P moths at iteration t of T.
+
+    Halves are rounded up, even where floating-point error leaves the quotient just short of a half.
+    """
     return int(size - progress * (size - 1) + 0.5 + 1e-9)
 
 
@@ -54,10 +57,11 @@ def _spiral(
     lower: np.ndarray,
     upper: np.ndarray,
 ) -> None:
-    """moth = |flame - moth| * exp(b u) * cos(2 pi u) + circled flame, for u in [a, 1].
+    """Move each moth in place along a logarithmic spiral around a flame.
 
-    `r` holds a uniform number for each gene. The two factors are computed first, in one long loop, and by
-    `exp` and `cos_turns`, because all that vectorises.
+    moth = |flame - moth| * exp(b u) * cos(2 pi u) + circled flame, for u in [a, 1]. `r` holds a uniform
+    random number for each gene. The two factors are computed first, in one long loop and with `exp` and
+    `cos_turns`, so that the compiler can vectorise them.
     """
     growth, turn, size = np.empty(len(r)), np.empty(len(r)), moths.shape[1]
     for gene in range(len(r)):
@@ -76,7 +80,9 @@ def _spiral(
 def _rekindle(
     moths: np.ndarray, costs: np.ndarray, flames: np.ndarray, flame_costs: np.ndarray, sources: np.ndarray
 ) -> None:
-    """In NumPy: flames = concatenate([flames, moths])[concatenate([flame_costs, costs]).argsort()[:size]].
+    """Replace the flames in place by the best of the flames and the moths, in order of cost.
+
+    In NumPy: flames = concatenate([flames, moths])[concatenate([flame_costs, costs]).argsort()[:size]].
 
     The sort is stable. The flames are in order already, so each moth is inserted where it belongs.
     """

@@ -49,6 +49,10 @@ def _exchange(
     lower: np.ndarray,
     upper: np.ndarray,
 ) -> None:
+    """Update every universe but the first in place, by white-hole exchanges and wormhole jumps.
+
+    `wep` is the wormhole existence probability and `tdr` the travelling distance rate.
+    """
     for i in range(1, len(universes)):
         for j in range(len(best)):
             first, own = universes[0, j], universes[i, j]

@@ -1,4 +1,4 @@
-"""Choosing partners, for algorithms whose members learn from one another."""
+"""Choose partners and keep successful trials, for algorithms whose members learn from one another."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from metabench.core.compiled import kernel
 
 
 def others(rng: np.random.Generator, size: int, count: int) -> np.ndarray:
-    """For each member, `count` different members other than itself."""
+    """Return, for each member, the indices of `count` different random members other than itself."""
     chosen = np.empty((size, count), np.int64)
     for column in range(count):
         chosen[:, column] = rng.integers(size - 1 - column, size=size)
@@ -18,7 +18,10 @@ def others(rng: np.random.Generator, size: int, count: int) -> np.ndarray:
 
 @kernel
 def _skip_taken(chosen: np.ndarray) -> None:
-    """Turn each draw from a place among those not yet taken into a member. A row's own is taken first."""
+    """Convert each draw, in place, from a position among the members not yet taken to a member's index.
+
+    The member that a row belongs to counts as taken from the start.
+    """
     for member in range(len(chosen)):
         for earlier in range(chosen.shape[1] - 2, -2, -1):  # undo the removals, the latest first
             removed = chosen[member, earlier] if earlier >= 0 else member
@@ -27,10 +30,10 @@ def _skip_taken(chosen: np.ndarray) -> None:
 
 
 def in_turn(partners: np.ndarray) -> Iterator[slice]:
-    """Cut the population into stretches in which no member's partner moves before it.
+    """Yield consecutive slices of the population, in which no member has a partner earlier in its slice.
 
-    Members must move one after another, each seeing the earlier moves. Within such a stretch that is the
-    same as moving all at once, which costs far less in Python.
+    Members must move one after another, each seeing the earlier moves. Within such a slice that is the same
+    as moving all at once, which is far faster in Python.
     """
     places = np.arange(len(partners))[:, None]
     start = 0
@@ -45,7 +48,7 @@ def in_turn(partners: np.ndarray) -> Iterator[slice]:
 def keep_winners(
     x: np.ndarray, costs: np.ndarray, trials: np.ndarray, trial_costs: np.ndarray, ties: bool
 ) -> None:
-    """Each trial replaces its member if it costs less or, with `ties`, the same."""
+    """Replace each member in place by its trial if the trial costs less or, with `ties`, the same."""
     for i in range(len(trials)):
         if trial_costs[i] < costs[i] or (ties and trial_costs[i] == costs[i]):
             costs[i] = trial_costs[i]

@@ -1,4 +1,4 @@
-"""Random search: the floor that any algorithm should clear. An iteration is one uniform population."""
+"""Random search, the baseline that any algorithm should beat. An iteration is one uniform population."""
 
 from collections.abc import Iterator
 

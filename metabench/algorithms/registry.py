@@ -1,4 +1,4 @@
-"""The built-in algorithms. Adding one here also puts it under the tests that hold for all."""
+"""List the built-in algorithms by name. The tests that apply to all algorithms cover each one listed here."""
 
 from metabench.algorithms import (
     abc,

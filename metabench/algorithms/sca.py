@@ -1,7 +1,7 @@
 """The sine cosine algorithm: each coordinate swings by a sine or cosine times its distance from the best.
 
 Mirjalili, Knowledge-Based Systems 96, 2016, as the author's program does it: r2, r3 and r4 are drawn for each
-coordinate, the first iteration is the starting population, moves are clipped, and every move stands.
+coordinate, the first iteration is the starting population, moves are clipped, and every move is accepted.
 """
 
 from collections.abc import Iterator
@@ -30,6 +30,7 @@ def search(problem: Problem, rng: np.random.Generator, *, a: Positive = 2.0) -> 
 def _swing(
     x: np.ndarray, best: np.ndarray, r1: float, r: np.ndarray, lower: np.ndarray, upper: np.ndarray
 ) -> None:
+    """Move each coordinate in place by a sine or cosine step relative to the best, within the bounds."""
     for i in range(len(x)):
         for j in range(len(best)):
             r2, r3, r4 = 2 * np.pi * r[0, i, j], 2 * r[1, i, j], r[2, i, j]

@@ -11,13 +11,13 @@ from metabench.core.compiled import kernel
 from metabench.problem import Problem
 
 LEAST = 4
-"""The population at the end of the budget."""
+"""The population size at the end of the budget."""
 TERMINAL = -1.0
-"""In the memory of CR: only rates of 0 succeeded."""
+"""The value in the memory of CR which means that only crossover rates of 0 succeeded."""
 
 
 class Shade:
-    """The members, their costs, and the archive of beaten parents."""
+    """The state of a SHADE run: the members, their costs, and the archive of replaced parents."""
 
     def __init__(self, problem: Problem, rng: np.random.Generator, archive_rate: float) -> None:
         self.problem, self.rng, self.archive_rate = problem, rng, archive_rate
@@ -34,10 +34,11 @@ class Shade:
         least_cr: float = 0.0,
         never_itself: bool = False,
     ) -> tuple[float, float] | None:
-        """Shrink the population and make a generation. Returns the means of F and CR that succeeded, if any.
+        """Shrink the population and run one generation.
 
-        `memory` has a row of F and CR for each slot. `pull` weighs the step toward one of the best `p` of
-        the members, which may be the member itself unless `never_itself`.
+        Returns the means of the F and CR values that succeeded, or None if none did. `memory` has a row of F
+        and CR for each slot. `pull` weights the step toward one of the best fraction `p` of the members,
+        which may be the member itself unless `never_itself` is true.
         """
         problem, rng = self.problem, self.rng
         size = round(problem.population + (LEAST - problem.population) * problem.progress)  # Eq. 10
@@ -60,6 +61,7 @@ class Shade:
 def _rates(
     rng: np.random.Generator, memory: np.ndarray, size: int, most_f: float, least_cr: float
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Draw each member's scale factor F and crossover rate CR around a random slot of the memory."""
     f, cr = np.zeros(size), np.zeros(size)
     for i in range(size):
         slot = int(rng.random() * len(memory))
@@ -84,7 +86,7 @@ def _trials(
     lower: np.ndarray,
     upper: np.ndarray,
 ) -> np.ndarray:
-    """The members are sorted, best first."""
+    """Return each member's trial, by current-to-pbest/1 with crossover. `x` must be sorted best first."""
     size, dimension = x.shape
     trials = x.copy()
     for i in range(size):
@@ -116,7 +118,10 @@ def _select(
     archived: int,
     r: np.ndarray,
 ) -> int:
-    """Eq. 6. Fills in `gains`, and returns how many rows of the archive are now in use."""
+    """Replace each member by its trial unless that costs more (Eq. 6), and archive the beaten parents.
+
+    Writes each improvement to `gains`, and returns how many rows of the archive are now in use.
+    """
     for i in range(len(x)):
         if trial_costs[i] < costs[i]:
             gains[i] = costs[i] - trial_costs[i]
@@ -134,7 +139,7 @@ def _select(
 
 @kernel
 def _lehmer_means(f: np.ndarray, cr: np.ndarray, gains: np.ndarray) -> tuple[float, float]:
-    """Eqs. 7 to 9."""
+    """Return the Lehmer means of F and CR, weighted by the improvements that they gave (Eqs. 7 to 9)."""
     most = f_sum = f_squares = cr_sum = cr_squares = 0.0
     for gain in gains:
         most = max(most, gain)

@@ -30,7 +30,11 @@ def firefly_phase(
     gamma: float,
     craze: Craze | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each firefly tries a step toward every brighter one. The best of the old and the tries go on."""
+    """Let each firefly try a step toward every brighter one, and return the next population and its costs.
+
+    The next population is the best of the old positions and each firefly's best trial. `craze`, if given,
+    returns a term to add to every move.
+    """
     size, span = len(x), problem.upper - problem.lower
     tries, try_costs = x.copy(), np.full(size, np.inf)
     block = max(1, _BATCH // x.size)
@@ -60,6 +64,7 @@ def _attract(
     beta0: float,
     gamma: float,
 ) -> np.ndarray:
+    """Return the position of each firefly in `movers` after one step toward its firefly in `targets`."""
     moved, diagonal = np.empty((len(movers), len(span))), 0.0
     for g in range(len(span)):
         diagonal += span[g] ** 2
@@ -78,6 +83,7 @@ def _attract(
 def _keep_best(
     movers: np.ndarray, moved: np.ndarray, costs: np.ndarray, tries: np.ndarray, try_costs: np.ndarray
 ) -> None:
+    """Keep each firefly's best move so far in `tries`, and its cost in `try_costs`."""
     for n in range(len(movers)):
         i = np.uint64(movers[n])
         if costs[n] <= try_costs[i]:
@@ -87,7 +93,10 @@ def _keep_best(
 
 
 class Swarm:
-    """The velocity and personal best of each place in the population. Sorting the members leaves them be."""
+    """The velocity and personal best of each particle.
+
+    They belong to an index in the population, so they stay where they are when the members are sorted.
+    """
 
     def __init__(self, x: np.ndarray, costs: np.ndarray) -> None:
         self.velocity, self.best, self.best_costs = np.zeros_like(x), x.copy(), costs.copy()
@@ -102,7 +111,7 @@ class Swarm:
         c1: float,
         c2: float,
     ) -> None:
-        """Move each particle in turn, toward its own best and the best so far. Changes x and costs."""
+        """Move each particle in turn toward its own best and the global best, updating `x` and `costs`."""
         self._remember(x, costs)
         u, before, velocity = uniform(rng, (len(x), 2, x.shape[1])), x.copy(), self.velocity.copy()
         fixed = before, velocity, self.best, u, w, c1, c2, problem.lower, problem.upper, x, self.velocity
@@ -110,6 +119,7 @@ class Swarm:
         self._remember(x, costs)
 
     def _remember(self, x: np.ndarray, costs: np.ndarray) -> None:
+        """Update the personal bests with the positions that improve on them."""
         better = costs < self.best_costs
         np.copyto(self.best, x, where=better[:, None])
         np.copyto(self.best_costs, costs, where=better)
@@ -132,6 +142,10 @@ def _fly(
     start: int,
     stop: int,
 ) -> None:
+    """Write the new positions and velocities of particles `start` to `stop` - 1.
+
+    A particle that would leave the bounds is clipped to them, and that component of its velocity is reversed.
+    """
     for i in range(np.uint64(start), np.uint64(stop)):
         for g in range(len(best)):
             limit = 0.1 * (upper[g] - lower[g])
@@ -159,7 +173,10 @@ def hybrid(
     horizon: float,
     craze: Craze | None = None,
 ) -> Iterator[None]:
-    """A firefly phase, then a swarm phase, as the paper's section 2.5 tells it. `alpha` is given t - 1."""
+    """Alternate a firefly phase and a swarm phase, as section 2.5 of the paper describes.
+
+    `alpha` gives the size of the random step from t - 1, where t is the iteration on the paper's schedule.
+    """
     x = problem.sample(rng, problem.population)
     costs = problem.evaluate(x)
     swarm = Swarm(x, costs)

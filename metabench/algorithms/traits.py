@@ -1,4 +1,4 @@
-"""What an algorithm needs of an experiment, so that a mismatch is refused with the config."""
+"""Declare what an algorithm requires of an experiment, so that a mismatch is found in the config."""
 
 import inspect
 from collections.abc import Callable
@@ -15,6 +15,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Traits(NamedTuple):
+    """The requirements of an algorithm, as declared with `suits`."""
+
     k: Literal["fixed", "auto"] | None = None
     objectives: tuple[str, ...] | None = None
     min_population: int = 1
@@ -32,7 +34,8 @@ def suits(
 ) -> Callable[[Function], Function]:
     """Declare that an algorithm works only with this encoding, these objectives or within these sizes.
 
-    `population` gives its own size from the dimension, which stands unless its own entry sets one.
+    `population` computes the algorithm's own population size from the dimension. That size is used unless the
+    algorithm's entry in the config sets one.
     """
 
     def declare(search: Function) -> Function:
@@ -43,9 +46,13 @@ def suits(
 
 
 def traits_of(search: Callable[..., Any]) -> Traits:
+    """Return the requirements that an algorithm declares, or the defaults if it declares none."""
     return getattr(search, "traits", Traits())
 
 
 def owns_loop(search: Callable[..., Any]) -> bool:
-    """An algorithm that never yields has no iterations to count, and needs a budget in evaluations."""
+    """Return whether an algorithm runs its own loop and never yields.
+
+    Such an algorithm has no iterations to count, so it needs a budget in evaluations.
+    """
     return not inspect.isgeneratorfunction(inspect.unwrap(search))

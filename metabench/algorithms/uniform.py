@@ -1,4 +1,4 @@
-"""`rng.random(shape)` for large arrays: the same numbers, and the same state afterwards, but sooner.
+"""A faster `rng.random(shape)` for large arrays, which gives the same numbers and leaves the same state.
 
 Drawing was a third of a firefly run on small data. NumPy's PCG64 (O'Neill 2014) steps a 128-bit state s to
 s * multiplier + increment, one number at a time. Any count of steps is again such a step, so 64 consecutive
@@ -20,6 +20,7 @@ _BITS_OF_ONE = np.float64(1.0).view(np.uint64)
 
 
 def uniform(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """Return the same array as `rng.random(shape)`, but faster if the array is large."""
     size = math.prod(shape)
     if size < _LEAST or type(rng.bit_generator) is not np.random.PCG64:
         return rng.random(shape)
@@ -41,7 +42,10 @@ Wide = tuple[np.uint64, np.uint64]
 
 @inner
 def _step(state: Wide, multiplier: Wide, increment: Wide) -> Wide:
-    """state * multiplier + increment, with the low words multiplied out in halves, as vector units can."""
+    """Return state * multiplier + increment, modulo 2^128.
+
+    The low words are multiplied in 32-bit halves, which vector instructions can do.
+    """
     a0, a1, b0, b1 = (
         state[0] & _LOW_HALF,
         state[0] >> _HALF,
@@ -58,7 +62,10 @@ def _step(state: Wide, multiplier: Wide, increment: Wide) -> Wide:
 
 @inner
 def _number(state: Wide) -> float:
-    """The two words' exclusive or, rotated by the top six bits. Its top 53 bits make the double."""
+    """Return the uniform number in [0, 1) that PCG64 outputs for a state.
+
+    The exclusive or of the two words is rotated by the state's top six bits. Its top 53 bits make the double.
+    """
     mixed, turn = state[0] ^ state[1], state[1] >> np.uint64(58)
     rotated = mixed >> turn | mixed << (-turn & np.uint64(63))
     # (rotated >> 11) * 2.0**-53, without the conversion to a double, which AVX2 lacks
@@ -68,7 +75,7 @@ def _number(state: Wide) -> float:
 
 @kernel
 def _draw(words: np.ndarray, low: np.ndarray, high: np.ndarray, drawn: np.ndarray) -> None:
-    """Leaves in `low` and `high` the states that gave the last row."""
+    """Fill `drawn` with uniform numbers, and leave the states that gave its last row in `low` and `high`."""
     state, multiplier, increment = (words[0], words[1]), (words[6], words[7]), (words[8], words[9])
     for stream in range(len(low)):
         state = _step(state, (words[2], words[3]), (words[4], words[5]))

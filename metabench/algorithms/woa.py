@@ -2,7 +2,7 @@
 
 Mirjalili and Lewis, Advances in Engineering Software 95, 2016, as the authors' program does it: A, C, l and p
 are drawn once for each whale but its partner anew for each coordinate, the least l falls from -1 to -2,
-whales move in place and are clipped only when all have moved, and every move stands.
+whales move in place and are clipped only when all have moved, and every move is accepted.
 """
 
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ def search(problem: Problem, rng: np.random.Generator, *, b: float = 1.0) -> Ite
 
 @kernel
 def _swim(whales: np.ndarray, best: np.ndarray, progress: float, b: float, r: np.ndarray) -> None:
+    """Move each whale in place: toward the best, relative to a random whale, or along a spiral."""
     a = 2 - 2 * progress
     for i in range(len(whales)):
         A, C = 2 * a * r[i, 0] - a, 2 * r[i, 1]  # Eqs. 2.3 and 2.4

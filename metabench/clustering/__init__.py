@@ -1,1 +1,1 @@
-"""Encodings, compiled objectives and scores of a partition."""
+"""The clustering task: encodings of cluster centres, compiled objectives, and scores of a partition."""

@@ -1,4 +1,7 @@
-"""How well a partition agrees with the true classes. Every score comes from their contingency table."""
+"""Compute external validity indices, which compare a partition with the true classes.
+
+Every score is computed from the contingency table of the classes and the clusters.
+"""
 
 import numpy as np
 
@@ -6,7 +9,7 @@ EXTERNAL = ("ari", "ri", "mirkin", "hubert", "nmi", "error", "accuracy", "f_meas
 
 
 def best_pairing(table: np.ndarray) -> int:
-    """The greatest sum of entries of which no two share a row or a column.
+    """Return the greatest sum of entries of a table of which no two are in the same row or column.
 
     This is the Hungarian method, by shortest augmenting paths. SciPy has it too, but importing
     scipy.optimize takes longer than all the runs of a small job.
@@ -35,16 +38,18 @@ def best_pairing(table: np.ndarray) -> int:
 
 
 def _pairs(sizes: np.ndarray) -> int:
+    """Return the total number of pairs within groups of these sizes."""
     return int((sizes * (sizes - 1) // 2).sum())
 
 
 def _entropy(sizes: np.ndarray) -> float:
+    """Return the entropy, in nats, of a division into groups of these sizes."""
     shares = np.sort(sizes[sizes > 0]) / sizes.sum()  # sorted, so that the numbering changes no last bit
     return float(-(shares * np.log(shares)).sum())
 
 
 def _rand_indices(table: np.ndarray) -> tuple[float, float]:
-    """The Rand index, and Hubert and Arabie's adjusted form."""
+    """Return the Rand index and Hubert and Arabie's adjusted Rand index of a contingency table."""
     every, both = _pairs(table.sum()), _pairs(table)
     by_class, by_cluster = _pairs(table.sum(axis=1)), _pairs(table.sum(axis=0))
     disputed = by_class + by_cluster - 2 * both
@@ -57,17 +62,18 @@ def _rand_indices(table: np.ndarray) -> tuple[float, float]:
 
 
 def _normalised_mutual_information(table: np.ndarray) -> float:
-    """Mutual information over the arithmetic mean of the two entropies."""
+    """Return the mutual information divided by the arithmetic mean of the two entropies."""
     separate = _entropy(table.sum(axis=1)) + _entropy(table.sum(axis=0))
     return max(2 * (separate - _entropy(table)) / separate, 0.0) if separate else 1.0
 
 
 def external_scores(labels: np.ndarray, classes: np.ndarray | None) -> dict[str, float]:
-    """`error` is a percentage and the others are at most 1. All are NaN where there are no classes.
+    """Return every external validity index of a partition by name, or NaN for all if there are no classes.
 
-    `accuracy` is the share of points that agree under the best one-to-one pairing of clusters and classes,
-    and `purity` the share that are in their cluster's commonest class. `f_measure` takes each class's best
-    F1 with any cluster, and weights it by the class's size (Larsen and Aone 1999).
+    `error` is a percentage and the others are at most 1. `accuracy` is the fraction of points that agree
+    under the best one-to-one pairing of clusters and classes, and `purity` is the fraction that are in their
+    cluster's commonest class. `f_measure` takes each class's best F1 with any cluster, and weights it by the
+    class's size (Larsen and Aone 1999).
     """
     if classes is None:
         return dict.fromkeys(EXTERNAL, np.nan)

@@ -1,7 +1,8 @@
-"""How many clusters there are, and whether the features should be standardised to find them.
+"""Estimate the number of clusters, and decide whether the features should be standardised to find them.
 
-Gaussian mixtures, started from the partition for each k, say how many pieces describe the data. Pieces that
-no valley parts are one cluster. If those clusters are not regions around centres, they are not compact.
+Gaussian mixtures, started from the partition for each k, show how many components ("pieces") describe the
+data. Components with no valley in the density between them form one cluster. If those clusters are not
+regions around centres, they are not compact.
 """
 
 from collections.abc import Callable
@@ -16,26 +17,28 @@ from metabench.clustering.valleys import Valley, find_valleys, join
 MOST_ROWS = 5_000
 MOST_COMPONENTS = 10
 USUAL_K, MOST_K = 60, 100
-"""The search passes the first only while the score still rises."""
+"""The search goes beyond USUAL_K, up to MOST_K, only while the score still rises."""
 PRICE = 4.0
-"""The log odds that each further piece must earn. Without it, chance gaps in a small file are clusters."""
+"""The log odds that each further component must gain. Without it, small files show clusters by chance."""
 WIDE_RATIO = 5.0
 
 Partition = Callable[[np.ndarray, int], np.ndarray]
-"""Labels of a low SSE, given the points and k."""
+"""A function that takes the points and k, and returns labels that have a low SSE."""
 
 
 class Choice(NamedTuple):
+    """The estimated number of clusters, and whether they are compact, of other shapes, or absent."""
+
     k: int
     kind: Literal["compact", "shapes", "none"]
     scores: dict[int, float]
-    """Of each number of pieces tried, less that of one."""
+    """The score of each number of components that was tried, minus the score of one component."""
     labels: np.ndarray
-    """Of the sample."""
+    """The cluster of each point in the sample."""
 
 
 def sample(points: np.ndarray, seed: int) -> np.ndarray:
-    """The rows to judge, with each value spread over the step it was rounded to.
+    """Return a random sample of the rows, with each value jittered over the step that it was rounded to.
 
     Whole numbers would otherwise be a lattice of perfect clusters. Rows that are repeated with nothing
     one step away are copies rather than rounded neighbours, and count once.
@@ -54,7 +57,11 @@ def sample(points: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _components(points: np.ndarray) -> np.ndarray:
-    """The principal components that hold 95% of the variance. The others hardly move a centre."""
+    """Project the points onto the principal components that hold 95% of the variance.
+
+    The other components hardly move a centre. The number kept is also limited by MOST_COMPONENTS and by the
+    number of points.
+    """
     points = points - points[0]  # exact for a constant feature, however large
     left, spread, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     needed = np.searchsorted(np.cumsum(spread**2), 0.95 * np.sum(spread**2)) + 1
@@ -63,7 +70,7 @@ def _components(points: np.ndarray) -> np.ndarray:
 
 
 def _agreement(a: np.ndarray, b: np.ndarray) -> float:
-    """The adjusted Rand index."""
+    """Return the adjusted Rand index of two labellings."""
     both, in_a, in_b = (
         np.sum(sizes * (sizes - 1.0)) for sizes in map(np.bincount, (a * (b.max() + 1) + b, a, b))
     )
@@ -72,7 +79,7 @@ def _agreement(a: np.ndarray, b: np.ndarray) -> float:
 
 
 class _Search:
-    """The partition and the mixture for each number of pieces that was asked for."""
+    """A search for the best number of mixture components, which caches each partition and mixture."""
 
     def __init__(self, points: np.ndarray, partition: Partition) -> None:
         self.points, self.partition = _components(points), partition
@@ -80,17 +87,23 @@ class _Search:
         self.mixtures: dict[int, Mixture] = {}
 
     def labels(self, k: int) -> np.ndarray:
+        """Return the partition of the points into k clusters."""
         if k not in self.partitions:
             self.partitions[k] = self.partition(self.points, k)
         return self.partitions[k]
 
     def score(self, k: int) -> float:
+        """Return the score of the mixture with k components, minus a penalty for each component."""
         if k not in self.mixtures:
             self.mixtures[k] = fit_mixture(self.points, self.labels(k))
         return self.mixtures[k].score - k * min(PRICE, len(self.points) / 4)
 
     def best(self, most: int, usual: int) -> int:
-        """Every k up to 10, then a quarter more each time, then closer and closer around the best."""
+        """Return the number of components, up to `most`, that has the best score among those tried.
+
+        It tries every k up to 10, then a quarter more each time, and then ever closer around the best. It
+        goes beyond `usual` only while the last k tried is the best.
+        """
         k = best = 1
         while k < most and (k < usual or k == best):
             k = min(most, k + 1 if k < 10 else round(1.25 * k))
@@ -103,7 +116,7 @@ class _Search:
 
 
 def choose_k(points: np.ndarray, partition: Partition, k_max: int | None = None) -> Choice:
-    """`points` comes from `sample`."""
+    """Estimate the number of clusters in `points`, which must come from `sample`."""
     if len(points) < 3 or not np.ptp(points, axis=0).any():
         return Choice(1, "none", {}, np.zeros(len(points), np.int64))
     search = _Search(points, partition)
@@ -115,9 +128,10 @@ def choose_k(points: np.ndarray, partition: Partition, k_max: int | None = None)
     )
 
     def fits(shallow: list[Valley]) -> dict[int, float]:
-        """How well each partition matches the groups that the other valleys part, from one centre each.
+        """Return, by k, how well each partition matches the groups left by joining the `shallow` valleys.
 
-        A group of a few outliers does not count.
+        The least k is the number of groups, which gives each one centre. A group of a few outliers does not
+        count.
         """
         groups = join(mixture, shallow)
         large = np.bincount(groups)[groups] >= min(10, len(groups) / pieces / 5)
@@ -126,9 +140,9 @@ def choose_k(points: np.ndarray, partition: Partition, k_max: int | None = None)
         return {k: _agreement(groups[large], search.labels(k)[large]) for k in ks}
 
     valleys = find_valleys(search.points, mixture)
-    # Uniform noise can gain a little by being cut at a chance gap, so a small gain needs a surer valley.
+    # Uniform noise can gain a little by being cut at a chance dip, so a small gain needs a surer valley.
     clear = 2.0 if scores[pieces] > 0.1 * len(points) else 2.7
-    clear = min(clear, 0.75 * np.sqrt(len(points) / pieces))  # few points cannot make even a gap certain
+    clear = min(clear, 0.75 * np.sqrt(len(points) / pieces))  # few points leave even an empty valley unsure
     if min(fits([v for v in valleys if v.certainty < clear or v.floor > 0.75])) == 1:
         return Choice(1, "none", scores, search.labels(1))
     if pieces >= 4:  # a chain has so many joints that some look like valleys by chance
@@ -144,13 +158,16 @@ def choose_k(points: np.ndarray, partition: Partition, k_max: int | None = None)
 
 
 def spread_ratio(points: np.ndarray) -> float:
-    """The largest standard deviation over the smallest, among the features that vary."""
+    """Return the largest standard deviation divided by the smallest, among the features that vary."""
     spreads = points.std(axis=0)[np.ptp(points, axis=0) > 0]
     return float(spreads.max() / spreads.min()) if spreads.size else 1.0
 
 
 def _separation(points: np.ndarray, labels: np.ndarray) -> float:
-    """The score a point of clusters that share one covariance, which favours no units."""
+    """Return a partition's penalised log-likelihood per point, if its clusters have one covariance.
+
+    Comparing partitions by this score does not depend on the units of the features.
+    """
     (n, d), (_, labels, sizes) = points.shape, np.unique(labels, return_inverse=True, return_counts=True)
     means = np.array([points[labels == c].mean(axis=0) for c in range(len(sizes))])
     within = points - means[labels]
@@ -159,9 +176,9 @@ def _separation(points: np.ndarray, labels: np.ndarray) -> float:
 
 
 def standard_units(points: np.ndarray) -> np.ndarray:
-    """Each feature's standard deviation, or its range if it has only two values.
+    """Return the unit to divide each feature by: its standard deviation, or its range if it has two values.
 
-    In standard deviations, any yes-or-no feature would be the sharpest division in the data.
+    Measured in standard deviations, any binary feature would be the sharpest division in the data.
     """
     low, high = points.min(axis=0), points.max(axis=0)
     two_valued = ((points == low) | (points == high)).all(axis=0)
@@ -172,9 +189,10 @@ def standard_units(points: np.ndarray) -> np.ndarray:
 def choose_scaled(
     points: np.ndarray, units: np.ndarray, partition: Partition, k_max: int | None = None
 ) -> tuple[bool, Choice]:
-    """Whether to standardise features of widely different spreads, and the choice of k that goes with it.
+    """Return whether to standardise features of widely different spreads, and the resulting choice of k.
 
-    The answer is no only if the clusters are plainly better without: then they are why the spreads differ.
+    The features are left as they are only if the clusters are then clearly better, because in that case the
+    clusters are the reason why the spreads differ.
     """
     standard = (points - points[0]) / units
     scaled = choose_k(standard, partition, k_max)

@@ -1,4 +1,4 @@
-"""An objective bound to the points of one dataset."""
+"""Evaluate an objective on the points of one dataset."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ _LOOKAHEAD = 8e7  # the work of a solution, in points x features x slots, at whi
 
 
 class Cost:
-    """One objective on one dataset, for one run. Only an objective that needs the labels is shown them."""
+    """One objective on one dataset, for one run. The objective gets the true labels only if it needs them."""
 
     def __init__(self, space: Space, objective: Objective | str, labels: np.ndarray | None = None) -> None:
         self.space = space
@@ -25,19 +25,26 @@ class Cost:
         self._partitions = bound(partitions, space.tiles)
 
     def of_rows(self, shape: tuple[int, int, int]) -> Callable[[np.ndarray], np.ndarray]:
-        """The cost of rows of doubles in C order, which take this shape as genes, in the fewest calls."""
+        """Return a function that gives the cost of flat solutions, with the fewest possible Python calls.
+
+        The solutions must be rows of float64 in C order. `shape` is their shape as genes[row, slot,
+        position].
+        """
         if self.objective.of_partition:
             return lambda rows: self(rows.reshape(shape))
         score = self.of_partitions
         return lambda rows: score(rows.reshape(shape), None)
 
     def lookahead(self, slots: int) -> int:
-        """How many solutions to score at once when the later ones may go unused: the cheaper, the more."""
+        """Return how many solutions to score at once when the later ones may go unused.
+
+        The cheaper an evaluation is, the larger the number. It is 1 for a user's objective.
+        """
         work = self.space.points.size * slots * self.objective.effort
         return max(1, int((_LOOKAHEAD / work) ** 0.5)) if self.objective.built_in else 1
 
     def __call__(self, genes: np.ndarray) -> np.ndarray:
-        """The cost of each solution in genes[row, slot, place]."""
+        """Return the cost of each solution in genes[row, slot, position]."""
         genes = np.ascontiguousarray(genes, np.float64)
         if not self.objective.of_partition:
             return self.of_partitions(genes, None)
@@ -50,5 +57,5 @@ class Cost:
 def score_centres(
     points: np.ndarray, centres: np.ndarray, name: str, labels: np.ndarray | None = None
 ) -> float:
-    """One objective's value for one set of centres."""
+    """Return the value of the objective `name` for one set of cluster centres."""
     return float(Cost(Space(points), name, labels)(np.array([centres], np.float64, order="C"))[0])

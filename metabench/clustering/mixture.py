@@ -1,8 +1,9 @@
-"""Gaussian mixtures, fitted from a given partition and scored by their integrated completed likelihood.
+"""Fit Gaussian mixtures from a given partition, and score them by their integrated completed likelihood.
 
 The score is that of Biernacki, Celeux and Govaert (IEEE PAMI 22, 2000): the likelihood of the points together
-with their likeliest components, less BIC's price for the parameters. scikit-learn's mixtures cannot draw
-a small cluster's covariance toward the others', and without that a few points in a line pass for a cluster.
+with their likeliest components, minus the BIC penalty for the parameters. scikit-learn's mixtures cannot
+shrink a small cluster's covariance toward the others', and without that a few points in a line pass for a
+cluster.
 """
 
 from typing import NamedTuple
@@ -12,20 +13,22 @@ import numpy as np
 SHAPES = ("round", "shared", "round, own size", "diagonal", "own")
 STEPS = 10
 PRIOR_POINTS = 2.0
-"""A cluster's own covariance is taken as if it also had this many points of the average cluster."""
+"""A cluster's own covariance is estimated as if it also had this many points of the average cluster."""
 
 
 class Mixture(NamedTuple):
+    """A fitted Gaussian mixture, with its score and the likeliest component of each point."""
+
     score: float
     labels: np.ndarray
     means: np.ndarray
     covariances: np.ndarray
     peaks: np.ndarray
-    """The log of each component's weighted density at its mean, but for a constant."""
+    """The log of each component's weighted density at its mean, up to an additive constant."""
 
 
 def _covariances(scatter: np.ndarray, sizes: np.ndarray, shape: str) -> tuple[np.ndarray, int]:
-    """Each component's covariance, and how many parameters they have in all."""
+    """Return each component's covariance under this shape, and their total number of free parameters."""
     k, d, _ = scatter.shape
     pooled = scatter.sum(axis=0) / max(sizes.sum() - k, 1)
     own = (scatter + PRIOR_POINTS * pooled) / (np.maximum(sizes - 1, 0) + PRIOR_POINTS)[:, None, None]
@@ -42,7 +45,10 @@ def _covariances(scatter: np.ndarray, sizes: np.ndarray, shape: str) -> tuple[np
 
 
 def fit_mixture(points: np.ndarray, labels: np.ndarray) -> Mixture:
-    """The best of the shapes. The points must be centred and of about unit size, or precision is lost."""
+    """Fit a mixture of each covariance shape, starting from `labels`, and return the best-scoring one.
+
+    The points must be centred and of about unit size, or precision is lost.
+    """
     # The log of a Gaussian density is linear in these terms, so each half of a step is one matrix product.
     products = (points[:, :, None] * points[:, None]).reshape(len(points), -1)
     terms = np.column_stack([np.ones(len(points)), points, products])
@@ -52,7 +58,7 @@ def fit_mixture(points: np.ndarray, labels: np.ndarray) -> Mixture:
 
 
 def _fit(terms: np.ndarray, shares: np.ndarray, d: int, shape: str) -> Mixture:
-    """Expectation-maximisation from each component's share of each point."""
+    """Fit a mixture by expectation-maximisation, starting from the responsibilities `shares[k, n]`."""
     k, n = shares.shape
     before = -np.inf
     for _ in range(STEPS):

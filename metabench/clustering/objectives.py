@@ -1,6 +1,7 @@
-"""The objectives. A new one is a function that binds it to data, and a line in OBJECTIVES.
+"""Define the clustering objectives. To add one, write a function that binds it to data, and list it below.
 
-Kernels are imported only on binding, so that a config can be read without the compiler.
+The list is OBJECTIVES. Kernels are imported only on binding, so that a config can be read without the
+compiler.
 """
 
 from __future__ import annotations
@@ -20,35 +21,38 @@ if TYPE_CHECKING:
     from metabench.clustering.space import Space
 
 Score = Callable[[np.ndarray, Any], np.ndarray]
-"""The cost of each solution, from genes[row, slot, place] and its partition, members[row, slot, tile]."""
+"""A function from genes[row, slot, position] and the partitions, members[row, slot, tile], to the costs."""
 
 
 @dataclass(frozen=True)
 class Objective:
+    """A clustering objective, which is always minimised, with what is needed to compute it."""
+
     name: str
     title: str
-    """In plain words."""
+    """The objective's name in plain words."""
     bind: Callable[[Space, Any], Score]
-    """Takes the points, and the true labels if they are needed."""
+    """A function that takes the points, and the true labels if they are needed, and returns the `Score`."""
     of_partition: bool = True
-    """Whether its score needs `members`."""
+    """Whether the score needs the partition, `members`."""
     power: int | None = None
-    """Set if it sums this power of the distance to the nearest centre."""
+    """The power p if the objective sums the distances to the nearest centre to that power, or else None."""
     least_k: int = 2
     needs_labels: bool = False
     negated: bool = False
-    """It is minus an index whose higher values are better."""
+    """Whether the objective is the negative of an index whose higher values are better."""
     effort: float = 1.0
-    """Its time, roughly, as a multiple of a sum's."""
+    """The approximate time of an evaluation, as a multiple of the time for a sum of distances."""
     call: Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray | None]] | None = None
-    """A user's function of the points and the centres: its value, and each point's cluster if it says."""
+    """A user's function of the points and centres, which returns the value and, if it has them, labels."""
     built_in: bool = True
-    """If so, it may score a solution that is then not used. A user's function sees only those that count."""
+    """Whether it may score solutions that then go unused. A user's function sees only those that count."""
     digest: str = ""
-    """Of a user's code and its parameters."""
+    """A hash of a user's code and its parameters."""
 
 
 def _sum(space: Space, labels: None, *, root: bool) -> Score:
+    """Bind the sum of the distances to the nearest centre, which are squared unless `root` is true."""
     from metabench.clustering.kernels.nearest import nearest_sums
 
     sums = bound(nearest_sums, space.tiles)
@@ -56,6 +60,7 @@ def _sum(space: Space, labels: None, *, root: bool) -> Score:
 
 
 def _of_members(kernel: Any, *fixed: Any) -> Score:
+    """Return a score that calls the kernel with the fixed arguments and the partitions."""
     index = bound(kernel, *fixed)
     return lambda genes, members: index(members)
 
@@ -105,6 +110,7 @@ def _yarpiz_db(space: Space, labels: None) -> Score:
 
 
 def _built_in(name: str, bind: Callable[[Space, Any], Score], **traits: Any) -> Objective:
+    """Return a built-in objective, with its title and direction taken from MEASURES."""
     measure = MEASURES[name]
     negated = bool(measure.maximise)
     return Objective(
@@ -113,6 +119,7 @@ def _built_in(name: str, bind: Callable[[Space, Any], Score], **traits: Any) -> 
 
 
 def _sum_of(name: str, power: int) -> Objective:
+    """Return the objective that sums the distances to the nearest centre, raised to `power`."""
     return _built_in(name, partial(_sum, root=power == 1), of_partition=False, power=power, least_k=1)
 
 

@@ -1,4 +1,4 @@
-"""A problem whose solutions are centres: it adds the points, and passes over them, to `Problem`."""
+"""Define the problem whose solutions are cluster centres, which adds the data points to `Problem`."""
 
 from __future__ import annotations
 
@@ -18,7 +18,11 @@ Start = Literal["uniform", "points", "kmeans_pp"]
 
 
 class Pass(NamedTuple):
-    """One pass over the points. The last two are None unless asked for."""
+    """The result of assigning every point to its nearest centre.
+
+    It holds the objective's value, and each point's cluster and squared distance. The last two fields give
+    the same for the second-nearest centre, and are None unless they were asked for.
+    """
 
     value: float
     labels: np.ndarray
@@ -28,7 +32,10 @@ class Pass(NamedTuple):
 
 
 def _plus_plus(points: np.ndarray, rng: np.random.Generator, k: int) -> list[int]:
-    """k-means++ seeding: each next point is drawn by its squared distance to the nearest of the earlier."""
+    """Return the indices of k points chosen by k-means++ seeding.
+
+    Each further point is drawn with probability proportional to its squared distance from the nearest one.
+    """
     rows, squared = [int(rng.integers(len(points)))], np.full(len(points), np.inf)
     while len(rows) < k:
         squared = np.minimum(squared, np.square(points - points[rows[-1]]).sum(axis=1))
@@ -38,6 +45,8 @@ def _plus_plus(points: np.ndarray, rng: np.random.Generator, k: int) -> list[int
 
 
 class ClusteringProblem(Problem):
+    """A problem whose solutions are cluster centres, which also gives algorithms access to the points."""
+
     def __init__(
         self, cost: Cost, slots: int, budget: Budget, *, automatic: bool = False, start: Start = "uniform"
     ) -> None:
@@ -56,24 +65,26 @@ class ClusteringProblem(Problem):
 
     @property
     def points(self) -> np.ndarray:
-        """The data, which cannot be changed."""
+        """Return the data points as a read-only array, and note that the algorithm has used them."""
         self._read_points = True
         return self._space.points
 
     @property
     def slots(self) -> int:
-        """k, or the most clusters if k is automatic."""
+        """Return the number of clusters k, or the largest number allowed if k is automatic."""
         return self._slots
 
     @property
     def automatic(self) -> bool:
+        """Return whether k is automatic, in which case each centre in a solution has an activation."""
         return self._automatic
 
     def centres(self, row: np.ndarray) -> np.ndarray:
-        """The active centres of one solution."""
+        """Return the active cluster centres of one solution."""
         return encoding.decode(np.array(row, np.float64), self._slots, self._space.points.shape[1])
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
+        """Return `count` random solutions, whose centres are drawn by the method that `start` names."""
         rows, points = super().sample(rng, count), self._space.points
         if self.start != "uniform":
             for slots in rows.reshape(self._shape):
@@ -91,7 +102,7 @@ class ClusteringProblem(Problem):
         steps: int = 0,
         how: Literal["drop", "reseed"] = "drop",
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Mend rows of the automatic encoding with `steps` k-means steps; return them and their costs.
+        """Repair solutions for an automatic k, with `steps` k-means steps. Return them and their costs.
 
         Each row is one evaluation, as in the papers that work this way. A row that keeps a cluster of
         fewer than two points costs infinity.
@@ -110,10 +121,11 @@ class ClusteringProblem(Problem):
         return mended, self._record(mended, values, len(rows))
 
     def assign(self, centres: np.ndarray, *, second: bool = False, provisional: bool = False) -> Pass:
-        """Give each point to its nearest centre, at the cost of one evaluation.
+        """Assign each point to its nearest centre, at the cost of one evaluation.
 
-        Any number of centres will do, but only a full set, under a fixed k, can become the best. A
-        `provisional` set can do so only if it is the latest when `settle` is called or the run ends.
+        Any number of centres is accepted, but only a full set, under a fixed k, can become the best solution.
+        A `provisional` set can do so only if it is the latest when `settle` is called or the run ends. With
+        `second`, the second-nearest centres are returned too.
         """
         centres, features = np.array(centres, np.float64, order="C"), self.points.shape[1]
         if centres.ndim != 2 or centres.shape[1] != features or not len(centres):
@@ -134,7 +146,7 @@ class ClusteringProblem(Problem):
         return Pass(value, labels[0], squared[0])
 
     def settle(self) -> None:
-        """Let the latest provisional centres stand as a result. They are already paid for."""
+        """Accept the latest provisional centres as a solution, without counting another evaluation."""
         if self._pending:
             self._evaluations -= 1
             self._record(*self._pending, 1)

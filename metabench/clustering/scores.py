@@ -1,6 +1,7 @@
-"""Scores of a finished partition, from its labels alone.
+"""Compute the validity indices of a finished partition from its labels, without using its centres.
 
-They are computed once a run, so all but the visit to every pair is plain NumPy, which needs no compiling.
+They are computed once per run, so all but the loop over pairs of points is plain NumPy, which needs no
+compiling.
 """
 
 import numpy as np
@@ -15,30 +16,32 @@ MOST_SCORED = 5_000
 
 
 def _squared(points: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """Return the squared distance from each point to the centre."""
     steps = points - centre
     return np.einsum("ij,ij->i", steps, steps)
 
 
 def _clusters(space: Space, labels: np.ndarray) -> list[np.ndarray]:
-    """The points of each cluster, in order of label."""
+    """Return the points of each cluster, in order of label."""
     labels = labels[space.order]
     ends = np.cumsum(np.unique(labels, return_counts=True)[1])
     return np.split(space.points[space.order[np.argsort(labels, kind="stable")]], ends[:-1])
 
 
 def _means(clusters: list[np.ndarray]) -> np.ndarray:
-    """Summing offsets from a member keeps precision."""
+    """Return the mean of each cluster, summing offsets from one of its members to keep precision."""
     return np.array([cluster[0] + (cluster - cluster[0]).mean(axis=0) for cluster in clusters])
 
 
 def _gaps(means: np.ndarray, j: int) -> np.ndarray:
-    """From mean j to every mean; infinite to itself."""
+    """Return the distance from mean j to every mean, with infinity for the distance to itself."""
     gaps = np.sqrt(_squared(means, means[j]))
     gaps[j] = np.inf
     return gaps
 
 
 def _davies_bouldin(clusters: list[np.ndarray]) -> float:
+    """Return the Davies-Bouldin index, or infinity if there is one cluster or two means coincide."""
     means, total = _means(clusters), 0.0
     spread = np.array([np.sqrt(_squared(c, mean)).mean() for c, mean in zip(clusters, means, strict=True)])
     for j in range(len(means)):
@@ -50,14 +53,17 @@ def _davies_bouldin(clusters: list[np.ndarray]) -> float:
 
 
 def _mean_width(own_sum: np.ndarray, other_mean: np.ndarray, own_size: np.ndarray) -> float:
-    """The mean silhouette width. A point alone in its cluster counts as 0."""
+    """Return the mean silhouette width. A point alone in its cluster counts as 0."""
     a, b = own_sum / np.maximum(own_size - 1, 1), other_mean
     counted = (own_size > 1) & (a != b)
     return float(((b - a)[counted] / np.maximum(a, b)[counted]).sum() / len(a))
 
 
 def _squared_silhouette(clusters: list[np.ndarray]) -> float:
-    """The silhouette on squared distances. The mean of those to a cluster is |x - mean|^2 + its variance."""
+    """Return the mean silhouette width computed on squared distances.
+
+    The mean squared distance from x to a cluster's points is |x - mean|^2 plus the cluster's variance.
+    """
     sizes = np.array([len(cluster) for cluster in clusters])
     points, starts = np.concatenate(clusters) - clusters[0][0], np.append(0, np.cumsum(sizes))
     own_sum, other_mean = np.empty(len(points)), np.full(len(points), np.inf)
@@ -72,7 +78,7 @@ def _squared_silhouette(clusters: list[np.ndarray]) -> float:
 
 
 def _pair_scores(space: Space, labels: np.ndarray) -> dict[str, float]:
-    """The scores that rest on the distances between points."""
+    """Return the scores that depend on distances between points: both silhouettes, CS and Dunn's index."""
     clusters = _clusters(space, labels)
     if len(clusters) < 2:
         return {"silhouette": np.nan, "sil2": np.nan, "cs": np.inf, "dunn": np.nan}
@@ -93,10 +99,10 @@ def _pair_scores(space: Space, labels: np.ndarray) -> dict[str, float]:
 
 
 def partition_scores(space: Space, labels: np.ndarray, classes: np.ndarray | None) -> dict[str, float]:
-    """Every score of runs.csv. Labels may be any whole numbers.
+    """Return every score of a partition that runs.csv holds, by name. Labels may be any whole numbers.
 
-    Dunn's index is the least distance between points of two clusters over the greatest within one. For a
-    single cluster it and the silhouettes are NaN, and CS and DB are infinite.
+    Dunn's index is the least distance between points of two clusters divided by the greatest within one. For
+    a single cluster it and the silhouettes are NaN, and CS and DB are infinite.
     """
     sample, sample_labels, clusters = space, labels, _clusters(space, labels)
     if len(labels) > MOST_SCORED:

@@ -1,4 +1,4 @@
-"""A dataset's points, laid out as the compiled kernels need them."""
+"""Arrange a dataset's points in the layout that the compiled kernels need."""
 
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from metabench.core.user_functions import frozen
 
 
 class Space:
-    """Laid out once for all the runs on these points."""
+    """A dataset's points and their tiles, which are computed once for all the runs on these points."""
 
     def __init__(self, points: np.ndarray) -> None:
         self.points = frozen(points)
@@ -20,10 +20,11 @@ class Space:
 
     @cached_property
     def farthest(self) -> Guide:
+        """Return the tables with which the CS index finds each point's farthest point in its cluster."""
         return new_guide(self.tiles, len(self.points))
 
     def labels(self, centres: np.ndarray) -> np.ndarray:
-        """Each point's nearest centre."""
+        """Return the index of each point's nearest centre."""
         centres = np.array(centres, np.float64, order="C")
         labels, _, _ = assignment(self.tiles, self.order, centres, False, False)
         return labels[0]

@@ -1,4 +1,4 @@
-"""An objective from a plain function: `f(points, centres)` gives a value, or a value and labels."""
+"""Make an objective from a user's function `f(points, centres)` that returns a value, or value and labels."""
 
 from __future__ import annotations
 
@@ -19,12 +19,14 @@ if TYPE_CHECKING:
 def _call(
     function: Callable[..., Any], params: Mapping[str, Any], points: np.ndarray, centres: np.ndarray
 ) -> tuple[float, Any]:
+    """Call the user's function, and return its value as a cost and its labels, or None if it gives none."""
     returned = function(points, centres.copy(), **params)
     value, labels = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, None)
     return as_cost(value, function, centres), labels
 
 
 def _bind(load: Loader, params: Mapping[str, Any], space: Space, labels: None) -> Score:
+    """Return a score that calls the user's function on each solution. Non-finite ones cost infinity."""
     from metabench.clustering.kernels.encoding import decode
 
     function, params = load(), deepcopy(params)
@@ -42,6 +44,10 @@ def _bind(load: Loader, params: Mapping[str, Any], space: Space, labels: None) -
 def _value_and_labels(
     load: Loader, params: Mapping[str, Any], points: np.ndarray, centres: np.ndarray
 ) -> tuple[float, np.ndarray | None]:
+    """Return the user's value for these centres, and its checked labels if it gives any.
+
+    Labels that are not indices of the centres are renumbered from 0.
+    """
     function = load()
     value, returned = _call(function, deepcopy(params), points, centres)
     if returned is None:
@@ -57,6 +63,7 @@ def _value_and_labels(
 
 
 def from_function(name: str, title: str, load: Loader, params: Mapping[str, Any], digest: str) -> Objective:
+    """Return the objective that calls the user's function, which `load` returns, with `params`."""
     return Objective(
         name,
         title,

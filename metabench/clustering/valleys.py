@@ -1,6 +1,7 @@
-"""Whether the points thin out between the components of a mixture.
+"""Find valleys, where the density of the points drops between two components of a mixture.
 
-A mixture needs several components for one skewed, square or curved cluster. No valley parts those.
+A mixture needs several components for one skewed, square or curved cluster, but there is no valley between
+those components.
 """
 
 from collections.abc import Iterable
@@ -13,22 +14,24 @@ from metabench.clustering.mixture import Mixture
 
 _PLACES = np.linspace(-0.25, 1.25, 25)
 _BANDWIDTH = 0.11
-"""Both in units of the distance from one mean to the other."""
+"""Both constants are in units of the distance from one mean to the other."""
 
 
 class Valley(NamedTuple):
+    """The clearest dip in the density between the components `a` and `b` of a mixture."""
+
     a: int
     b: int
     floor: float
-    """Its density as a share of the lower side's: 0 for a gap, 1 for no valley."""
+    """The density in the valley as a fraction of the lower side's: 0 if it is empty, 1 if there is no dip."""
     certainty: float
-    """Its depth in standard errors."""
+    """The depth of the valley in standard errors."""
     slender: bool
     """Whether both components are thin and point at each other, as the links of a chain do."""
 
 
 def find_valleys(points: np.ndarray, mixture: Mixture) -> list[Valley]:
-    """For each pair of components, the clearest dip of their points' density along Fisher's discriminant."""
+    """Return, for each pair of components, the clearest dip in density along Fisher's discriminant."""
     members = {int(c): points[mixture.labels == c] for c in np.unique(mixture.labels)}
     spreads = points.std(axis=0)
     standard = mixture.covariances / np.outer(spreads, spreads)
@@ -51,10 +54,10 @@ def find_valleys(points: np.ndarray, mixture: Mixture) -> list[Valley]:
 
 
 def join(mixture: Mixture, shallow: Iterable[Valley]) -> np.ndarray:
-    """Each point's group, once the components on both sides of these valleys are joined.
+    """Return each point's group, after joining the components on both sides of each `shallow` valley.
 
-    The densest go first, and a component far thinner than both groups joins only one of them. So a wide
-    scatter of noise does not bridge the clusters within it.
+    The densest are joined first, and a component far less dense than both groups joins only one of them. So a
+    wide scatter of noise does not bridge the clusters within it.
     """
     peaks, top = mixture.peaks, np.arange(len(mixture.peaks))
     bridges = [(min(peaks[v.a], peaks[v.b]), v.floor, v.a, v.b) for v in shallow]

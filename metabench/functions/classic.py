@@ -1,7 +1,7 @@
-"""The 23 functions of Yao, Liu and Lin, IEEE Transactions on Evolutionary Computation 3(2), 1999.
+"""The 23 benchmark functions of Yao, Liu and Lin, IEEE Transactions on Evolutionary Computation 3(2), 1999.
 
-Each takes a batch of rows. f6 is their step function; many later programs leave out its rounding. The optima
-that the paper rounds are given here to full precision.
+Each takes a batch of solutions, one per row, and returns one value per row. f6 is their step function; many
+later programs leave out its rounding. The optima that the paper rounds are given here to full precision.
 """
 
 from collections.abc import Callable
@@ -14,56 +14,68 @@ Rows = np.ndarray
 
 
 def sphere(x: Rows) -> np.ndarray:
+    """Return the sphere function (f1), the sum of the squared coordinates."""
     return (x**2).sum(axis=1)
 
 
 def schwefel_2_22(x: Rows) -> np.ndarray:
+    """Return Schwefel's problem 2.22 (f2), the sum plus the product of the absolute coordinates."""
     return abs(x).sum(axis=1) + abs(x).prod(axis=1)
 
 
 def schwefel_1_2(x: Rows) -> np.ndarray:
+    """Return Schwefel's problem 1.2 (f3), the sum of the squared cumulative sums of the coordinates."""
     return sphere(x.cumsum(axis=1))
 
 
 def schwefel_2_21(x: Rows) -> np.ndarray:
+    """Return Schwefel's problem 2.21 (f4), the largest absolute coordinate."""
     return abs(x).max(axis=1)
 
 
 def rosenbrock(x: Rows) -> np.ndarray:
+    """Return the generalised Rosenbrock function (f5), whose minimum is at (1, ..., 1)."""
     return 100 * sphere(x[:, 1:] - x[:, :-1] ** 2) + sphere(x[:, :-1] - 1)
 
 
 def step(x: Rows) -> np.ndarray:
+    """Return the step function (f6), the sum of the squares of the rounded coordinates."""
     return sphere(np.floor(x + 0.5))
 
 
 def quartic(x: Rows) -> np.ndarray:
+    """Return the quartic function (f7) without its noise: the sum of i * x_i^4."""
     return (np.arange(1, x.shape[1] + 1) * (x**2) ** 2).sum(axis=1)
 
 
 def schwefel_2_26(x: Rows) -> np.ndarray:
+    """Return Schwefel's problem 2.26 (f8), minus the sum of x_i * sin(sqrt(|x_i|))."""
     return -(x * np.sin(np.sqrt(abs(x)))).sum(axis=1)
 
 
 def rastrigin(x: Rows) -> np.ndarray:
+    """Return the generalised Rastrigin function (f9)."""
     return (x**2 - 10 * np.cos(2 * np.pi * x) + 10).sum(axis=1)
 
 
 def ackley(x: Rows) -> np.ndarray:
-    """Grouped so that the origin gives exactly 0."""
+    """Return the Ackley function (f10), with its terms grouped so that the origin gives exactly 0."""
     radius, ripple = np.sqrt((x**2).mean(axis=1)), np.cos(2 * np.pi * x).mean(axis=1)
     return 20 * (1 - np.exp(-0.2 * radius)) + np.e * (1 - np.exp(ripple - 1))
 
 
 def griewank(x: Rows) -> np.ndarray:
+    """Return the generalised Griewank function (f11)."""
     return sphere(x) / 4000 - np.cos(x / np.sqrt(np.arange(1, x.shape[1] + 1))).prod(axis=1) + 1
 
 
 def _penalty(x: Rows, beyond: float) -> np.ndarray:
+    """Return the paper's penalty u(x, beyond, 100, 4), summed over the coordinates."""
     return 100 * sphere(np.maximum(abs(x) - beyond, 0) ** 2)
 
 
 def penalised_1(x: Rows) -> np.ndarray:
+    """Return the first generalised penalised function (f12), whose minimum is at (-1, ..., -1)."""
     y = 1 + (x + 1) / 4
     waves = 10 * np.sin(np.pi * y) ** 2
     inside = waves[:, 0] + ((y[:, :-1] - 1) ** 2 * (1 + waves[:, 1:])).sum(axis=1) + (y[:, -1] - 1) ** 2
@@ -71,6 +83,7 @@ def penalised_1(x: Rows) -> np.ndarray:
 
 
 def penalised_2(x: Rows) -> np.ndarray:
+    """Return the second generalised penalised function (f13), whose minimum is at (1, ..., 1)."""
     waves = np.sin(3 * np.pi * x) ** 2
     last = (x[:, -1] - 1) ** 2 * (1 + np.sin(2 * np.pi * x[:, -1]) ** 2)
     inside = waves[:, 0] + ((x[:, :-1] - 1) ** 2 * (1 + waves[:, 1:])).sum(axis=1) + last
@@ -81,11 +94,13 @@ _HOLES = np.array([(a, b) for b in range(-32, 33, 16) for a in range(-32, 33, 16
 
 
 def foxholes(x: Rows) -> np.ndarray:
+    """Return Shekel's foxholes function (f14), which has 25 local minima in two dimensions."""
     depths = np.arange(1, 26) + ((x[:, None] - _HOLES) ** 6).sum(axis=2)
     return 1 / (1 / 500 + (1 / depths).sum(axis=1))
 
 
 def kowalik(x: Rows) -> np.ndarray:
+    """Return the Kowalik function (f15), the squared error of a model with four parameters."""
     a = np.array([1957, 1947, 1735, 1600, 844, 627, 456, 342, 323, 235, 246]) / 10_000
     b = 1 / np.array([0.25, 0.5, 1, 2, 4, 6, 8, 10, 12, 14, 16])
     x1, x2, x3, x4 = x.T[:, :, None]
@@ -93,23 +108,26 @@ def kowalik(x: Rows) -> np.ndarray:
 
 
 def six_hump_camel(x: Rows) -> np.ndarray:
+    """Return the six-hump camel-back function (f16) of two variables."""
     a, b = x.T
     return 4 * a**2 - 2.1 * a**4 + a**6 / 3 + a * b - 4 * b**2 + 4 * b**4
 
 
 def branin(x: Rows) -> np.ndarray:
+    """Return the Branin function (f17) of two variables."""
     a, b = x.T
     valley = b - 5.1 / (4 * np.pi**2) * a**2 + 5 / np.pi * a - 6
     return valley**2 + 10 * (1 - 1 / (8 * np.pi)) * np.cos(a) + 10
 
 
 def goldstein_price(x: Rows) -> np.ndarray:
+    """Return the Goldstein-Price function (f18) of two variables."""
     a, b = x.T
     first = 1 + (a + b + 1) ** 2 * (19 - 14 * a + 3 * a**2 - 14 * b + 6 * a * b + 3 * b**2)
     return first * (30 + (2 * a - 3 * b) ** 2 * (18 - 32 * a + 12 * a**2 + 48 * b - 36 * a * b + 27 * b**2))
 
 
-_HARTMAN = {  # by dimension: the widths and the places of four wells
+_HARTMAN = {  # by dimension: the widths and the positions of four wells
     3: (
         [[3, 10, 30], [0.1, 10, 35], [3, 10, 30], [0.1, 10, 35]],
         [
@@ -137,6 +155,7 @@ _HARTMAN = {  # by dimension: the widths and the places of four wells
 
 
 def hartman(x: Rows) -> np.ndarray:
+    """Return the Hartman function of three variables (f19) or six variables (f20)."""
     widths, places = map(np.array, _HARTMAN[x.shape[1]])
     return -(np.array([1, 1.2, 3, 3.2]) * np.exp(-(widths * (x[:, None] - places) ** 2).sum(axis=2))).sum(
         axis=1
@@ -153,18 +172,21 @@ _FLOORS = np.array([0.1, 0.2, 0.2, 0.4, 0.4, 0.6, 0.3, 0.7, 0.5, 0.5])
 
 
 def shekel(x: Rows, wells: int) -> np.ndarray:
+    """Return the Shekel function of four variables with 5, 7 or 10 `wells`, or local minima (f21 to f23)."""
     return -(1 / (((x[:, None] - _WELLS[:wells]) ** 2).sum(axis=2) + _FLOORS[:wells])).sum(axis=1)
 
 
 class Classic(NamedTuple):
+    """A benchmark function with its bounds and its minimum value."""
+
     cost: Callable[[Rows], np.ndarray]
     lower: Any
     upper: Any
     optimum: float = 0.0
-    """Where the dimension is free, for each dimension."""
+    """The minimum value. If the dimension is free, this is multiplied by the dimension."""
     dimension: int | None = None
     at_origin: bool = True
-    """The optimum is at the origin, or less than a fifth of the way from there to the bounds."""
+    """Whether the optimum is at the origin, or less than a fifth of the way from there to the bounds."""
     noisy: bool = False
 
 

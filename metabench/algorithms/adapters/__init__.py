@@ -1,1 +1,1 @@
-"""Code that was not written for metabench, as algorithms."""
+"""Adapters that run code that was not written for metabench as its algorithms."""

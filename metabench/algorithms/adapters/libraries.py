@@ -1,4 +1,4 @@
-"""Any optimiser of mealpy, or of its compiled fork clypto, under our objective, seed and budget.
+"""Run any optimiser of mealpy, or of its compiled fork clypto, with our objective, seed and budget.
 
 The library's own loop runs, and an epoch is an iteration. Its schedules are in epochs, which cost from one
 evaluation to many populations. So under a budget in evaluations, unless the parameter `epoch` is set, a short
@@ -33,10 +33,11 @@ _MISNAMED = {
     ("clypto", "L_SHADE"): _NEVER_SHRINKS,
     ("mealpy", "L_SHADE"): _NEVER_SHRINKS,
 }
-"""Seen in clypto 2026b0 and mealpy 3.0.2. tests/test_libraries.py notices if one is mended."""
+"""These faults were seen in clypto 2026b0 and mealpy 3.0.2. A test fails if a library repairs one."""
 
 
 def _find(library: str, name: str) -> tuple[ModuleType, type]:
+    """Return the library's module and its optimiser class of this name, in any letter case."""
     try:
         module = importlib.import_module(library)
     except ImportError:
@@ -49,7 +50,7 @@ def _find(library: str, name: str) -> tuple[ModuleType, type]:
 
 
 def misnamed(library: str, name: str) -> str | None:
-    """Why the optimiser is not what its name says, if we know that."""
+    """Return why an optimiser is known not to be the algorithm that its name says, or else None."""
     return _MISNAMED.get((library, _find(library, name)[1].__name__))
 
 
@@ -61,6 +62,7 @@ def _solve(
     rng: np.random.Generator,
     after_epoch: Callable[[], None] = lambda: None,
 ) -> None:
+    """Run the library's optimiser on `cost` within the problem's bounds, calling `after_epoch` each epoch."""
     # An object, not a dictionary: from a dictionary clypto draws its random solutions unseeded.
     box = module.FloatVar(lb=problem.lower.copy(), ub=problem.upper.copy())
     task = module.Problem(obj_func=cost, bounds=box, minmax="min", log_to=None)
@@ -71,7 +73,7 @@ def _solve(
     )
 
     def generate_solution(*arguments: Any, **options: Any) -> np.ndarray:
-        """The first population is ours, whichever way the optimiser asks for it."""
+        """Return our first population one solution at a time, and the library's own draws after that."""
         return first.pop() if first else draw(*arguments, **options)
 
     def one_epoch(epoch: int) -> None:
@@ -84,7 +86,7 @@ def _solve(
 
 
 def adapt(library: str, name: str) -> Search:
-    """The optimiser as an algorithm, whose parameters are those of its constructor."""
+    """Return a library's optimiser as an algorithm, whose parameters are those of its constructor."""
     module, kind = _find(library, name)
 
     def build(population: int, epochs: int, params: dict[str, Any]) -> Any:
@@ -93,6 +95,7 @@ def adapt(library: str, name: str) -> Search:
         return optimiser
 
     def epochs_within(problem: Problem, evaluations: int, params: dict[str, Any]) -> int:
+        """Estimate how many epochs fit in the evaluations, from a short run on a toy function."""
         calls = itertools.count(-problem.population)
 
         def toy(x: np.ndarray) -> float:
@@ -118,6 +121,7 @@ def adapt(library: str, name: str) -> Search:
         yield from stepwise(lambda pause: _solve(module, optimiser, problem, cost, rng, pause))
 
     def validate(population: int, params: dict[str, Any]) -> None:
+        """Check the parameters by constructing the optimiser."""
         kind(pop_size=population, **{**params, "epoch": params.get("epoch") or _USUAL_EPOCHS})
 
     ours = list(inspect.signature(search).parameters.values())[:3]

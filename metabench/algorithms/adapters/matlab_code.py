@@ -1,4 +1,4 @@
-"""MATLAB code before it runs: the files that it uses, what its arguments mean, and Octave's copy of it."""
+"""Analyse MATLAB code before it runs: find its files, interpret its arguments and prepare it for Octave."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from metabench.core.errors import InputError
 
 USUAL = ("population", "budget", "lower", "upper", "dimension", "cost")
-"""What the arguments of `MYALG(N, MaxIter, lb, ub, dim, fobj)` are."""
+"""The roles of the arguments of `MYALG(N, MaxIter, lb, ub, dim, fobj)`, in order."""
 
 _NAMES = {  # in lower case and without underscores; the first that fits decides
     "population": r"n|np|nop|.*(pop|agent|swarm|particles).*",
@@ -44,17 +44,23 @@ _INITIALIZATION = re.compile(rb"(?m)^((?![ \t]*function\b)[^\n%]*?)\binitiali[sz
 
 
 class MatlabCode(NamedTuple):
+    """The source files of an algorithm written in MATLAB."""
+
     main: str
     """The name of the file that holds the algorithm."""
     files: dict[str, bytes]
-    """It and all that it uses, by their paths from its folder."""
+    """The contents of the main file and of all that it uses, by their paths relative to its folder."""
 
     def text(self) -> str:
+        """Return the code of all the .m files as one text, without whole-line comments."""
         return "\n".join(_text(content) for name, content in self.files.items() if name.endswith(".m"))
 
 
 def _text(content: bytes) -> str:
-    """Without whole-line comments. Names are ASCII, so the encoding of the rest does not matter."""
+    """Return a file's code without whole-line comments, and with continued lines joined.
+
+    MATLAB names are ASCII, so all other characters are dropped and their encoding does not matter.
+    """
     text = _COMMENTS.sub("", content.decode("ascii", "ignore"))
     return re.sub(r"\.\.\.[^\r\n]*\s*", " ", text)
 
@@ -77,9 +83,10 @@ def _loaded_names(text: str) -> set[str]:
 
 
 def _is_called(name: str, content: bytes, text: str) -> bool:
-    """Whether code that mentions a file's name runs it.
+    """Return whether the code in `text`, which mentions a file's name, runs that file.
 
-    A script, which may hold data, must be a statement.
+    A function or class counts as run. A script, which may hold data, counts only if its name is a statement
+    or is given to `run`, `source`, `eval` or `feval`.
     """
     if re.match(r"\s*(function|classdef)\b", _text(content)):
         return True
@@ -88,7 +95,7 @@ def _is_called(name: str, content: bytes, text: str) -> bool:
 
 
 def read(path: Path) -> MatlabCode:
-    """Read the file with the functions that it calls and the data that it loads, beside it or below."""
+    """Read a .m file, with the functions it calls and the data it loads from its folder or below."""
     main = f"{path.stem}.m"
     code = MatlabCode(main, {main: path.read_bytes()})
     while True:
@@ -129,7 +136,7 @@ def outer_loops(main: bytes, roles: dict[str, str | None]) -> list[re.Match[byte
 
 
 def with_passes(main: bytes, loop: re.Match[bytes], passes: int, *, same_seed: bool = False) -> bytes:
-    """Return the code with at most so many passes of a loop. With `same_seed`, each pass draws alike."""
+    """Return the code with a loop limited to `passes`. With `same_seed`, each pass draws the same numbers."""
     header = b"for %s = 1:min(%s, %d)" % (loop["counter"], loop["count"], passes)
     if same_seed:
         header += b", rand('state', 1); randn('state', 1);"
@@ -137,14 +144,15 @@ def with_passes(main: bytes, loop: re.Match[bytes], passes: int, *, same_seed: b
 
 
 def counts_runs(name: str) -> bool:
-    """Whether a variable is named like a number of independent runs, such as `Run_no` or `irun`."""
+    """Return whether a variable is named like a count of independent runs, such as `Run_no` or `irun`."""
     return bool(_RUNS.fullmatch(name.lower().replace("_", "")))
 
 
 def for_octave(code: MatlabCode, our_start: bool) -> tuple[str, dict[str, bytes]]:
-    """The function to call, and the copies that Octave gets, in which lines keep their numbers.
+    """Return the name of the function to call, and the files for Octave, with line numbers unchanged.
 
-    `problem.sample` stands in for the usual helper `initialization` with `our_start`, or if that is missing.
+    `problem.sample` replaces the usual helper `initialization` if `our_start` is true or the helper is
+    missing.
     """
     defined = {Path(name).stem for name in code.files}
     defined.update(re.findall(r"\bfunction\b[^(\n]*?(\w+)\s*\(", code.text()))
@@ -161,9 +169,9 @@ def for_octave(code: MatlabCode, our_start: bool) -> tuple[str, dict[str, bytes]
 
 
 def arguments(code: MatlabCode) -> dict[str, str | None]:
-    """Each argument's name and its role in `USUAL`, or None for a parameter of the algorithm's own.
+    """Map each argument's name to its role in `USUAL`, or to None if it is a parameter of the algorithm.
 
-    The usual order stands unless a name of more than one letter contradicts it. Then the names decide.
+    The usual order is assumed unless a name of more than one letter contradicts it. Then the names decide.
     """
     head = _HEAD.match(_text(code.files[code.main]))
     usual = "function [score, pos, curve] = MYALG(N, MaxIter, lb, ub, dim, fobj)"
@@ -191,10 +199,11 @@ def arguments(code: MatlabCode) -> dict[str, str | None]:
 
 
 def counts_evaluations(name: str) -> bool:
-    """Whether the argument for the budget is like `MaxFEs`, and not a number of iterations."""
+    """Return whether the budget argument is named like a number of evaluations, such as `MaxFEs`."""
     return bool(re.search("fes|nfe|maxfe|eval", name.lower().replace("_", "")))
 
 
 def _role(name: str) -> str | None:
+    """Return the role in `USUAL` that an argument's name suggests, or None."""
     plain = name.lower().replace("_", "")
     return next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, plain)), None)

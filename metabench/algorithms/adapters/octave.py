@@ -1,8 +1,8 @@
-"""MATLAB code of the form `MYALG(N, MaxIter, lb, ub, dim, fobj)` as an algorithm, run by Octave.
+"""Run MATLAB code of the form `MYALG(N, MaxIter, lb, ub, dim, fobj)` as an algorithm, through Octave.
 
-The code owns its loop, and we see only its calls of `fobj`; what it returns is not used. The pace that
-`octave_probe` measures gives the MaxIter that fits a budget in evaluations, and the places in the curve at
-which iterations end.
+The code runs its own loop, and we see only its calls of `fobj`; what it returns is not used. `octave_probe`
+measures how many evaluations an iteration takes. That gives the MaxIter that fits a budget in evaluations,
+and the points on the convergence curve at which iterations end.
 """
 
 import inspect
@@ -25,6 +25,7 @@ _MARGIN = 1.04  # on MaxIter, where the cost of an iteration varies, so that the
 
 
 def _prepare(code: MatlabCode, problem: Problem, params: dict[str, Any]) -> Call:
+    """Build the call of the user's function for this problem and these parameters."""
     function, files = matlab_code.for_octave(code, our_start=problem.start != "uniform")
     ours = {"population": problem.population, "dimension": len(problem.lower), "cost": "@metabench_cost"}
     roles = matlab_code.arguments(code)
@@ -42,7 +43,10 @@ def _prepare(code: MatlabCode, problem: Problem, params: dict[str, Any]) -> Call
 
 
 def _run(call: Call, budget: int, pace: Pace, problem: Problem, rng: np.random.Generator) -> Iterator[None]:
-    """The last of a budget's iterations ends only when the function returns."""
+    """Run the call, answer its requests from the problem, and yield at the estimated end of each iteration.
+
+    Under a budget in iterations, the last iteration ends only when the function returns.
+    """
     octave, last = octave_process.running(), problem.max_iterations or math.inf
     first, each, _ = pace
     start_kept = problem.start == "uniform"
@@ -77,7 +81,7 @@ def _budget_argument(pace: Pace, problem: Problem) -> int:
 
 
 def adapt(code: MatlabCode) -> Search:
-    """The function as an algorithm. Its arguments beyond the usual six are its parameters."""
+    """Return MATLAB code as an algorithm, whose parameters are the arguments beyond the usual six."""
     octave_process.program()
     roles = matlab_code.arguments(code)
 

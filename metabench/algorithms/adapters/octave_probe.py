@@ -1,7 +1,7 @@
-"""Short calls of MATLAB code on a toy function, which show how it spends its budget.
+"""Find out how MATLAB code spends its budget, from short calls on a toy function.
 
-They find the form of the bounds that it accepts, a loop over its own independent runs, whether its budget
-counts iterations or evaluations, and how many evaluations an iteration takes.
+The calls find the form of the bounds that it accepts, a loop over its own independent runs, whether its
+budget counts iterations or evaluations, and how many evaluations an iteration takes.
 """
 
 import itertools
@@ -25,7 +25,7 @@ class Call(NamedTuple):
     """The name of the file that holds the function."""
     roles: tuple[tuple[str, str | None], ...]
     statement: str
-    """With `{budget}`, `{lower}` and `{upper}` still to fill in."""
+    """The Octave statement, with `{budget}`, `{lower}` and `{upper}` still to be filled in."""
     lower: tuple[float, ...]
     upper: tuple[float, ...]
     population: int
@@ -33,7 +33,7 @@ class Call(NamedTuple):
 
     @property
     def names_evaluations(self) -> bool:
-        """Whether the budget argument is named like `MaxFEs`."""
+        """Return whether the budget argument is named like a number of evaluations, such as `MaxFEs`."""
         return any(matlab_code.counts_evaluations(name) for name, role in self.roles if role == "budget")
 
     def start(self, budget: int, rng: np.random.Generator) -> octave_process.Requests:
@@ -49,12 +49,12 @@ class Call(NamedTuple):
 
 
 class Pace(NamedTuple):
-    """How a call spends evaluations."""
+    """The rate at which a call spends evaluations."""
 
     first: float
-    """The evaluations before the first iteration."""
+    """The number of evaluations before the first iteration."""
     each: float
-    """The evaluations of each iteration."""
+    """The number of evaluations in each iteration."""
     counts_evaluations: bool = False
     """Whether the budget argument is a number of evaluations."""
 

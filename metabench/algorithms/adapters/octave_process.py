@@ -1,4 +1,4 @@
-"""One Octave process that makes call after call, and asks us for costs through a pipe.
+"""Keep one Octave process that runs successive calls and requests costs from us through a pipe.
 
 mfiles/metabench_serve.m is the other end. Each call has a new folder of its own, new seeds, and no variables
 or functions left from the call before. What it prints is dropped, unless Octave crashes.
@@ -37,11 +37,13 @@ _of_thread = threading.local()
 
 
 def _installed() -> str | None:
+    """Return the path of Octave on the PATH, or None if there is none."""
     return shutil.which("octave-cli") or shutil.which("octave")
 
 
 @cache
 def _version_of(executable: str) -> str | None:
+    """Return the version that an Octave executable reports, or None if it reports none."""
     printed = subprocess.run([executable, "--version"], capture_output=True, text=True).stdout
     found = re.search(r"version (\d+(?:\.\d+)*)", printed)
     return found[1] if found else None
@@ -66,7 +68,7 @@ def program() -> str:
 
 
 def running() -> "Octave":
-    """This thread's Octave, which is started if there is none."""
+    """Return this thread's Octave process, starting one if none is running."""
     octave = getattr(_of_thread, "octave", None)
     if octave is None or octave.process.poll() is not None:
         octave = _of_thread.octave = Octave()
@@ -74,6 +76,7 @@ def running() -> "Octave":
 
 
 def _end(process: subprocess.Popen[bytes], printed: IO[bytes], owner: int) -> None:
+    """Kill Octave and close its output file, unless this is a fork of the process that started it."""
     if os.getpid() == owner:
         process.kill()
         process.communicate()
@@ -81,6 +84,8 @@ def _end(process: subprocess.Popen[bytes], printed: IO[bytes], owner: int) -> No
 
 
 class Octave:
+    """A running Octave process, with the pipes through which it requests costs and samples."""
+
     def __init__(self) -> None:
         command = [program(), "--norc", "--quiet", "--no-history", "--no-window-system"]
         command += ["--eval", f"addpath(pwd()); metabench_serve('{os.devnull}')"]
@@ -93,7 +98,7 @@ class Octave:
         self._unanswered = False
 
     def call(self, files: dict[str, bytes], statement: str, rng: np.random.Generator) -> Requests:
-        """Run the statement among these files. Yields each request, which the caller must answer.
+        """Run the statement in a folder of these files, and yield each request for the caller to answer.
 
         Closing the generator stops the call.
         """
@@ -120,11 +125,15 @@ class Octave:
             raise RunError(_explain(failure, folder, files))
 
     def answer(self, numbers: np.ndarray) -> None:
+        """Send a matrix to Octave as the answer to its pending request."""
         self._send(struct.pack("2d", *numbers.shape) + (numbers.tobytes("F") or bytes(8)))
         self._unanswered = False
 
     def answer_costs(self, x: np.ndarray, dimension: int, cost: Callable[[np.ndarray], np.ndarray]) -> None:
-        """Score the rows of what `fobj` was given, or its columns. Any other shape is an error in Octave."""
+        """Answer a call of `fobj` with the cost of each row of `x`, or else of each column.
+
+        If neither has the problem's dimension, the answer raises an error in Octave.
+        """
         if x.size and x.shape[1] == dimension:
             self.answer(cost(x)[:, None])
         elif x.size and x.shape[0] == dimension:
@@ -133,7 +142,7 @@ class Octave:
             self.answer(np.empty((0, dimension)))
 
     def _stop(self) -> None:
-        """Refuse every request until the call ends. Should it not end, or we be interrupted, kill Octave."""
+        """Refuse every request until the call ends. Kill Octave if it does not end or we are interrupted."""
         ended = False
         try:
             for _ in range(_MOST_REFUSALS):
@@ -154,6 +163,7 @@ class Octave:
             self._to.flush()
 
     def _receive(self) -> tuple[int, np.ndarray]:
+        """Return the kind and the matrix of Octave's next message. Raises RunError if Octave has ended."""
         head = self._from.read(24)
         if len(head) < 24:
             self._printed.seek(max(0, self._printed.tell() - _LAST_WORDS))
@@ -164,7 +174,7 @@ class Octave:
 
 
 def _explain(failure: str, folder: Path, files: dict[str, bytes]) -> str:
-    """Octave's error, with the user's own lines, innermost first."""
+    """Return Octave's error message, followed by the user's lines that led to it, innermost first."""
     identifier, message, frames = json.loads(failure)
     lines = [message.replace(f"{folder}{os.sep}", "").strip()]
     for file, number in frames:

@@ -1,4 +1,4 @@
-"""A loop that calls back after each iteration, as a generator that yields after each."""
+"""Turn a loop that calls back after each iteration into a generator that yields after each."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from metabench.problem import Spent
 def stepwise(loop: Callable[[Callable[[], None]], None]) -> Iterator[None]:
     """Run `loop(pause)`, and yield whenever it calls `pause`.
 
-    The loop has a thread of its own, only so that it can be suspended: one of the two always waits.
+    The loop has its own thread only so that it can be suspended. The two threads never run at the same time.
     """
     news: SimpleQueue[BaseException | bool] = SimpleQueue()
     go_on: SimpleQueue[bool] = SimpleQueue()

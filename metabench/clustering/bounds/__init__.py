@@ -1,1 +1,4 @@
-"""Proven lower bounds on the two sums. Only `proof`, `boxes` and `neighbours` need to be trusted."""
+"""Compute certified lower bounds on the objectives `distance_sum` and `sse`.
+
+Only `proof`, `boxes` and `neighbours` need to be trusted: the validity of a bound depends on them.
+"""

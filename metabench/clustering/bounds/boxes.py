@@ -1,4 +1,4 @@
-"""Trusted: branch and bound that shows that no centre's gain exceeds a limit.
+"""Prove by branch and bound that no centre's gain exceeds a limit. This module is trusted.
 
     gain(c) = sum over points of max(0, multiplier - cost(point, c))
 
@@ -40,14 +40,14 @@ class Gain(NamedTuple):
     power: int
     limit: float
     pad: float
-    """More than the rounding error of any distance."""
+    """A length that is greater than the rounding error of any distance."""
 
 
 class Stack(NamedTuple):
     """The regions that are still open."""
 
     corners: np.ndarray
-    """[region, LOW | HIGH | CENTRE, axis]"""
+    """The box and the ball's centre of each region, as [region, LOW | HIGH | CENTRE, axis]."""
     radii: np.ndarray
     tiles: np.ndarray
     live: np.ndarray
@@ -56,9 +56,12 @@ class Stack(NamedTuple):
 
 @kernel
 def paraboloid(claim: Gain, stack: Stack, top: int, pull: np.ndarray) -> tuple[float, float, float]:
-    """In the region, gain(centre + step) <= height + 2 pull . step - weight |step|^2.
+    """Compute a paraboloid that bounds the gain from above in the region `top`.
 
-    Returns the height, the weight and the gain at the centre. The pull is the total of pull[0, axis].
+    In the region, gain(centre + step) <= height + 2 pull . step - weight |step|^2.
+
+    Returns the height, the weight and the gain at the centre. Each component of the pull is the total of the
+    lanes pull[0, axis]. Tiles whose points cannot gain in the region are removed from its live tiles.
     """
     x, corners, tiles, radius = claim.x, stack.corners, stack.tiles, stack.radii[top] + claim.pad
     height, weight, gain = fill(0.0), fill(0.0), fill(0.0)
@@ -95,7 +98,10 @@ def paraboloid(claim: Gain, stack: Stack, top: int, pull: np.ndarray) -> tuple[f
 
 @kernel
 def shrink(claim: Gain, stack: Stack, top: int, height: float, weight: float, pull: np.ndarray) -> bool:
-    """Cut the region down to where the paraboloid is above the limit. False if that is nowhere."""
+    """Shrink the region `top` around the part in which the paraboloid is above the limit.
+
+    Returns False if there is no such part, which proves the claim for this region.
+    """
     corners, peak = stack.corners, height
     for j in range(claim.x.shape[1]):
         low, high, centre = corners[top, LOW, j], corners[top, HIGH, j], corners[top, CENTRE, j]
@@ -119,7 +125,10 @@ def shrink(claim: Gain, stack: Stack, top: int, height: float, weight: float, pu
 
 @kernel
 def split(stack: Stack, top: int, priority: np.ndarray) -> None:
-    """Halve the region into top and top + 1. Any axis would be valid."""
+    """Halve the region `top` into the regions `top` and `top + 1`.
+
+    The axis with the greatest width times `priority` is cut. Any axis would be valid.
+    """
     corners, axis, widest = stack.corners, 0, 0.0
     for j in range(len(priority)):
         for row in (LOW, HIGH, CENTRE):
@@ -140,7 +149,12 @@ def split(stack: Stack, top: int, priority: np.ndarray) -> None:
 def explore(
     claim: Gain, stack: Stack, top: int, priority: np.ndarray, pull: np.ndarray, boxes: int
 ) -> tuple[int, int, int]:
-    """Go on, depth first, for so many boxes. Returns the state, the top region and the boxes used."""
+    """Continue the depth-first search for at most `boxes` boxes.
+
+    Returns the state, the index of the top region and the number of boxes used. The state is OPEN if the
+    boxes ran out, PROVEN if no region is left, and REFUTED if a centre's gain exceeds the limit or the stack
+    is full.
+    """
     for used in range(1, boxes + 1):
         radius = stack.radii[top]
         height, weight, gain = paraboloid(claim, stack, top, pull)

@@ -1,4 +1,4 @@
-"""A certificate: its file, and the check that proves it again."""
+"""Read and write certificates of lower bounds, and check one by proving its bound again."""
 
 import json
 from collections.abc import Callable
@@ -22,11 +22,11 @@ Amount = Annotated[float, Field(ge=0, le=LARGEST_MULTIPLIER)]
 
 
 class CertificateRefused(Exception):
-    """A certificate does not hold, or is not one. The message says why."""
+    """The error for a certificate that does not hold, or a file that is not one. Its message says why."""
 
 
 class BoxSearch(BaseModel):
-    """How the search over boxes ran. It makes a check quick, and cannot make it pass."""
+    """The settings of the search over boxes. They make a check fast, but cannot make a false bound pass."""
 
     model_config = ConfigDict(strict=True, allow_inf_nan=False, frozen=True)
 
@@ -52,21 +52,22 @@ class Certificate(BaseModel):
     """The partition that scores `best_found`."""
     multipliers: list[Amount] = Field(fail_fast=True, repr=False)
     search: BoxSearch | None = Field(default=None, repr=False)
-    """None where the bound comes from nearest neighbours."""
+    """The settings of the search, or None if the bound comes from nearest neighbours."""
 
     @property
     def gap(self) -> float:
-        """The bound's distance below the best value found, as a share of that value."""
+        """Return the optimality gap: the best value found minus the bound, as a fraction of that value."""
         return 1 - self.lower_bound / self.best_found if self.best_found else 0.0
 
     def to_bytes(self) -> bytes:
-        """JSON with a line for each key."""
+        """Return the certificate as JSON, with one line for each key."""
         fields = self.model_dump().items()
         lines = [f'"{key}": {json.dumps(value, separators=(",", ":"))}' for key, value in fields]
         return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
 def parse_certificate(content: bytes) -> Certificate:
+    """Parse a certificate from JSON, without checking its bound. Raises CertificateRefused if malformed."""
     try:
         return Certificate.model_validate_json(decode(content))
     except ValidationError as error:
@@ -76,7 +77,10 @@ def parse_certificate(content: bytes) -> Certificate:
 
 
 def read_certificate(path: Path, rows: int = MOST_ROWS) -> Certificate:
-    """Raises CertificateRefused if the file is no certificate, or too large to be one for so many rows."""
+    """Read a certificate from a file, without checking its bound.
+
+    Raises CertificateRefused if the file is not a certificate, or is too large to be one for `rows` rows.
+    """
     most = 128 * (rows + MOST_FEATURES**2)
     with path.open("rb") as file:
         content = file.read(most + 1)

@@ -1,4 +1,4 @@
-"""The search for multipliers. Nothing here is trusted: any multipliers give a valid bound.
+"""Search for multipliers that give a high bound. This need not be trusted, as any give a valid bound.
 
 It maximises sum(multipliers) - k * max(gain) over a pool of candidate centres. The maximum and the hinges
 are smoothed for L-BFGS-B, each step is held to a box, and centres that climb to peaks of the gain join the
@@ -15,11 +15,12 @@ from metabench.clustering.kernels.lanes import WIDTH, load, store
 from metabench.core.compiled import inner, kernel
 
 POOL_CELLS = 10_000_000
-"""Points times candidates, at most: this bounds the memory."""
+"""The limit on the number of points times the number of candidate centres, which bounds the memory."""
 
 
 @inner
 def _costs(x: np.ndarray, tile: int, centre: np.ndarray, power: int) -> lanes.Lanes:
+    """Return the distance from each point of a tile to the centre, raised to `power`."""
     squared = lanes.fill(0.0)
     for j in range(len(centre)):
         squared = lanes.add_square(squared, load(x, tile, j) - centre[j])
@@ -28,7 +29,7 @@ def _costs(x: np.ndarray, tile: int, centre: np.ndarray, power: int) -> lanes.La
 
 @kernel
 def climb(x: np.ndarray, multipliers: np.ndarray, power: int, centres: np.ndarray, steps: int) -> np.ndarray:
-    """Move each centre, in place, uphill by mean or Weiszfeld steps. Returns the gains where they stop."""
+    """Move each centre uphill in place, by mean or Weiszfeld steps, and return the gains where they stop."""
     gains, pull = np.zeros(len(centres)), np.empty((1, x.shape[1], WIDTH))
     for c, centre in enumerate(centres):
         for step in range(steps + 1):
@@ -55,7 +56,10 @@ def climb(x: np.ndarray, multipliers: np.ndarray, power: int, centres: np.ndarra
 
 @kernel
 def _within(x: np.ndarray, reach: np.ndarray, power: int, centres: np.ndarray) -> tuple:
-    """For each centre, the tiles that hold a point within reach, and their costs: a sparse matrix."""
+    """Return a sparse matrix of each centre's costs, for the tiles that hold a point within `reach`.
+
+    The result is (starts, tiles, costs). The entries of centre c run from starts[c] to starts[c + 1].
+    """
     starts, tiles = np.zeros(len(centres) + 1, np.int64), np.empty(len(centres) * len(x), np.int64)
     costs, size = np.empty((len(tiles), 1, WIDTH)), 0
     for c, centre in enumerate(centres):
@@ -71,7 +75,7 @@ def _within(x: np.ndarray, reach: np.ndarray, power: int, centres: np.ndarray) -
 
 @kernel
 def _soft_maximum(matrix: tuple, multipliers: np.ndarray, blur: np.ndarray, heat: float) -> tuple:
-    """The soft maximum of the gains, its gradient, and each centre's share in it.
+    """Return the soft maximum of the gains, its gradient, and each centre's weight in it.
 
     Each hinge is rounded off over `blur` to either side of its bend.
     """
@@ -100,7 +104,10 @@ def _soft_maximum(matrix: tuple, multipliers: np.ndarray, blur: np.ndarray, heat
 
 
 def _first_multipliers(points: np.ndarray, centres: np.ndarray, power: int) -> np.ndarray:
-    """Between each point's costs at its two nearest centres, so that all the centres gain alike."""
+    """Return starting multipliers with which all the centres gain about equally.
+
+    Each lies between the point's costs at its two nearest centres.
+    """
     distances, nearest = KDTree(centres).query(points, k=2)
     own, second = distances.T**power
     detours = np.minimum(second - own, 2 * own.sum())  # with one centre, the second is at infinity
@@ -110,7 +117,11 @@ def _first_multipliers(points: np.ndarray, centres: np.ndarray, power: int) -> n
 
 
 class MultiplierSearch:
-    """`multipliers` are the best so far, and `estimate` is their bound as far as the pool can tell."""
+    """An iterative search for the multipliers that give the highest bound.
+
+    `multipliers` holds the best so far. `estimate` is their bound judged only by the pool of candidate
+    centres, so it is not proven.
+    """
 
     def __init__(self, turned: Turned, power: int, k: int, centres: np.ndarray, best: float) -> None:
         self.turned, self.power, self.k, self.best = turned, power, k, best
@@ -122,16 +133,17 @@ class MultiplierSearch:
         self._refresh(self.current)
         self.estimate = self._bound(self.multipliers)
         self.reach = 0.1
-        """A step moves each multiplier by about this share at most."""
+        """A step moves each multiplier by at most about this fraction."""
         self.smoothing = min(max(self.gap, 1e-3), 0.05)
-        """About the share of the bound that smoothing gives away."""
+        """This is about the fraction of the bound that is lost to smoothing."""
 
     @property
     def gap(self) -> float:
+        """Return the optimality gap of the estimate, as a fraction of the best value found."""
         return max(1 - self.estimate / self.best, 0)
 
     def offer(self, centre: np.ndarray) -> None:
-        """Learn of a centre that gains more than the pool's."""
+        """Add a centre that gains more than those in the pool, and update the estimate."""
         before = self.gap
         self.leaders = np.vstack([centre, self.leaders])
         self._refresh(self.multipliers)
@@ -139,6 +151,7 @@ class MultiplierSearch:
         self.smoothing = min(max(self.smoothing, (self.gap - before) / 2), 0.05)
 
     def step(self) -> None:
+        """Optimise the multipliers once for the pool, renew the pool, and adapt the reach and smoothing."""
         trial, promised = self._maximise()
         expected = self._bound(trial)
         self._refresh(trial)
@@ -160,10 +173,11 @@ class MultiplierSearch:
         return climb(self.turned.x, self.turned.in_lanes(multipliers), self.power, centres, steps)
 
     def _bound(self, multipliers: np.ndarray) -> float:
+        """Return the bound that the multipliers would give if the pool held the centre of largest gain."""
         return multipliers.sum() - self.k * self._climb(multipliers, self.pool, 0).max()
 
     def _refresh(self, multipliers: np.ndarray) -> None:
-        """Put new peaks, and centres on the way to them, at the head of the pool. Its tail drops out."""
+        """Put new peaks of the gain, and centres on the way to them, first in the pool, dropping its last."""
         slopes = np.vstack(
             [self.leaders, self.centres, self._some_points(min(50 + 3 * self.k, self.room // 4))]
         )
@@ -179,7 +193,7 @@ class MultiplierSearch:
         self.pool = pool[np.concatenate([fresh[: self.room // 2], old])[: self.room]]
 
     def _maximise(self) -> tuple[np.ndarray, float]:
-        """The best multipliers near the current ones, for this pool, and what they promise to add."""
+        """Return the best multipliers near the current ones for this pool, and the predicted improvement."""
         turned, start = self.turned, self.current
         sizes = start + 0.1 * max(np.median(start), 0.01 * self.best / len(start))
         blur = turned.in_lanes(0.3 * np.sqrt(self.smoothing) * self.best * sizes / sizes.sum(), 1e-100)

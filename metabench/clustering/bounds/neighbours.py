@@ -1,4 +1,4 @@
-"""Trusted: a weak bound that is quick in any number of features.
+"""Compute a weak lower bound that is fast in any number of features. This module is trusted.
 
 A cluster of m points costs at least the sum, over its ordered pairs, of cost / 2m for `sse` (an identity),
 and of cost / 2(m - 1) for `distance_sum` (the triangle inequality). So each point has a floor for each m,
@@ -14,7 +14,7 @@ from metabench.clustering.bounds.proof import EPSILON
 
 
 def blocks(points: np.ndarray, k: int) -> list[slice]:
-    """Parts of the rows, small enough to compare all their pairs. The parts' bounds add up."""
+    """Split the rows into blocks that are small enough to compare all pairs. The blocks' bounds add up."""
     n, d = points.shape
     size = min(2_500, max(8 * k, 10**9 // (n * (d + 50))))
     count = math.ceil(n / size)
@@ -22,7 +22,10 @@ def blocks(points: np.ndarray, k: int) -> list[slice]:
 
 
 def floors(points: np.ndarray, power: int) -> np.ndarray:
-    """[point, m - 1]: a point's least share of the cost of a cluster of m points, rounded down."""
+    """Return each point's least contribution to the cost of a cluster of m points, as [point, m - 1].
+
+    The values are rounded down.
+    """
     n, d = points.shape
     costs = np.sort(cdist(points, points, "sqeuclidean" if power == 2 else "euclidean"), axis=1)
     sizes = np.arange(1, n + 1)
@@ -31,7 +34,7 @@ def floors(points: np.ndarray, power: int) -> np.ndarray:
 
 
 def neighbour_bound(points: np.ndarray, power: int, k: int, multipliers: np.ndarray) -> float:
-    """No k centres score under this, whatever the multipliers."""
+    """Return a value that no k centres can score below. It is valid for any multipliers."""
     gains = []
     for rows in blocks(points, k):
         excess = multipliers[rows, None] - floors(points[rows], power)

@@ -1,14 +1,21 @@
-"""The value of a partition. A certificate holds labels, since centres could give away rows of the data."""
+"""Compute the objective value of a partition.
+
+A certificate holds labels, and not centres, because centres could reveal rows of the data.
+"""
 
 import numpy as np
 
 
 def _cost(points: np.ndarray, centre: np.ndarray, power: int) -> float:
+    """Return the sum of the points' distances to the centre, each raised to `power`."""
     return float((np.square(points - centre).sum(axis=1) ** (power / 2)).sum())
 
 
 def _median(points: np.ndarray, steps: int) -> np.ndarray:
-    """The geometric median, by the steps of Vardi and Zhang (PNAS 97, 2000), or the point nearest to that."""
+    """Approximate the geometric median by the iteration of Vardi and Zhang (PNAS 97, 2000).
+
+    The data point nearest to it is returned instead if that point costs less.
+    """
     centre, before = points.mean(axis=0), np.inf
     for _ in range(steps):
         offsets = points - centre
@@ -24,7 +31,7 @@ def _median(points: np.ndarray, steps: int) -> np.ndarray:
 
 
 def fit_partition(points: np.ndarray, labels: np.ndarray, power: int) -> tuple[float, np.ndarray]:
-    """The cost of a partition with the best centre for each cluster, and those centres."""
+    """Return the cost of a partition with the best centre for each cluster, and those centres."""
     steps = min(1_000, max(20, 10**8 // points.size))
     order = np.argsort(labels, kind="stable")
     value, centres = 0.0, []

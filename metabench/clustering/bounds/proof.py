@@ -1,4 +1,4 @@
-"""Trusted: from multipliers to a lower bound. For any multipliers and any k centres,
+"""Prove a lower bound from multipliers. This module is trusted. For any multipliers and any k centres,
 
     objective >= sum(multipliers) - k * (the largest gain of one centre)
 
@@ -19,34 +19,39 @@ EPSILON = 2.0**-52
 MOST_FEATURES = 128
 LARGEST_MULTIPLIER = 1e120
 DEEPEST = 64
-"""Halvings of each axis. By then a box is as narrow as doubles allow."""
+"""The search may be this many halvings deep per axis. By then a box is as narrow as doubles allow."""
 
 
 class Turned(NamedTuple):
-    """The points, moved and turned so that no distance grows, up to `pad`."""
+    """The points after centring and a linear map under which no distance grows, up to the error `pad`."""
 
     points: np.ndarray
     order: np.ndarray
     x: np.ndarray
-    """points[order], as [tile, axis, lane]."""
+    """The array points[order], arranged as [tile, axis, lane]."""
     pad: float
 
     def in_lanes(self, numbers: np.ndarray, spare: float = 0.0) -> np.ndarray:
-        """One number a point, as [tile, 0, lane]."""
+        """Arrange one number per point as [tile, 0, lane], with `spare` in the unused lanes."""
         filled = np.full(len(self.x) * WIDTH, spare)
         filled[: len(numbers)] = numbers[self.order]
         return filled.reshape(-1, 1, WIDTH)
 
 
 class Attempt(NamedTuple):
+    """The outcome of an attempt to prove a bound, with the number of boxes that it used."""
+
     proven: bool
     boxes: int
     witness: np.ndarray | None = None
-    """A centre at which the proof fails."""
+    """A centre at which the proof fails, if one was found."""
 
 
 def turn(points: np.ndarray, axes: np.ndarray) -> Turned:
-    """Any square matrix with entries from -1 to 1 will do for `axes`; the principal axes do best."""
+    """Centre the points and project them onto `axes`, scaled down so that no distance grows.
+
+    Any square matrix with entries from -1 to 1 is valid for `axes`. The principal axes work best.
+    """
     d = points.shape[1]
     if d > MOST_FEATURES or axes.shape != (d, d) or not (np.abs(axes) <= 1).all():
         raise ValueError("the axes do not fit the points")
@@ -59,7 +64,7 @@ def turn(points: np.ndarray, axes: np.ndarray) -> Turned:
 
 
 def gain_limit(turned: Turned, power: int, k: int, multipliers: np.ndarray, bound: float) -> float:
-    """The gain that no centre may exceed if `bound` is to hold, less all that rounding could hide."""
+    """Return the gain that no centre may exceed if `bound` is to be proven, minus a margin for rounding."""
     n, d = turned.points.shape
     needed = (bound ** (1 / power) + n ** (1 / power) * turned.pad) ** power * boxes.WIDER
     total = math.fsum(multipliers)
@@ -67,7 +72,7 @@ def gain_limit(turned: Turned, power: int, k: int, multipliers: np.ndarray, boun
 
 
 def _spreads(turned: Turned, reach: float) -> np.ndarray:
-    """Each axis's spread as a share of the largest. No point counts as farther out than `reach`."""
+    """Return each axis's spread as a fraction of the largest, with offsets from the median cut at `reach`."""
     offsets = np.minimum(np.abs(turned.points - np.median(turned.points, axis=0)), reach)
     spreads = np.linalg.norm(offsets, axis=0) + turned.pad
     return spreads / spreads.max()
@@ -83,7 +88,11 @@ def prove(
     most_boxes: int,
     stop: Callable[[], bool],
 ) -> Attempt:
-    """Try to prove that no k centres score under `bound`. `taper` only steers which axes get split."""
+    """Try to prove that no k centres score below `bound`.
+
+    The attempt ends after `most_boxes` boxes, or when `stop()` is true. `taper` only affects which axes are
+    split.
+    """
     n, d = turned.points.shape
     if multipliers.shape != (n,) or not ((multipliers >= 0) & (multipliers <= LARGEST_MULTIPLIER)).all():
         raise ValueError("the multipliers do not fit the points")

@@ -1,4 +1,4 @@
-"""Ever higher bounds, each proven whole before the next is tried. Nothing here is trusted."""
+"""Find successively higher bounds, each fully proven before the next is tried. This need not be trusted."""
 
 import math
 import time
@@ -17,20 +17,25 @@ from metabench.data.dataset import Dataset
 
 SMALL_GAP = 1e-5
 TAPERS = (1.0, 1.5, 2.5)
-"""The higher, the more that splits keep to the leading axes."""
+"""The higher the taper, the more the splits keep to the leading axes."""
 
 
 def _rounded(numbers: np.ndarray) -> list[float]:
+    """Round the numbers to seven significant digits."""
     return [float(f"{number:.7g}") for number in numbers]
 
 
 def _just_under(bound: float) -> float:
-    """A figure short enough to be printed as it is."""
+    """Return a number just below the bound, or 0, that has few enough digits to be printed exactly."""
     return float(f"{max(bound, 0) * (1 - 1e-7):.8g}")
 
 
 def _neighbour_multipliers(points: np.ndarray, power: int, k: int) -> np.ndarray:
-    """Charge each cluster a price, such that the sizes which the points then prefer add up to k clusters."""
+    """Return multipliers for the bound from nearest neighbours.
+
+    Each cluster is charged a price, chosen so that the sizes which the points then prefer add up to k
+    clusters.
+    """
     multipliers, price = np.empty(len(points)), None
     for rows in neighbours.blocks(points, k):
         floors = neighbours.floors(points[rows], power)
@@ -48,7 +53,7 @@ def _neighbour_multipliers(points: np.ndarray, power: int, k: int) -> np.ndarray
 
 
 def first_certificate(data: Dataset, objective: str, k: int, labels: np.ndarray) -> Certificate:
-    """The weak bound from nearest neighbours, with the solution that `labels` give."""
+    """Return a certificate of the weak bound from nearest neighbours, with `labels` as its solution."""
     power = POWERS[objective]
     best = fit_partition(data.points, labels, power)[0]
     multipliers, bound = [0.0] * len(labels), 0.0
@@ -67,21 +72,26 @@ def first_certificate(data: Dataset, objective: str, k: int, labels: np.ndarray)
 
 
 def principal_axes(points: np.ndarray) -> np.ndarray:
+    """Return the principal axes of the points as rows, largest variance first, rounded to nine decimals."""
     centred = points - points.mean(axis=0)
     return np.linalg.eigh(centred.T @ centred)[1].T[::-1].round(9) + 0.0
 
 
 class _Rung(NamedTuple):
-    """A proof's work. `slack` is its bound's distance under the estimate, as a share of the best value."""
+    """The number of boxes that one proof needed.
+
+    `slack` is the distance of its bound below the estimate, as a fraction of the best value.
+    """
 
     slack: float
     boxes: int
 
 
 def _next_slack(last: _Rung, other: _Rung | None, affordable: float) -> float:
-    """Aim at four times the last proof's boxes, or at all that are affordable if no further one would fit.
+    """Return the slack for the next proof, aiming at four times as many boxes as the last one needed.
 
-    The boxes are taken to grow as a power of 1 / slack, which two rungs give.
+    If no further proof would fit after that, it aims at all the `affordable` boxes. The number of boxes is
+    assumed to grow as a power of 1 / slack, whose exponent is estimated from two proofs.
     """
     if other is None or max(last.boxes, other.boxes) < 300 or other.slack == last.slack:
         return last.slack / 1.5
@@ -95,7 +105,10 @@ def _next_slack(last: _Rung, other: _Rung | None, affordable: float) -> float:
 def tighten(
     data: Dataset, proven: Certificate, seconds_left: Callable[[], float], stop: Callable[[], bool]
 ) -> Iterator[Certificate]:
-    """Better certificates than `proven`, until the gap is small or no better one fits in the time left."""
+    """Yield ever better certificates than `proven`.
+
+    It ends when the optimality gap is small, or when no better certificate fits in the time left.
+    """
     if proven.gap <= SMALL_GAP or data.points.shape[1] > MOST_FEATURES or stop():
         return
     power, k, best = POWERS[proven.objective], proven.k, proven.best_found

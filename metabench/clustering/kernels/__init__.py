@@ -1,1 +1,1 @@
-"""The compiled code of clustering. docs/development.md explains its tiles and lanes."""
+"""The compiled kernels for clustering. docs/development.md explains their tiles and lanes."""

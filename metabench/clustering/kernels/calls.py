@@ -1,4 +1,4 @@
-"""A cheaper way to call a kernel again and again."""
+"""Call a compiled kernel repeatedly with less overhead."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,7 @@ from typing import Any
 
 
 def bound(kernel: Any, *fixed: Any) -> Callable[..., Any]:
-    """Like `functools.partial`, but the arguments' types are looked up at the first call only.
+    """Bind a kernel's first arguments as `functools.partial` does, looking up types at the first call only.
 
     Looking them up takes longer than scoring a solution on small data. Nothing checks later calls, so every
     array must keep its dtype and its number of axes, and be in C order.

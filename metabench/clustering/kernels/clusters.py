@@ -1,4 +1,4 @@
-"""Facts about one cluster, given as its lanes in each tile: size, mean, scatter."""
+"""Compute the size, mean and scatter of one cluster, which is given as its set of lanes in each tile."""
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from metabench.core.compiled import inner
 
 @inner
 def size_of(cluster: np.ndarray) -> int:
+    """Return the number of points in a cluster."""
     size = 0
     for t in range(len(cluster)):
         size += lanes.count(cluster[t])
@@ -17,6 +18,7 @@ def size_of(cluster: np.ndarray) -> int:
 
 @inner
 def put_mean(x: np.ndarray, cluster: np.ndarray, size: int, mean: np.ndarray) -> None:
+    """Write the mean of a non-empty cluster of `size` points to `mean`."""
     start, stop = 0, len(cluster)
     while not cluster[start]:
         start += 1
@@ -33,7 +35,7 @@ def put_mean(x: np.ndarray, cluster: np.ndarray, size: int, mean: np.ndarray) ->
 
 @inner
 def scatter(x: np.ndarray, cluster: np.ndarray, centres: np.ndarray, c: int, root: bool) -> float:
-    """The sum of the members' distances (squared, unless `root`) to centre c."""
+    """Return the sum of the members' distances to centre c, which are squared unless `root` is true."""
     running = lanes.fill(0.0)
     for t in range(len(cluster)):
         if cluster[t]:
@@ -44,6 +46,7 @@ def scatter(x: np.ndarray, cluster: np.ndarray, centres: np.ndarray, c: int, roo
 
 @inner
 def apart(centres: np.ndarray, a: int, b: int) -> float:
+    """Return the Euclidean distance between the centres a and b."""
     result = 0.0
     for f in range(centres.shape[1]):
         result += (centres[a, f] - centres[b, f]) ** 2

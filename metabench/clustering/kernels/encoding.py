@@ -1,8 +1,8 @@
-"""How a vector stands for centres.
+"""Define how a solution vector encodes cluster centres.
 
-A solution is a row of slots laid end to end. With a fixed k a slot is a centre. With an automatic k it is
-a centre followed by an activation in [0, 1]. Kernels see rows as `genes[row, slot, place]` and tell the
-two encodings apart by the length of a slot.
+A solution is a row of slots laid end to end. With a fixed k a slot is a centre. With an automatic k it is a
+centre followed by an activation in [0, 1]. Kernels see rows as `genes[row, slot, position]` and tell the two
+encodings apart by the length of a slot.
 """
 
 import numpy as np
@@ -13,14 +13,17 @@ THRESHOLD = 0.5
 
 
 def bounds(points: np.ndarray, slots: int, automatic: bool) -> np.ndarray:
-    """The lower and upper bound of every gene, as two rows: the data's box, and [0, 1] for activations."""
+    """Return the genes' lower and upper bounds as two rows: the data's range, and [0, 1] for activations."""
     box = np.array([points.min(axis=0), points.max(axis=0)])
     return np.tile(np.hstack([box, [[0.0], [1.0]]]) if automatic else box, slots)
 
 
 @inner
 def switched_on(genes: np.ndarray, i: int, d: int, on: np.ndarray) -> int:
-    """Put row i's active slots in `on`, in order, and count them. Short of two, the two highest stand in."""
+    """Write the active slots of row i to `on`, in order, and return how many there are.
+
+    With an automatic k, if fewer than two are active, the two with the highest activations are used.
+    """
     k = 0
     for slot in range(genes.shape[1]):
         on[k] = slot
@@ -43,7 +46,7 @@ def _active(genes: np.ndarray, d: int, on: np.ndarray) -> int:
 
 
 def decode(row: np.ndarray, slots: int, d: int) -> np.ndarray:
-    """The active centres of one solution."""
+    """Return the active centres of one solution, as rows of d coordinates."""
     genes, on = row.reshape(1, slots, -1), np.empty(slots, np.int64)
     if genes.shape[2] == d:
         return genes[0].copy()

@@ -1,4 +1,6 @@
-"""Each point's farthest clustermate, exactly, on data too large for `ranks`: the costly part of CS.
+"""Find each point's farthest clustermate (point of the same cluster), on data too large for `ranks`.
+
+This is the costly part of the CS index, and the result is exact.
 
 In a cluster that holds most of the data, a point's farthest clustermate is usually among its 16 farthest
 points, which are listed once. Otherwise a tile of points is served at once: other tiles are ruled out by
@@ -21,10 +23,10 @@ _MOST_LISTED_POINTS = 10_000  # listing takes one visit to all pairs
 
 
 class Search(NamedTuple):
-    """What is known of the data, and then working space for one cluster at a time."""
+    """The tables computed from the data, followed by working space for one cluster at a time."""
 
-    points: np.ndarray  # [point, place]: its farthest points, farthest first; there may be no places
-    distances: np.ndarray  # [point, place]
+    points: np.ndarray  # [point, rank]: its farthest points, farthest first; the array may be empty
+    distances: np.ndarray  # [point, rank]
     corners: np.ndarray  # [2 * group + side, feature, tile]: the low and high corners of the tiles' boxes
     radii: np.ndarray  # [group, tile, lane]: members' distances to the mean, and -1 for other points
     rims: np.ndarray  # [0, group, tile]: the largest radius in each tile
@@ -34,6 +36,7 @@ class Search(NamedTuple):
 
 @kernel
 def _list_farthest(tiles: Tiles, points: np.ndarray, distances: np.ndarray) -> None:
+    """Fill `points` and `distances` with each point's farthest points, farthest first."""
     last, found = points.shape[1] - 1, np.empty((1, 1, WIDTH))
     for p in range(len(points)):
         for t in range(len(tiles.x)):
@@ -51,6 +54,7 @@ def _list_farthest(tiles: Tiles, points: np.ndarray, distances: np.ndarray) -> N
 
 
 def new_search(tiles: Tiles, n: int) -> Search:
+    """Return the tables and working space for n points. Farthest points are not listed for very large n."""
     x, shape = tiles.x, (n, min(n, LISTED)) if n <= _MOST_LISTED_POINTS else (0, 0)
     points, distances = np.zeros(shape, np.uint32), np.full(shape, -1.0)
     if len(points):
@@ -68,7 +72,7 @@ def new_search(tiles: Tiles, n: int) -> Search:
 
 @inner
 def _survey(x: np.ndarray, cluster: np.ndarray, means: np.ndarray, c: int, work: Search) -> None:
-    """Measure the members' radii, and take the outermost as the first hint."""
+    """Measure each member's distance to the cluster's mean, and take the outermost as the first hint."""
     outermost = -1.0
     for g in range(len(work.radii)):
         lanes.store(work.rims, 0, g, lanes.fill(-1.0))
@@ -84,7 +88,7 @@ def _survey(x: np.ndarray, cluster: np.ndarray, means: np.ndarray, c: int, work:
 
 @inner
 def _box_to_boxes(box: np.ndarray, boxes: np.ndarray, g: int) -> Lanes:
-    """The greatest squared distance from a box to that of each tile in group g."""
+    """Return the greatest squared distance from a box to the box of each tile in group g."""
     result = lanes.fill(0.0)
     for f in range(boxes.shape[1]):
         above, below = lanes.load(boxes, 2 * g + 1, f) - box[0, f], box[1, f] - lanes.load(boxes, 2 * g, f)
@@ -94,9 +98,9 @@ def _box_to_boxes(box: np.ndarray, boxes: np.ndarray, g: int) -> Lanes:
 
 @inner
 def _challengers(x: np.ndarray, t: int, box: np.ndarray, champion: int) -> int:
-    """The points of tile t that are farther than the champion from somewhere in the box.
+    """Return the lanes of tile t that are farther than the point `champion` from somewhere in the box.
 
-    The difference of the two squared distances is linear in the place, so a corner decides.
+    The difference of the two squared distances is linear in the position, so a corner of the box decides.
     """
     lead, tile, lane = lanes.fill(0.0), np.uint64(champion // WIDTH), np.uint64(champion % WIDTH)
     for f in range(x.shape[1]):
@@ -157,7 +161,10 @@ def _search(tiles: Tiles, t: int, wanted: int, work: Search) -> float:
 def mean_farthest(
     tiles: Tiles, work: Search, cluster: np.ndarray, size: int, means: np.ndarray, c: int
 ) -> float:
-    """The mean over a cluster, whose own mean is means[c], of the distance to the farthest clustermate."""
+    """Return the mean distance from a cluster's points to their farthest clustermates.
+
+    means[c] must be the cluster's mean.
+    """
     listed = work.points.shape[1] if 4 * size > 3 * len(work.points) else 0
     result, surveyed = 0.0, False
     for t in range(len(cluster)):

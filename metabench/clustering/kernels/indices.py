@@ -1,6 +1,7 @@
-"""Validity indices of a population's partitions, members[row, slot, tile]. docs/objectives.md defines them.
+"""Compute validity indices of a population's partitions, which are given as members[row, slot, tile].
 
-All are costs: lower is better, and a degenerate partition costs infinity. Empty slots are no clusters.
+docs/objectives.md defines them. All are costs: lower is better, and a degenerate partition costs infinity.
+Empty slots do not count as clusters.
 """
 
 from typing import Any
@@ -16,27 +17,29 @@ from metabench.clustering.kernels.tiles import Tiles
 from metabench.core.compiled import inner, kernel
 
 Guide = ranks.Ranks | farthest.Search
-"""What CS knows of the data, to find each point's farthest clustermate."""
+"""The tables with which the CS index finds each point's farthest point in the same cluster."""
 
 
 def new_guide(tiles: Tiles, n: int) -> Guide:
+    """Return the tables for the CS index: `ranks` if the n points are few enough, or else `farthest`."""
     return ranks.new_ranks(tiles, n) if n <= ranks.MOST_RANKED else farthest.new_search(tiles, n)
 
 
 def _mean_farthest(*arguments: Any) -> float:
+    """Stand for the `mean_farthest` that suits the guide. `_by_guide` supplies it in compiled code."""
     raise TypeError("only compiled code can call this")
 
 
 @overload(_mean_farthest, jit_options={"forceinline": True})
 def _by_guide(tiles, guide, cluster, size, means, c):  # type: ignore[no-untyped-def]
-    """Choose by the guide's type, so that only the method in use is compiled."""
+    """Choose the implementation by the guide's type, so that only the one in use is compiled."""
     method = ranks.mean_farthest if guide.instance_class is ranks.Ranks else farthest.mean_farthest
     return lambda tiles, guide, cluster, size, means, c: method(tiles, guide, cluster, size, means, c)
 
 
 @inner
 def _filled(members: np.ndarray, on: np.ndarray, sizes: np.ndarray) -> int:
-    """List the slots that have members, with their sizes."""
+    """Write the slots that have members to `on` and their sizes to `sizes`, and return how many there are."""
     k = 0
     for slot in range(len(members)):
         on[k], sizes[k] = slot, size_of(members[slot])
@@ -46,7 +49,7 @@ def _filled(members: np.ndarray, on: np.ndarray, sizes: np.ndarray) -> int:
 
 @inner
 def mean_worst_ratio(centres: np.ndarray, spread: np.ndarray, k: int) -> float:
-    """DB, from the centre and the spread of each of k clusters."""
+    """Return the Davies-Bouldin index from the centre and the spread of each of k clusters."""
     total = 0.0
     for a in range(k):
         worst = 0.0
@@ -60,7 +63,7 @@ def mean_worst_ratio(centres: np.ndarray, spread: np.ndarray, k: int) -> float:
 
 @inner
 def closest_gaps(centres: np.ndarray, k: int) -> tuple[float, float]:
-    """The sum, and the least, of the distances from each of k centres to the closest other."""
+    """Return the sum and the minimum of the distances from each of k centres to its closest other centre."""
     total, least = 0.0, np.inf
     for a in range(k):
         closest = np.inf
@@ -76,7 +79,10 @@ def closest_gaps(centres: np.ndarray, k: int) -> tuple[float, float]:
 def mean_and_width(
     tiles: Tiles, guide: Guide, memo: Memo, cluster: np.ndarray, size: int, mean: np.ndarray
 ) -> float:
-    """Fill in a cluster's mean. Returns its term of CS, the mean distance to the farthest clustermate."""
+    """Write a cluster's mean to `mean`, and return its term of the CS index.
+
+    That term is the mean distance from a member to the farthest point in the same cluster.
+    """
     entry, known = look_up(memo, cluster)
     facts, d = memo.facts, len(mean)
     if not known:
@@ -89,6 +95,7 @@ def mean_and_width(
 
 @kernel
 def davies_bouldin(tiles: Tiles, memo: Memo, members: np.ndarray) -> np.ndarray:
+    """Return the Davies-Bouldin index of each partition."""
     slots, d = members.shape[1], tiles.x.shape[1]
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
     means, spread, facts = np.empty((slots, d)), np.empty(slots), memo.facts
@@ -109,6 +116,7 @@ def davies_bouldin(tiles: Tiles, memo: Memo, members: np.ndarray) -> np.ndarray:
 
 @kernel
 def compact_separated(tiles: Tiles, guide: Guide, memo: Memo, members: np.ndarray) -> np.ndarray:
+    """Return the CS (compact-separated) index of each partition."""
     slots = members.shape[1]
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
     means = np.empty((slots, tiles.x.shape[1]))
@@ -123,6 +131,7 @@ def compact_separated(tiles: Tiles, guide: Guide, memo: Memo, members: np.ndarra
 
 @kernel
 def calinski_harabasz(tiles: Tiles, members: np.ndarray) -> np.ndarray:
+    """Return the negative of the Calinski-Harabasz index of each partition."""
     slots, n = members.shape[1], size_of(tiles.real)
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
     means = np.empty((2, tiles.x.shape[1]))  # of all points, and of one cluster
@@ -140,6 +149,7 @@ def calinski_harabasz(tiles: Tiles, members: np.ndarray) -> np.ndarray:
 
 @kernel
 def silhouette(tiles: Tiles, members: np.ndarray) -> np.ndarray:
+    """Return the negative of the mean silhouette width of each partition."""
     slots, n = members.shape[1], size_of(tiles.real)
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
     for i in range(len(members)):
@@ -171,7 +181,10 @@ def _pairs(size: int) -> int:
 
 @kernel
 def rand_distance(classes: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """1 - RI: the share of pairs that one partition joins and the other parts."""
+    """Return 1 minus the Rand index of each partition against the true classes.
+
+    This is the fraction of the pairs of points that are together in one and apart in the other.
+    """
     values, n, joined = np.empty(len(members)), 0, 0
     for label in range(len(classes)):
         n += size_of(classes[label])

@@ -1,4 +1,4 @@
-"""Each point's nearest centre, for a whole population a call.
+"""Find each point's nearest centre, for a whole population in one call.
 
 Distances are sums of squared differences, never expanded into dot products, so a large offset in the data
 costs no precision. A tile meets only the centres that its bounding box cannot rule out.
@@ -16,7 +16,7 @@ from metabench.core.compiled import inner, kernel
 
 @inner
 def squared(x: np.ndarray, t: int, centres: np.ndarray, c: int) -> Lanes:
-    """From the points of tile t to centre c."""
+    """Return the squared distances from the points of tile t to centre c."""
     result = lanes.fill(0.0)
     if x.shape[1] == 2:  # the loop below, whose upkeep would cost as much as its two turns
         result = lanes.add_square(result, lanes.load(x, t, 0) - centres[c, 0])
@@ -28,7 +28,7 @@ def squared(x: np.ndarray, t: int, centres: np.ndarray, c: int) -> Lanes:
 
 @inner
 def to_point(x: np.ndarray, t: int, other: int, lane: int) -> Lanes:
-    """Squared distances from the points of tile t to one point of another."""
+    """Return the squared distances from the points of tile t to the point in `lane` of the tile `other`."""
     result = lanes.fill(0.0)
     for f in range(x.shape[1]):
         result = lanes.add_square(result, lanes.load(x, t, f) - x[np.uint64(other), f, np.uint64(lane)])
@@ -37,6 +37,7 @@ def to_point(x: np.ndarray, t: int, other: int, lane: int) -> Lanes:
 
 @inner
 def _least_of_all(x: np.ndarray, tile: int, centres: np.ndarray, k: int, on: np.ndarray) -> Lanes:
+    """Return the squared distance from each point of a tile to the nearest of the k active centres."""
     best = lanes.fill(np.inf)
     for j in range(k):
         best = lanes.minimum(squared(x, np.uint64(tile), centres, np.uint64(on[j])), best)
@@ -45,6 +46,7 @@ def _least_of_all(x: np.ndarray, tile: int, centres: np.ndarray, k: int, on: np.
 
 @inner
 def _least_of_kept(x: np.ndarray, tile: int, centres: np.ndarray, k: int, work: Shortlist) -> Lanes:
+    """Return the squared distance from each point of a tile to the nearest centre on its shortlist."""
     best = lanes.fill(np.inf)
     for block in range((k + WIDTH - 1) >> 5):
         left = rivals(work, k, tile & 31, block)
@@ -57,7 +59,7 @@ def _least_of_kept(x: np.ndarray, tile: int, centres: np.ndarray, k: int, work: 
 
 @kernel
 def nearest_sums(tiles: Tiles, genes: np.ndarray, root: bool) -> np.ndarray:
-    """For each row, the sum over points of the distance (squared, unless `root`) to the nearest centre."""
+    """Return each solution's sum of distances to the nearest centre, squared unless `root` is true."""
     sums, d = np.empty(len(genes)), tiles.x.shape[1]
     work = shortlist_for(genes.shape[1], d)
     for g in range(len(tiles.boxes) // 2):  # a group stays in the cache while the whole population visits
@@ -84,7 +86,7 @@ def nearest_sums(tiles: Tiles, genes: np.ndarray, root: bool) -> np.ndarray:
 def _settle(
     tiles: Tiles, tile: int, centres: np.ndarray, k: int, work: Shortlist, members: np.ndarray
 ) -> None:
-    """Share out one tile among the centres kept for it."""
+    """Assign each point of one tile to the nearest centre on the tile's shortlist, in `members`."""
     best, count = lanes.fill(np.inf), 0
     for block in range((k + WIDTH - 1) >> 5):
         left = rivals(work, k, tile & 31, block)
@@ -106,6 +108,7 @@ def _settle(
 
 @inner
 def _coincide(centres: np.ndarray, a: int, b: int, d: int) -> bool:
+    """Return whether the centres a and b are equal in all d coordinates."""
     f = 0
     while f < d and centres[a, f] == centres[b, f]:
         f += 1
@@ -137,7 +140,7 @@ def split(tiles: Tiles, centres: np.ndarray, k: int, work: Shortlist, members: n
 
 @kernel
 def partitions(tiles: Tiles, genes: np.ndarray) -> np.ndarray:
-    """members[row, slot, tile] for a population."""
+    """Return the partition of each solution, as the lanes of each cluster in members[row, slot, tile]."""
     slots, d = genes.shape[1], tiles.x.shape[1]
     members, work = np.empty((len(genes), slots, len(tiles.x)), np.uint32), shortlist_for(slots, d)
     for i in range(len(genes)):
@@ -149,9 +152,10 @@ def partitions(tiles: Tiles, genes: np.ndarray) -> np.ndarray:
 def assignment(
     tiles: Tiles, order: np.ndarray, centres: np.ndarray, two: bool, root: bool
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Labels and squared distances in the points' own order, and their sum as `nearest_sums` gives it.
+    """Return each point's nearest centre and squared distance, and the sum that `nearest_sums` would give.
 
-    Row 0 of each is for the nearest centre and, with `two`, row 1 for the second nearest.
+    The arrays are in the points' original order. Row 0 of each is for the nearest centre and, with `two`, row
+    1 is for the second nearest.
     """
     k, n, depth = len(centres), len(order), 1 + two
     labels, distances = np.empty((depth, n), np.int64), np.empty((depth, n))

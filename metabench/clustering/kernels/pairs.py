@@ -1,4 +1,4 @@
-"""One visit to all pairs of points, for the scores of a finished partition."""
+"""Loop once over all pairs of points, for the scores of a finished partition."""
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from metabench.core.compiled import kernel
 def visit_pairs(
     x: np.ndarray, members: np.ndarray, rows: np.ndarray, starts: np.ndarray, found: np.ndarray
 ) -> None:
-    """Cluster j is members[j] in the tiles `x`, and also rows[starts[j] : starts[j + 1]].
+    """Fill found[:, tile, lane] with four summaries of the distances from each point to the others.
 
-    Fills found[:, tile, lane] with four distances from each point: the sum and the greatest of those to its
-    clustermates, the least mean of those to another cluster, and the least to a point of another cluster.
+    They are the sum and the greatest of the distances within its cluster, the least mean distance to another
+    cluster, and the least distance to a point of another cluster. Cluster j is members[j] in the tiles `x`,
+    and also rows[starts[j] : starts[j + 1]].
     """
     for t in range(len(x)):
         own_sum = own_farthest = lanes.fill(0.0)

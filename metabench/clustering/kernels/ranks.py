@@ -1,4 +1,6 @@
-"""Each point's farthest clustermate, from a table of how every point ranks all the others, farthest first.
+"""Find each point's farthest clustermate (point of the same cluster) from a table of ranks.
+
+The table holds how every point ranks all the others, farthest first.
 
 A point's farthest clustermate is the member to which it gives the lowest rank. Ranks are 16-bit numbers, so
 one comparison serves a whole tile however many features there are. Tiles are visited from the farthest
@@ -21,6 +23,8 @@ MOST_RANKED = 5_000
 
 
 class Ranks(NamedTuple):
+    """The tables of how every point ranks the others by distance, followed by working space."""
+
     of: np.ndarray  # [point, tile, lane]: the rank that each point of the tile gives to this point
     lowest: np.ndarray  # [other tile, 2 * tile, lane]: the lowest rank in the other tile; next, who has it
     visits: np.ndarray  # [tile, turn]: another tile, and the lowest rank that any lane gives in it
@@ -30,12 +34,16 @@ class Ranks(NamedTuple):
 
 @kernel
 def _distances_from(x: np.ndarray, t: int, distances: np.ndarray) -> None:
+    """Write the distances from the points of tile t to every point, as distances[0, point, lane]."""
     for point in range(distances.shape[1]):
         lanes.store(distances, 0, point, lanes.sqrt(to_point(x, t, point // WIDTH, point % WIDTH)))
 
 
 def _farthest_first(distances: np.ndarray) -> np.ndarray:
-    """Sort each row's points. Only a tie for the last of the LISTED places matters; the earlier wins it."""
+    """Return the indices that sort each row by decreasing distance.
+
+    Only a tie at the last of the first LISTED positions matters, and the earlier point wins it.
+    """
     order = np.argsort(-distances)
     if distances.shape[1] > LISTED:
         last, following = np.take_along_axis(distances, order[:, LISTED - 1 : LISTED + 1], axis=1).T
@@ -44,6 +52,7 @@ def _farthest_first(distances: np.ndarray) -> np.ndarray:
 
 
 def new_ranks(tiles: Tiles, n: int) -> Ranks:
+    """Return the tables of ranks for n points."""
     count, distances, starts = len(tiles.x), np.empty((1, n, WIDTH)), np.arange(0, n, WIDTH)
     of, lowest = aligned((n, count, WIDTH), np.int16), aligned((count, 2 * count, WIDTH), np.int16)
     for t in range(count):
@@ -60,7 +69,10 @@ def new_ranks(tiles: Tiles, n: int) -> Ranks:
 
 @inner
 def _mates(real: np.ndarray, ranks: Ranks, cluster: np.ndarray, t: int, guess: int) -> tuple[Lanes, Lanes]:
-    """For each member in tile t, the member that it ranks lowest, and that rank. `guess` is any member."""
+    """Return, for each member in tile t, its farthest clustermate and the rank that it gives to that point.
+
+    `guess` may be any member of the cluster.
+    """
     mates, best = lanes.fill(np.int16(guess)), lanes.where(cluster[t], lanes.load(ranks.of, guess, t), 0)
     for turn in range(len(cluster)):
         other = ranks.visits[t, turn, 0]
@@ -86,7 +98,10 @@ def _mates(real: np.ndarray, ranks: Ranks, cluster: np.ndarray, t: int, guess: i
 def mean_farthest(
     tiles: Tiles, ranks: Ranks, cluster: np.ndarray, size: int, means: np.ndarray, c: int
 ) -> float:
-    """As `farthest.mean_farthest`, and summed in the same order, so that both give the same last bit."""
+    """Return the mean distance from a cluster's points to their farthest clustermates.
+
+    The sum is in the same order as in `farthest.mean_farthest`, so that the two agree bit for bit.
+    """
     listed = LISTED if 4 * size > 3 * len(ranks.of) else 0
     result, mate = 0.0, -1
     for t in range(len(cluster)):

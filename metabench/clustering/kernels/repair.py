@@ -1,4 +1,4 @@
-"""The evaluation step of AutoTLBO, ACDE and AutoGA, which mends a solution before it is scored."""
+"""Repair a solution before it is scored, as the evaluation step of AutoTLBO, ACDE and AutoGA does."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from metabench.core.compiled import inner, kernel
 
 @inner
 def _clip(slots: np.ndarray, bounds: np.ndarray) -> None:
+    """Clip the slots of one solution to the bounds in place."""
     for slot in range(len(slots)):
         for f in range(slots.shape[1]):
             slots[slot, f] = min(max(slots[slot, f], bounds[0, f]), bounds[1, f])
@@ -33,10 +34,11 @@ def _wake_two(slots: np.ndarray, draws: np.ndarray) -> None:
 def mend(
     tiles: Tiles, bounds: np.ndarray, genes: np.ndarray, draws: np.ndarray, steps: int, drop: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Clip, keep two slots active, take k-means steps and, with `drop`, switch off clusters of under two.
+    """Repair the solutions in `genes` in place, and return their partitions and whether each is valid.
 
-    Changes `genes`. `draws` holds slots + 4 uniform numbers a row. Returns the partitions, and for each
-    row whether it is left with at least two clusters, all of at least two points.
+    A solution is clipped, given at least two active slots, and moved by up to `steps` k-means steps. With
+    `drop`, its clusters of fewer than two points are switched off. It is valid if it is left with at least
+    two clusters, all of at least two points. `draws` holds slots + 4 uniform numbers per solution.
     """
     slots, d = genes.shape[1], tiles.x.shape[1]
     members, sound = np.empty((len(genes), slots, len(tiles.x)), np.uint32), np.empty(len(genes), np.bool_)
@@ -70,7 +72,7 @@ def mend(
 
 
 def reseed(points: np.ndarray, slots: np.ndarray, rng: np.random.Generator) -> None:
-    """ACDE's repair: put each active centre at the mean of one block of the shuffled points."""
+    """Apply ACDE's repair, which puts each active centre at the mean of one block of the shuffled points."""
     active = np.flatnonzero(slots[:, -1] >= THRESHOLD)
     if block := len(points) // len(active):
         starts = block * np.arange(len(active))

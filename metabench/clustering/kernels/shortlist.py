@@ -1,9 +1,9 @@
-"""Which centres can be nearest to some point of a tile, for a group of 32 tiles at once.
+"""Find which centres can be nearest to some point of a tile, for a group of 32 tiles at once.
 
 Each tile's favourite is the centre nearest to the middle of its box. The difference between the squared
-distances to another centre and to the favourite is linear in the place, so one corner of the box decides
-whether that centre loses everywhere in it (Kanungo et al., IEEE TPAMI 24, 2002). It must lose by far more
-than any rounding error, so what is ruled out could never have won or tied.
+distances to another centre and to the favourite is linear in the position, so one corner of the box
+decides whether that centre loses everywhere in it (Kanungo et al., IEEE TPAMI 24, 2002). It must lose by far
+more than any rounding error, so what is ruled out could never have won or tied.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _FEW_TILES = 6  # up to here the boxes cost more than they save
 
 
 class Shortlist(NamedTuple):
-    """Working space. Centre j is the j-th of the slots in `on`."""
+    """The working space for ruling out centres. Centre j is the j-th of the slots in `on`."""
 
     on: np.ndarray
     met: np.ndarray  # the slots that one tile has met
@@ -29,6 +29,7 @@ class Shortlist(NamedTuple):
 
 @kernel
 def shortlist_for(slots: int, d: int) -> Shortlist:
+    """Allocate the working space for solutions of `slots` centres in d dimensions."""
     kept = np.empty((1, (slots + WIDTH - 1) // WIDTH, WIDTH), np.uint32)
     return Shortlist(
         np.empty(slots, np.int64), np.empty(slots, np.int64), kept, np.empty((2, max(slots, d), WIDTH))
@@ -37,7 +38,7 @@ def shortlist_for(slots: int, d: int) -> Shortlist:
 
 @inner
 def _choose_favourites(centres: np.ndarray, k: int, d: int, work: Shortlist) -> Lanes:
-    """Note the centre nearest to each middle. Returns its squared distance."""
+    """Store the centre that is nearest to the middle of each tile, and return its squared distance."""
     held, least = work.held, lanes.fill(np.inf)
     for j in range(k):
         slot, distance = np.uint64(work.on[j]), lanes.load(held, 0, j)
@@ -51,7 +52,10 @@ def _choose_favourites(centres: np.ndarray, k: int, d: int, work: Shortlist) -> 
 
 @inner
 def rule_out(tiles: Tiles, g: int, centres: np.ndarray, k: int, places: int, work: Shortlist) -> int:
-    """Keep the centres that may be among the `places` nearest. Returns the number of tiles in group g."""
+    """Mark in `work.kept` the centres that may be among the `places` nearest, for each tile of group g.
+
+    Returns the number of tiles in the group.
+    """
     size, d = min(WIDTH, len(tiles.x) - g * WIDTH), tiles.x.shape[1]
     boxes, held, every = tiles.boxes, work.held, (1 << size) - 1
     if size <= _FEW_TILES or k <= places:
@@ -81,5 +85,5 @@ def rule_out(tiles: Tiles, g: int, centres: np.ndarray, k: int, places: int, wor
 
 @inner
 def rivals(work: Shortlist, k: int, t: int, block: int) -> int:
-    """Which of the 32 centres from 32 * block on were kept for tile t of the group, as bits."""
+    """Return, as bits, which of the 32 centres from 32 * block on were kept for tile t of the group."""
     return lanes.with_bit(lanes.load(work.kept, 0, block), t) & ((1 << min(WIDTH, k - WIDTH * block)) - 1)

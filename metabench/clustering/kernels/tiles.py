@@ -1,4 +1,4 @@
-"""The points as the kernels want them: in tiles of 32 neighbours, each with its bounding box."""
+"""Arrange the points for the kernels, in tiles of 32 neighbouring points that each have a bounding box."""
 
 import math
 from typing import NamedTuple
@@ -8,23 +8,25 @@ import numpy as np
 from metabench.clustering.kernels.lanes import WIDTH
 
 MARGIN = 1e-9
-"""Far more than the relative rounding error of a squared distance."""
+"""A relative margin that is far larger than the rounding error of a squared distance."""
 _UNDERFLOW = 1e-290
 
 
 class Tiles(NamedTuple):
+    """The points in tiles of 32, one point per lane, with the tiles' bounding boxes."""
+
     x: np.ndarray
-    """[tile, feature, lane]. Spare lanes of the last tile repeat the last point."""
+    """The coordinates, as [tile, feature, lane]. Spare lanes of the last tile repeat the last point."""
     boxes: np.ndarray
     """The boxes of a group of 32 tiles, a tile a lane. [2 * group, feature] is the middle, followed by an
     allowance for rounding in a squared distance; [2 * group + 1, feature] is the width, a little enlarged.
     """
     real: np.ndarray
-    """[tile]: the lanes that hold a point, as bits."""
+    """The lanes of each tile that hold a point, as bits."""
 
 
 def spatial_order(points: np.ndarray) -> np.ndarray:
-    """An order in which each run of 32 points is a leaf of a k-d tree."""
+    """Return an order of the points in which each run of 32 is a leaf of a k-d tree."""
     order = np.arange(len(points))
     spans = [(0, len(points))]
     while spans:
@@ -39,14 +41,14 @@ def spatial_order(points: np.ndarray) -> np.ndarray:
 
 
 def aligned(shape: tuple[int, ...], dtype: type = np.float64) -> np.ndarray:
-    """An empty array that starts on a cache line, so that no load of lanes straddles two."""
+    """Return an uninitialised array that starts on a cache line, so that loads of lanes are aligned."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + 64, np.uint8)
     return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def in_lanes(rows: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """rows[order] as [block, column, lane]."""
+    """Return rows[order] arranged as [block, column, lane], padded with copies of the last row."""
     padded = np.pad(order, (0, -len(order) % WIDTH), mode="edge").reshape(-1, WIDTH)
     blocks = aligned((len(padded), rows.shape[1], WIDTH))
     for column in range(rows.shape[1]):
@@ -55,11 +57,12 @@ def in_lanes(rows: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 
 def as_bits(flags: np.ndarray) -> np.ndarray:
-    """One flag a point, in tile order, as one set of lanes a tile."""
+    """Pack one flag per point, given in tile order, into one set of lanes per tile."""
     return np.packbits(np.pad(flags, (0, -len(flags) % WIDTH)), bitorder="little").view("<u4")
 
 
 def make_tiles(points: np.ndarray, order: np.ndarray) -> Tiles:
+    """Arrange the points in tiles in the given order, and compute each tile's bounding box."""
     x = in_lanes(points, order)
     low, high = x.min(axis=2), x.max(axis=2)
     middle = low / 2 + high / 2
@@ -70,5 +73,5 @@ def make_tiles(points: np.ndarray, order: np.ndarray) -> Tiles:
 
 
 def members_of(labels: np.ndarray) -> np.ndarray:
-    """Labels in tile order as a partition: [cluster, tile] holds that cluster's lanes."""
+    """Convert labels in tile order to a partition, in which [cluster, tile] holds that cluster's lanes."""
     return np.array([as_bits(labels == label) for label in np.unique(labels)])

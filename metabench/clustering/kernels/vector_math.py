@@ -1,4 +1,4 @@
-"""exp and cos for compiled loops, good to a few last bits. Unlike calls to the C library, they vectorise."""
+"""Compute exp and cos to within a few last bits, in a form that vectorises, unlike the C library's."""
 
 import math
 
@@ -14,7 +14,7 @@ _LN2_LOW = 1.90821492927058770002e-10
 
 @inner
 def exp(x: float) -> float:
-    """e^x as 2^n e^r, for a small r. x is held within 700 of zero."""
+    """Return e^x, computed as 2^n e^r for a small r. x is first clipped to [-700, 700]."""
     x = min(max(x, -700.0), 700.0)
     n = np.rint(x / _LN2_HIGH)
     r, series = x - n * _LN2_HIGH - n * _LN2_LOW, 0.0
@@ -25,7 +25,7 @@ def exp(x: float) -> float:
 
 @inner
 def cos_turns(u: float) -> float:
-    """cos(2 pi u), as the sine of an angle within a quarter turn of zero."""
+    """Return cos(2 pi u), computed as the sine of an angle within a quarter turn of zero."""
     angle, series = 2 * np.pi * (0.25 - abs(u - np.rint(u))), 0.0
     for term in range(len(_SINE)):
         series = series * (angle * angle) + _SINE[term]

@@ -1,4 +1,4 @@
-"""CS and DB as Yarpiz's MATLAB programs compute them, which the firefly paper appears to use.
+"""Compute CS and DB as Yarpiz's MATLAB programs do, which the firefly paper appears to use.
 
 Every active slot is a cluster, so these need the genes as well as the members. An empty one has the spread
 `empty`, and lies at its slot's centre. docs/objectives.md has the definitions.
@@ -15,13 +15,16 @@ from metabench.core.compiled import kernel
 
 
 def empty_spread(points: np.ndarray) -> float:
-    """Ten times the diagonal of the data's box."""
+    """Return the spread of an empty cluster, which is ten times the diagonal of the data's bounding box."""
     return 10 * float(np.sqrt(np.square(np.ptp(points, axis=0)).sum()))
 
 
 @kernel
 def davies_bouldin(tiles: Tiles, empty: float, genes: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """Clusters lie at their slots' centres, not at their means, and the spread is a root mean square."""
+    """Return Yarpiz's Davies-Bouldin index of each solution.
+
+    Clusters lie at their slots' centres, not at their means, and the spread is a root mean square distance.
+    """
     slots, d = members.shape[1], tiles.x.shape[1]
     values, on = np.empty(len(members)), np.empty(slots, np.int64)
     centres, spread = np.empty((slots, d)), np.empty(slots)
@@ -46,7 +49,10 @@ def davies_bouldin(tiles: Tiles, empty: float, genes: np.ndarray, members: np.nd
 def compact_separated(
     tiles: Tiles, guide: Guide, memo: Memo, empty: float, genes: np.ndarray, members: np.ndarray
 ) -> np.ndarray:
-    """Means may coincide, and a cluster of one point lies at the average of that point's coordinates."""
+    """Return Yarpiz's CS index of each solution.
+
+    Means may coincide, and a cluster of one point lies at the average of that point's coordinates.
+    """
     slots, d = members.shape[1], tiles.x.shape[1]
     values, on = np.empty(len(members)), np.empty(slots, np.int64)
     centres = np.empty((slots, d))
