@@ -1,12 +1,14 @@
-"""How often the audit is right: half of each cell's committed runs, printed, against the other half."""
+"""Measure how often the audit is right, by judging half of the committed runs against the other half."""
 
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from metabench.analysis import results
 from metabench.analysis.summary import samples
 from metabench.audit.feasibility import STATISTICS, check, span
-from metabench.audit.figure import REPRODUCED
+from metabench.audit.printed_value import REPRODUCED
 from metabench.audit.verdicts import describe, judge_summary
 
 RESULTS = Path(__file__).parent.parent / "results"
@@ -19,35 +21,48 @@ PRINTED = {
         | dict.fromkeys(("k", "ari", "ri", "mirkin", "hubert", "sil2", "db"), ("mean",)),
     ),
 }
-"""For each experiment: the decimals that its paper prints, and the statistics of each column."""
+"""For each experiment, this gives the decimals that its paper prints and the statistics of each column."""
 
 
 def calibrate(name: str) -> Counter[str]:
+    """Count the audit's verdicts on correct and on shifted values, over all cells of one experiment."""
     usual, columns = PRINTED[name]
     runs, counts = results.load(RESULTS / name).runs, Counter[str]()
     for column, statistics in columns.items():
         decimals = 2 if column in ("k", "error") else usual
+        step = 1 if column == "k" else 0
         for values in samples(runs, column).values():
-            halves = values[: len(values) // 2], values[len(values) // 2 :]
-            shift = max(5 * halves[0].std(ddof=1), 5 * halves[1].std(ddof=1), 10 * 10.0**-decimals)
-            for ours, theirs in (halves, halves[::-1]):
-                true = describe(theirs)
-                for moved in (0, shift, -shift):
-                    figures = true | {"mean": true["mean"] + moved}
-                    printed = {one: span(f"{figures[one]:.{decimals}f}") for one in statistics}
-                    found = judge_summary(printed, ours, len(theirs), step=column == "k")
-                    if moved:
-                        counts.update(moved=1, missed=found["mean"].verdict == REPRODUCED)
-                    else:
-                        agree = sum(one.verdict == REPRODUCED for one in found.values())
-                        accused = check(printed, len(theirs), "lower") is not None
-                        counts.update(figures=len(found), reproduced=agree, accused=accused)
+            first, second = values[: len(values) // 2], values[len(values) // 2 :]
+            counts += judge_half(first, second, statistics, decimals, step)
+            counts += judge_half(second, first, statistics, decimals, step)
+    return counts
+
+
+def judge_half(
+    ours: np.ndarray, theirs: np.ndarray, statistics: tuple[str, ...], decimals: int, step: int
+) -> Counter[str]:
+    """Judge the rounded statistics of `theirs` against `ours`, as they are and with the mean shifted."""
+    counts, true = Counter[str](), describe(theirs)
+    shift = max(5 * ours.std(ddof=1), 5 * theirs.std(ddof=1), 10 * 10.0**-decimals)
+    for moved in (0, shift, -shift):
+        reported = true | {"mean": true["mean"] + moved}
+        printed = {name: span(f"{reported[name]:.{decimals}f}") for name in statistics}
+        found = judge_summary(printed, ours, len(theirs), step=step)
+        reproduced = [name for name in found if found[name].verdict == REPRODUCED]
+        if moved:
+            counts["moved"] += 1
+            if "mean" in reproduced:
+                counts["missed"] += 1
+        else:
+            counts.update(reported=len(found), reproduced=len(reproduced))
+            if check(printed, len(theirs), "lower"):
+                counts["flagged"] += 1
     return counts
 
 
 if __name__ == "__main__":
-    print("| Experiment | Figures reproduced | Falsely accused | Moved means reproduced |\n|---|--:|--:|--:|")
+    print("| Experiment | Values reproduced | False alarms | Moved means reproduced |\n|---|--:|--:|--:|")
     for name in PRINTED:
         n = calibrate(name)
-        share = f"{n['reproduced']} of {n['figures']} ({n['reproduced'] / n['figures']:.1%})"
-        print(f"| `{name}` | {share} | {n['accused']:d} | {n['missed']:d} of {n['moved']:,} |")
+        fraction = f"{n['reproduced']} of {n['reported']} ({n['reproduced'] / n['reported']:.1%})"
+        print(f"| `{name}` | {fraction} | {n['flagged']:d} | {n['missed']:d} of {n['moved']:,} |")

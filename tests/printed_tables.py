@@ -1,4 +1,4 @@
-"""Tables of runs as papers print them, in every layout and format that the audit reads."""
+"""Write tables of runs as papers print them, in every layout and format that the audit reads."""
 
 import csv
 import html
@@ -13,29 +13,38 @@ from metabench.audit.printed import Stated, read_printed
 
 HEADINGS = {"d": "Dataset", "a": "Algorithm", "s": "Criteria"}
 LAYOUTS = ["da|s", "ad|s", "ds|a", "as|d", "sd|a", "d|as", "a|ds", "d|sa", "s|da"]
-"""Which of dataset, algorithm and statistic label the rows, and which the columns; the outer first."""
+"""Each layout lists the row labels and then the column labels, the outer first.
+
+The letters stand for dataset, algorithm and statistic.
+"""
 
 
 def read(content, **stated):
+    """Read a table from text or bytes, and return its printed values and notes."""
     return read_printed(content.encode() if isinstance(content, str) else content, "t", Stated(**stated))
 
 
 def audited(content, results=None, **stated):
+    """Return the audit of a table, compared with `results` if they are given."""
     return audit_paper(Paper("t", *read(content, **stated)), results)
 
 
 def faults(content, **stated):
-    """Each as its rule, its verdict and its printed figures."""
+    """Audit a table, and return the rule, verdict and printed values of each fault."""
     found = audited(content, **stated).faults
-    return [(fault.rule, fault.verdict, [figure.printed for figure in fault.figures]) for fault in found]
+    return [(fault.rule, fault.verdict, [entry.printed for entry in fault.printed_values]) for fault in found]
 
 
 def said(audit, topic):
+    """Return an audit's notes on one topic as a single string."""
     return " ".join(note.text for note in audit.notes if note.topic == topic)
 
 
 def arrange(cells, layout):
-    """Rows of (text, rows spanned, columns spanned), with None where another cell reaches."""
+    """Arrange cells in a layout, as rows of (text, rows spanned, columns spanned).
+
+    A position that another cell spans holds None.
+    """
     names = {axis: list(dict.fromkeys(key[i] for key in cells)) for i, axis in enumerate("das")}
     down, across = layout.split("|")
     rows, columns = (list(product(*(names[axis] for axis in side))) for side in (down, across))
@@ -58,7 +67,7 @@ def arrange(cells, layout):
 
 
 def _texts(grid, middle):
-    """With a name at the top of its block, or in its middle."""
+    """Return a grid's texts, with each name at the top of its block or else in the `middle` of it."""
     texts = [[""] * len(row) for row in grid]
     for i, row in enumerate(grid):
         for j, cell in enumerate(row):
@@ -68,30 +77,37 @@ def _texts(grid, middle):
 
 
 def as_tabs(grid, middle):
+    """Write a grid as tab-separated text."""
     return "\n".join("\t".join(row) for row in _texts(grid, middle))
 
 
 def as_csv(grid, middle):
+    """Write a grid as CSV."""
     text = io.StringIO()
     csv.writer(text).writerows(_texts(grid, middle))
     return text.getvalue()
 
 
 def as_copied_from_a_page(grid, middle):
+    """Write a grid as it is copied from a web page, which omits the positions that a cell spans."""
     return "\n".join("\t".join(cell[0] for cell in row if cell) for row in grid)
 
 
 def as_copied_from_a_pdf(grid, middle):
+    """Write a grid as it is copied from a PDF, with single spaces and no empty cells."""
     return "\n".join(" ".join(filter(None, row)) for row in _texts(grid, middle))
 
 
 def as_markdown(grid, middle):
+    """Write a grid as a Markdown table, with its last value in bold."""
     lines = [f"| {' | '.join(row)} |" for row in _texts(grid, middle)]
     lines[-1] = lines[-1].replace(grid[-1][-1][0], f"**{grid[-1][-1][0]}**")
     return "\n".join([lines[0], "|:--" * len(grid[0]) + "|", *lines[1:]])
 
 
 def as_html(grid, middle):
+    """Write a grid as an HTML table with merged cells."""
+
     def cell(text, rows, columns):
         text = html.escape(text).replace("^{", "<sup>").replace("}", "</sup>")
         return f'<td rowspan="{rows}" colspan={columns}><b>{text}</b></td>'
@@ -100,6 +116,7 @@ def as_html(grid, middle):
 
 
 def as_latex(grid, middle):
+    """Write a grid as a LaTeX tabular with merged cells, rules and comments."""
     lines = []
     for row in grid:
         cells, covered = [], 0
@@ -118,6 +135,7 @@ def as_latex(grid, middle):
 
 
 def as_workbook(grid, middle):
+    """Return a grid as the bytes of an xlsx workbook with merged cells."""
     book, content = openpyxl.Workbook(), io.BytesIO()
     for i, row in enumerate(grid, 1):
         for j, cell in enumerate(row, 1):

@@ -8,10 +8,10 @@ import pandas as pd
 from metabench import papers
 from metabench.analysis import results
 from metabench.audit.draft import DRAFT, draft_config
-from metabench.audit.figure import AUDIT, CLAIMS, FINDINGS, NOTES
 from metabench.audit.judge import audit_paper, frames
 from metabench.audit.paper import Paper
 from metabench.audit.printed import Stated, read_printed
+from metabench.audit.printed_value import AUDIT, CLAIMS, FINDINGS, NOTES
 from metabench.audit.reading.sources import MAX_BYTES
 from metabench.audit.tidy import PRINTED, tidy_frame
 from metabench.core.errors import InputError, unknown
@@ -124,7 +124,7 @@ def _paper_of(experiment: results.Results, stated: Stated) -> Paper:
             f"`metabench audit TABLE --against {experiment.folder}`."
         )
     kept = _read(experiment.folder / PRINTED, stated)
-    return Paper(name, kept.figures, kept.notes)
+    return Paper(name, kept.printed_values, kept.notes)
 
 
 def _audit_table(
@@ -162,7 +162,7 @@ def _audit_table(
 def _write(folder: Path, paper: Paper, tables: Tables) -> Tables:
     files = dict(tables)
     if not paper.protocol:
-        files[PRINTED] = tidy_frame(paper.figures)
+        files[PRINTED] = tidy_frame(paper.printed_values)
         del files[CLAIMS]
     publish(folder, "audit", {name: csv_bytes(frame) for name, frame in files.items()})
     return tables

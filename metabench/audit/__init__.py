@@ -1,1 +1,1 @@
-"""Reading printed tables, the rules that their figures must keep, and the verdicts."""
+"""Read the tables that papers print, check their values for consistency, and compare them with runs."""

@@ -1,6 +1,6 @@
-"""Runs as evidence on a paper: which of them can stand beside a printed figure."""
+"""Find the runs that correspond to a printed value, and decide whether they are comparable with it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,10 +9,10 @@ import pandas as pd
 
 from metabench.analysis.results import Results
 from metabench.analysis.summary import CELL, samples
-from metabench.audit.figure import Key, PrintedFigure
+from metabench.audit.fits import Fit
 from metabench.audit.kinds import UNKNOWN, general_name
 from metabench.audit.names import find_algorithm, find_dataset, key
-from metabench.audit.paper import Audit
+from metabench.audit.printed_value import Key, PrintedValue
 from metabench.audit.verdicts import FEWEST_RUNS
 from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
@@ -22,23 +22,35 @@ from metabench.records.measures import ANY_SUM
 Settings = dict[str, Any]
 
 
+class AuditContext(NamedTuple):
+    """What an audit knows of a paper's experiment, which decides whether our runs are comparable with it."""
+
+    protocol: Config | None
+    """This config describes the paper's runs, if they are known."""
+    unidentified: Mapping[str, str]
+    """For each dataset that we could not identify, this says why our data may not be the paper's."""
+    fits: Mapping[tuple[str, str], Fit]
+    """For each table and measure, this is the objective and scaling that its values fit."""
+
+
 class Sample(NamedTuple):
-    """Our runs of what a figure describes, in its units."""
+    """Our runs of the experiment that a printed value describes, converted to its units."""
 
     key: Key | None
     values: np.ndarray
     unfit: str = ""
-    """Why they say nothing of the paper's algorithms."""
+    """This says why the runs are no evidence about the paper's algorithms. It is empty if they are."""
     other_data: str = ""
-    """Why they may be of other data. Our algorithms still meet there on equal terms."""
+    """This says why the runs may be on other data. They still compare our algorithms fairly."""
 
     @property
     def obstacle(self) -> str:
+        """Return why the runs cannot be compared with the printed value, or an empty string if they can."""
         return self.unfit or self.other_data
 
 
 def dataset_settings(config: Config) -> dict[str, Settings]:
-    """What decides a run's result, by the names that results carry."""
+    """Return the settings of each dataset that affect a run, by the dataset's name in the results."""
     found = {}
     for entry in config.datasets:
         k = entry.k or config.k
@@ -51,7 +63,11 @@ def dataset_settings(config: Config) -> dict[str, Settings]:
 
 
 def algorithm_settings(config: Config) -> dict[str, Settings]:
-    """The seed and the number of runs are no part of a protocol, nor is a parameter at its default."""
+    """Return the settings of each algorithm that affect a run, by the algorithm's label.
+
+    The seed, the number of runs and parameters at their defaults are left out, as they are no part of a
+    protocol.
+    """
     from metabench.algorithms.registry import ALGORITHMS  # slow to import
 
     shared = config.model_dump(include={"iterations", "evaluations", "evaluations_per_dimension", "start"})
@@ -69,7 +85,10 @@ def algorithm_settings(config: Config) -> dict[str, Settings]:
 
 
 def _differences(ours: Settings, theirs: Settings) -> list[str]:
+    """Return a clause such as `k is 3, not auto` for each setting in which we differ from the paper."""
+
     def shown(value: object) -> str:
+        """Write the value of a setting for a message."""
         return "unset" if value is None else str(value)
 
     changed = [name for name in theirs | ours if ours.get(name) != theirs.get(name)]
@@ -77,7 +96,13 @@ def _differences(ours: Settings, theirs: Settings) -> list[str]:
 
 
 class Evidence:
-    def __init__(self, results: Results, audit: Audit) -> None:
+    """The runs of one experiment, looked up by the names that a paper prints.
+
+    `dataset(name)` and `algorithm(name)` return our label for a printed name, or None if no run has it.
+    """
+
+    def __init__(self, results: Results, audit: AuditContext) -> None:
+        """Index the runs and read the settings with which they were made."""
         self.runs, self._audit, self._foreign = results.runs, audit, not results.manifest
         self._samples = cache(lambda column: samples(self.runs, column) if column in self.runs else {})
         self._datasets: dict[str, Settings] = {}
@@ -88,24 +113,24 @@ class Evidence:
             except InputError as error:
                 raise error.at(f"The config in the manifest of {results.folder} cannot be read") from None
             self._datasets, self._algorithms = dataset_settings(ours), algorithm_settings(ours)
-        protocol = audit.paper.protocol
+        protocol = audit.protocol
         self._theirs = (dataset_settings(protocol), algorithm_settings(protocol)) if protocol else None
         self._objectives = list(self.runs["objective"].unique())
         built_in = {name: self._datasets.get(name, {}).get("name") for name in self.runs["dataset"].unique()}
         listed = {entry["label"]: entry for entry in results.manifest.get("algorithms", [])}
-        others = {
-            label: [str(listed[label].get(field, "")) for field in ("title", "name")]
-            if label in listed
-            else []
-            for label in self.runs["algorithm"].unique()
-        }
+        others: dict[str, list[str]] = {}  # These are the other names of each algorithm.
+        for label in self.runs["algorithm"].unique():
+            others[label] = []
+            if label in listed:
+                others[label] = [str(listed[label].get(field, "")) for field in ("title", "name")]
         self.dataset = cache(lambda name: find_dataset(name, built_in))
         self.algorithm = cache(lambda name: find_algorithm(name, others))
 
-    def _objective(self, figure: PrintedFigure) -> tuple[str | None, str]:
-        """Our name for the objective, and the column of the runs that holds the figure's measure."""
-        name, column = figure.objective, figure.measure or "value"
-        fit = self._audit.fits.get((figure.table, figure.quantity))
+    def _objective(self, entry: PrintedValue) -> tuple[str | None, str]:
+        """Return our name for a value's objective, and the column of the runs that holds its measure."""
+        name, column = entry.objective, entry.measure or "value"
+        fit = self._audit.fits.get((entry.table, entry.quantity))
+        # Try the exact name, then a variant of that measure, and then the objective that the table fits.
         for same in (
             [ours for ours in self._objectives if key(ours) == key(name)],
             [ours for ours in self._objectives if general_name(ours) == name],
@@ -114,35 +139,36 @@ class Evidence:
             if len(same) == 1:
                 return same[0], column
         only = self._objectives[0] if len(self._objectives) == 1 else None
-        if name in self.runs and not figure.measure:
+        if name in self.runs and not entry.measure:
             return only, name
-        unnamed = name in ("", ANY_SUM, "error value") or self._foreign or (fit and figure.kind is UNKNOWN)
+        unnamed = name in ("", ANY_SUM, "error value") or self._foreign or (fit and entry.kind is UNKNOWN)
         return (only if unnamed else None), column
 
-    def sample(self, figure: PrintedFigure, algorithm: str | None = None) -> Sample:
-        """For the figure's own algorithm, or for another on the same problem."""
-        objective, column = self._objective(figure)
-        dataset, label = self.dataset(figure.dataset), self.algorithm(algorithm or figure.algorithm)
-        if not figure.dataset and self.runs["dataset"].nunique() == 1:
+    def sample(self, entry: PrintedValue, algorithm: str | None = None) -> Sample:
+        """Return our runs for a printed value, or those of another `algorithm` on the same problem."""
+        objective, column = self._objective(entry)
+        dataset, label = self.dataset(entry.dataset), self.algorithm(algorithm or entry.algorithm)
+        if not entry.dataset and self.runs["dataset"].nunique() == 1:
             dataset = self.runs["dataset"].iloc[0]
         if objective is None and len(self._objectives) > 1:
-            return Sample(None, np.empty(0), "It is unclear which of our objectives this is of.")
+            return Sample(None, np.empty(0), "It is unclear which of our objectives this value belongs to.")
         if objective is None or dataset is None or label is None:
             return Sample(None, np.empty(0), "We did not run this.")
         cell = objective, dataset, label
         values = self._samples(column).get(cell, np.empty(0))
         if column != "value":
-            values = values * figure.whole / figure.kind.scale_in_runs
-        elif figure.kind.negatable and figure.value > 0:
+            values = values * entry.whole / entry.kind.scale_in_runs
+        elif entry.kind.negatable and entry.value > 0:
             values = -values
         return Sample(
-            cell, values, self._unfit(figure, cell, column, values), self._other_data(figure, dataset)
+            cell, values, self._unfit(entry, cell, column, values), self._other_data(entry, dataset)
         )
 
-    def _unfit(self, figure: PrintedFigure, cell: Key, column: str, values: np.ndarray) -> str:
+    def _unfit(self, entry: PrintedValue, cell: Key, column: str, values: np.ndarray) -> str:
+        """Return why the runs are no evidence about the paper's algorithm, or an empty string."""
         if cell not in self._samples("value"):
             return "We did not run this."
-        if differences := self._departures(figure, cell):
+        if differences := self._departures(entry, cell):
             return f"Our runs follow another protocol: {'; '.join(differences)}."
         if not values.size:
             return f"Our runs have no {column}."
@@ -150,55 +176,60 @@ class Evidence:
             return f"A comparison needs {FEWEST_RUNS} runs, and we have {values.size}."
         return "" if np.isfinite(values).all() else f"Some of our runs have an infinite {column}."
 
-    def _departures(self, figure: PrintedFigure, cell: Key) -> list[str]:
+    def _departures(self, entry: PrintedValue, cell: Key) -> list[str]:
+        """List the ways in which our runs depart from the paper's stated or inferred settings."""
         objective, dataset, label = cell
         ours = self._datasets.get(dataset, {})
         if self._theirs:
             datasets, algorithms = self._theirs
             if not ours or label not in self._algorithms:
                 return ["the manifest does not say how they were made"]
-            found = _differences(ours, datasets.get(figure.dataset, ours))
+            found = _differences(ours, datasets.get(entry.dataset, ours))
             return found + _differences(
                 self._algorithms[label], algorithms.get(label, self._algorithms[label])
             )
-        stated: Settings = {"scale": figure.scale, "k": figure.k}
-        fit = self._audit.fits.get((figure.table, figure.quantity))
-        if fit and fit.hits and figure.dataset in fit.likely and ours:
+        stated: Settings = {"scale": entry.scale, "k": entry.k}
+        fit = self._audit.fits.get((entry.table, entry.quantity))
+        if fit and fit.hits and entry.dataset in fit.likely and ours:
             stated |= {"scale": fit.scale, "objective": fit.objective}
         ours = ours | {"objective": objective}
-        stated = {
-            name: value for name, value in stated.items() if value and ours.get(name, "classes") != "classes"
-        }
+        # A k that is still "classes" belongs to a user's dataset, whose number of classes is not known here.
+        known = {name for name, value in ours.items() if value != "classes"}
+        stated = {name: value for name, value in stated.items() if value and name in known}
         return _differences({name: ours[name] for name in stated}, stated)
 
-    def _other_data(self, figure: PrintedFigure, dataset: str) -> str:
+    def _other_data(self, entry: PrintedValue, dataset: str) -> str:
+        """Return why our dataset may not be the paper's, or an empty string."""
         name = self._datasets.get(dataset, {}).get("name")
         if self._theirs and name and CATALOGUE[name].stand_in:
             return "The paper does not define this dataset; ours is a stand-in."
-        return self._audit.paper.about.unidentified.get(figure.dataset, "")
+        return self._audit.unidentified.get(entry.dataset, "")
 
     def column(self, sample: Sample, name: str) -> np.ndarray:
-        """Another column of the same runs, without its empty cells."""
+        """Return another column of a sample's runs, without its missing values."""
         return self._samples(name).get(sample.key, np.empty(0)) if sample.key else np.empty(0)
 
     def classes(self, sample: Sample) -> int | None:
+        """Return the number of classes in a sample's dataset, or None if it is not built in."""
         name = self._datasets.get(sample.key[1], {}).get("name") if sample.key else None
         return CATALOGUE[name].classes if name else None
 
-    def runs_of(self, figures: Iterable[PrintedFigure]) -> pd.DataFrame:
-        """The runs that bear on a claim about these figures, under the figures' names."""
-        found = ((figure, self.sample(figure)) for figure in figures)
-        rows = [
-            (*figure.key, value) for figure, sample in found if not sample.unfit for value in sample.values
-        ]
+    def runs_of(self, entries: Iterable[PrintedValue]) -> pd.DataFrame:
+        """Return the runs that are relevant to a claim about these values, under the paper's names."""
+        rows = []
+        for entry in entries:
+            sample = self.sample(entry)
+            if not sample.unfit:
+                rows += [(*entry.key, value) for value in sample.values]
         return pd.DataFrame(rows, columns=[*CELL, "value"]).astype({"value": float})
 
-    def marks(self, figures: Iterable[PrintedFigure]) -> str:
-        """Sentences on the true labels and the stand-ins behind our runs of these figures."""
-        used = {sample.key[1] for sample in map(self.sample, figures) if sample.key and not sample.unfit}
-        words = {"uses_labels": "our runs saw the true labels", "stand_in": "our data is a stand-in"}
+    def caveats(self, entries: Iterable[PrintedValue]) -> str:
+        """Return sentences that say where our runs of these values used true labels or stand-in data."""
+        used = {sample.key[1] for sample in map(self.sample, entries) if sample.key and not sample.unfit}
+        words = {"uses_labels": "our runs used the true labels", "stand_in": "our data is a stand-in"}
         counts = {name: len(used & self.marked(name)) for name in words}
         return " ".join(f"On {n} of {len(used)} datasets {words[name]}." for name, n in counts.items() if n)
 
     def marked(self, mark: str) -> set[str]:
+        """Return the datasets whose runs have a flag, such as `uses_labels` or `stand_in`, set."""
         return set(self.runs["dataset"][self.runs[mark].eq(True)]) if mark in self.runs else set()

@@ -1,7 +1,8 @@
-"""Which printed summaries no set of runs could give.
+"""Check whether any set of runs could have a printed best, worst, mean and standard deviation.
 
-A printed figure stands for a span of true values. A summary is ruled out only if no choice from the spans
-fits, so every bound here is taken at the corner that favours the table.
+A printed value is rounded, so it stands for an interval of true values, called its span. A summary is ruled
+out only if no choice from the spans is possible, so every bound here uses the ends of the spans that favour
+the table.
 """
 
 import math
@@ -9,62 +10,75 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
+from metabench.core.phrases import listing
+
 STATISTICS = ("best", "worst", "mean", "std")
 _ORDERS = {"lower": ("best", "worst"), "higher": ("worst", "best")}
 
 NOISE = 5e-7
-"""Relative slack for the authors' own arithmetic, which may have been in single precision."""
+"""This relative tolerance allows for the authors' arithmetic, which may have been in single precision."""
 
 
 class Span(NamedTuple):
+    """A closed interval of real numbers, such as the true values that a rounded number may stand for."""
+
     low: float
     high: float
 
     def meets(self, other: "Span") -> bool:
+        """Return whether the two intervals overlap or touch."""
         return self.low <= other.high and other.low <= self.high
 
     def widened(self, by: float) -> "Span":
+        """Return the interval with each end moved outwards by the given amount."""
         return Span(self.low - by, self.high + by)
 
     def times(self, factor: float) -> "Span":
+        """Return the interval multiplied by a factor, which may be negative."""
         return Span(*sorted((self.low * factor, self.high * factor)))
 
     def within(self, limits: "Span") -> "Span":
+        """Return the interval with both ends clipped to `limits`."""
         return Span(limits.nearest(self.low), limits.nearest(self.high))
 
     def nearest(self, value: float) -> float:
+        """Return the point of the interval that is nearest to `value`."""
         return min(max(value, self.low), self.high)
 
     @property
     def middle(self) -> float:
+        """Return the midpoint of the interval."""
         return self.low / 2 + self.high / 2
 
     @property
     def size(self) -> float:
+        """Return the largest absolute value in the interval, which is not its width."""
         return max(abs(self.low), abs(self.high))
 
 
 class Conflict(NamedTuple):
-    """Figures that cannot all be true. Arithmetic does not say which of them is wrong."""
+    """A set of statistics that cannot all be true. Arithmetic does not say which of them is wrong."""
 
     rule: str
     statistics: tuple[str, ...]
     reason: str
-    """A clause."""
+    """This is a clause, to be used as the end of a sentence."""
 
 
 def hull(*spans: Span) -> Span:
+    """Return the smallest interval that contains all the given ones."""
     return Span(min(part.low for part in spans), max(part.high for part in spans))
 
 
-def last_place(figure: Decimal) -> float:
-    """One unit of the last digit written."""
-    return float(Decimal(1).scaleb(int(figure.as_tuple().exponent)))
+def last_place(number: Decimal) -> float:
+    """Return one unit of the last digit written, such as 0.01 for 1.20."""
+    return float(Decimal(1).scaleb(int(number.as_tuple().exponent)))
 
 
 def span(text: str, decimals: int | None = None) -> Span:
-    """One unit either way, which covers rounding in any direction and truncation.
+    """Return the interval of true values that a printed number may stand for.
 
+    It extends one unit of the last digit each way, which covers rounding in any direction and truncation.
     `decimals` is the precision of a table that drops trailing zeros.
     """
     unit = last_place(Decimal(text))
@@ -72,42 +86,47 @@ def span(text: str, decimals: int | None = None) -> Span:
 
 
 def read_row(texts: Mapping[str, str]) -> dict[str, Span]:
-    """Spans for one summary whose precision is unknown.
+    """Return the span of each statistic in a summary whose precision is unknown.
 
-    Zeros that end a whole number may only hold places (1200), and so may the '.0' that programs add to one.
+    The zeros that end a whole number, as in 1200, may only be placeholders. So may the '.0' that programs add
+    to a whole number.
     """
-    figures = {name: Decimal(text) for name, text in texts.items()}
-    digits = {name: figure.normalize() for name, figure in figures.items() if figure}
-    levels = [figure for name, figure in digits.items() if name != "std"] or list(digits.values())
+    numbers = {name: Decimal(text) for name, text in texts.items()}
+    significant = {name: number.normalize() for name, number in numbers.items() if number != 0}
+    levels = [number for name, number in significant.items() if name != "std"] or list(significant.values())
     finest = min(map(last_place, levels), default=0.0)
-    two_digits = any(len(figure.as_tuple().digits) > 1 for figure in levels)
+    has_two_digits = any(len(number.as_tuple().digits) > 1 for number in levels)
     spans = {}
-    for name, figure in figures.items():
-        value, unit = float(figure), last_place(figure)
-        if "e" not in texts[name].lower() and texts[name].partition(".")[2] in ("", "0"):
-            loose = last_place(digits[name]) if figure else finest
-            if figure and two_digits and name != "std":  # beside a mean of 25, a worst of 20 is not 29
-                loose = min(loose, max(finest, 10.0 ** (figure.adjusted() - 1)))
-            unit = max(unit, loose)
+    for name, number in numbers.items():
+        value, unit = float(number), last_place(number)
+        is_whole = "e" not in texts[name].lower() and texts[name].partition(".")[2] in ("", "0")
+        if is_whole:
+            coarse_unit = last_place(significant[name]) if number != 0 else finest
+            if number != 0 and has_two_digits and name != "std":
+                # Beside a mean of 25, a worst of 20 has two significant digits, and cannot stand for 29.
+                coarse_unit = min(coarse_unit, max(finest, 10.0 ** (number.adjusted() - 1)))
+            unit = max(unit, coarse_unit)
         spans[name] = Span(value - unit, value + unit)
-        if name == "std" and value > 0 and unit > finest:  # beside finer figures, 0.1 is not a rounded 0.001
+        if name == "std" and value > 0 and unit > finest:
+            # Beside more precise values, a std of 0.1 is not 0.001 rounded up.
             spans[name] = Span(max(value - unit, value / 2), value + unit)
     return spans
 
 
 def check(spans: Mapping[str, Span], runs: int | None, better: str = "") -> Conflict | None:
-    """Why no `runs` numbers have this best, worst, mean and std, or None if some may.
+    """Return the reason why no `runs` numbers have this best, worst, mean and std, or None if some may.
 
-    Any statistic may be absent. `better` is `lower` or `higher`; without it, the best may be either end.
+    Any statistic may be absent. `better` is `lower` or `higher`; without it, the best may be either extreme.
     """
     if "std" in spans and spans["std"].high <= 0:
-        return Conflict("negative_std", ("std",), "a spread cannot be negative")
+        return Conflict("negative_std", ("std",), "a standard deviation cannot be negative")
     scale = max((part.size for part in spans.values()), default=0.0) or 1.0
     scaled = {name: Span(low / scale, high / scale).widened(NOISE) for name, (low, high) in spans.items()}
     orders = [order for way, order in _ORDERS.items() if better in ("", way)]
     found = [_check(scaled, runs, low, high, scale) for low, high in orders]
     if not all(found):
         return None
+    # Both directions fail, so report the one that the order of the printed values suggests.
     ends = [scaled[name].middle for name in ("best", "worst", "mean") if name in scaled]
     if "best" not in scaled:
         ends.reverse()
@@ -115,61 +134,83 @@ def check(spans: Mapping[str, Span], runs: int | None, better: str = "") -> Conf
 
 
 def _check(spans: Mapping[str, Span], n: int | None, low: str, high: str, scale: float) -> Conflict | None:
-    """`low` and `high` name the smallest and the largest value. Spans are in units of `scale`."""
-    far = 1e3 * (n or 1)  # no absent figure can lie further out than this, given the others
-    a, b, m = (spans.get(name, Span(-far, far)) for name in (low, high, "mean"))
-    levels = tuple(name for name in ("best", "worst", "mean") if name in spans)
-    given = " and ".join(name for name in levels if name != "mean")
-    count = f"{n} runs" if n else "any number of runs"
+    """Check a summary of `n` runs for one direction of optimisation, and return the first conflict.
 
-    def shown(value: float) -> str:
-        return f"{value * scale:.7g}"
-
+    `low` and `high` name the statistics that give the smallest and the largest value, whose spans are called
+    a and b here; m is the mean's. The spans are in units of `scale`.
+    """
+    a, b, m = _ends_and_mean(spans, n, low, high)
+    levels = _printed_levels(spans)
     if a.low > b.high:
         return Conflict("order", ("best", "worst"), "the lowest value is above the highest")
     if n == 1:
         if max(a.low, b.low, m.low) > min(a.high, b.high, m.high):
             return Conflict("one_run", levels, "one run has the same best, worst and mean")
         if "std" in spans and spans["std"].low > 0:
-            return Conflict("one_run", ("std",), "one run has no spread")
+            return Conflict("one_run", ("std",), "one run has a standard deviation of 0")
         return None
 
     # One run lies at each end, so the mean is at least range / n inside both.
     least = a.low + (max(b.low - a.low, 0) / n if n else 0)
     most = b.high - (max(b.high - a.high, 0) / n if n else 0)
     if not m.meets(Span(least, most)):
-        limit = f"at least {shown(least)}" if m.high < least else f"at most {shown(most)}"
-        reason = f"with this {given}, the mean of {count} is {limit}"
-        if _check({name: spans[name] for name in spans if name != "mean"}, n, low, high, scale):
-            return Conflict("mean_range", (*levels, "std"), f"{reason}, and no mean suits the std")
+        limit = f"at least {least * scale:.7g}" if m.high < least else f"at most {most * scale:.7g}"
+        given = listing(name for name in levels if name != "mean")
+        reason = f"with this {given}, the mean of {_runs_phrase(n)} is {limit}"
+        without_mean = {name: spans[name] for name in spans if name != "mean"}
+        if _check(without_mean, n, low, high, scale):
+            return Conflict("mean_range", (*levels, "std"), f"{reason}, and no mean is possible with the std")
         return Conflict("mean_range", levels, reason)
     if "std" not in spans or len(levels) < 2:
         return None
+    possible_mean = Span(max(m.low, least), min(m.high, most))
+    return _check_std(spans, possible_mean, n, low, high, scale)
 
-    m, std, everything = Span(max(m.low, least), min(m.high, most)), spans["std"], (*levels, "std")
-    given = f"{', '.join(levels[:-1])} and {levels[-1]}"
+
+def _check_std(
+    spans: Mapping[str, Span], mean: Span, n: int | None, low: str, high: str, scale: float
+) -> Conflict | None:
+    """Check that the std is possible with the extremes and `mean`. The other arguments are as in `_check`."""
+    a, b, _ = _ends_and_mean(spans, n, low, high)
+    levels, std = _printed_levels(spans), spans["std"]
+    start = f"with this {listing(levels)}, the std of {_runs_phrase(n)}"
     if n:
-        smallest = math.sqrt(_least_squares(a.high, b.low, m, n) / n)
+        smallest = math.sqrt(_least_squares(a.high, b.low, mean, n) / n)
         if std.high < smallest:
-            reason = f"with this {given}, the std of {count} is at least {shown(smallest)}"
-            return Conflict("std_too_small", everything, reason)
-        largest = math.sqrt(_most_squares(a.low, b.high, m, n) / (n - 1))
+            return Conflict("std_too_small", (*levels, "std"), f"{start} is at least {smallest * scale:.7g}")
+        largest = math.sqrt(_most_squares(a.low, b.high, mean, n) / (n - 1))
     elif low in spans and high in spans:
-        middle = m.nearest((a.low + b.high) / 2)
-        largest = math.sqrt(2 * max((b.high - middle) * (middle - a.low), 0))  # n / (n - 1) is at most 2
+        middle = mean.nearest((a.low + b.high) / 2)
+        largest = math.sqrt(2 * max((b.high - middle) * (middle - a.low), 0))  # n / (n - 1) is at most 2.
     else:
         return None
     if std.low > largest:
-        reason = f"with this {given}, the std of {count} is at most {shown(largest)}"
-        return Conflict("std_too_large", everything, reason)
+        return Conflict("std_too_large", (*levels, "std"), f"{start} is at most {largest * scale:.7g}")
     return None
 
 
+def _ends_and_mean(spans: Mapping[str, Span], n: int | None, low: str, high: str) -> tuple[Span, Span, Span]:
+    """Return the spans of the lowest value, highest value and mean, with a wide span for any not printed."""
+    far = 1e3 * (n or 1)  # Given the others, a statistic that is not printed cannot lie further out.
+    unknown = Span(-far, far)
+    return spans.get(low, unknown), spans.get(high, unknown), spans.get("mean", unknown)
+
+
+def _printed_levels(spans: Mapping[str, Span]) -> tuple[str, ...]:
+    """Return those of the names best, worst and mean that have a span."""
+    return tuple(name for name in ("best", "worst", "mean") if name in spans)
+
+
+def _runs_phrase(n: int | None) -> str:
+    """Write a number of runs, which may be unknown, for a message."""
+    return f"{n} runs" if n else "any number of runs"
+
+
 def _least_squares(a: float, b: float, mean: Span, n: int) -> float:
-    """The least sum of squared deviations when one run is at most `a` and another at least `b`."""
+    """Return the least sum of squared deviations when one run is at most `a` and another at least `b`."""
     m = mean.nearest((a + b) / 2)
     near, far = sorted((max(m - a, 0), max(b - m, 0)))
-    if near * (n - 1) <= far:  # the runs that balance the far end already pass the near one
+    if near * (n - 1) <= far:  # The runs that balance the far end already pass the near one.
         return far**2 * n / (n - 1)
     if n == 2:
         return 2 * far**2
@@ -177,13 +218,17 @@ def _least_squares(a: float, b: float, mean: Span, n: int) -> float:
 
 
 def _most_squares(a: float, b: float, mean: Span, n: int) -> float:
-    """The greatest sum of squared deviations of runs within [a, b]: all but one lie at an end."""
+    """Return the greatest sum of squared deviations of `n` runs within [a, b].
+
+    It is reached when all runs but one lie at an end of the interval.
+    """
     if b <= a:
         return 0.0
 
     def squares(m: float) -> float:
+        """Return the greatest sum of squared deviations for the mean `m`."""
         below, above = m - a, b - m
-        part = n * min(below, above) / (b - a) % 1  # where the one run between the ends lies
+        part = n * min(below, above) / (b - a) % 1  # This locates the one run between the ends.
         return max(n * below * above - (b - a) ** 2 * part * (1 - part), 0)
 
     # Between means that put every run at an end the sum is convex, so only these can be the maximum.

@@ -1,4 +1,4 @@
-"""One audit from start to end, the same for a built-in paper and for a reviewer's table."""
+"""Run a whole audit and tabulate its results, in the same way for a built-in paper and a user's table."""
 
 import copy
 import math
@@ -10,9 +10,12 @@ from metabench.analysis.results import Results
 from metabench.analysis.summary import MARKS
 from metabench.audit import verdicts
 from metabench.audit.against_runs import judge_rank_sums, judge_ranks, judge_summaries
-from metabench.audit.claims import JudgedClaim, judge_claims
-from metabench.audit.evidence import Evidence
-from metabench.audit.figure import (
+from metabench.audit.bound_rules import check_bounds
+from metabench.audit.claims import judge_claims
+from metabench.audit.evidence import AuditContext, Evidence
+from metabench.audit.pair_rules import check_pairs
+from metabench.audit.paper import Audit, JudgedClaim, Paper
+from metabench.audit.printed_value import (
     AUDIT,
     CLAIMS,
     CONSISTENT,
@@ -25,13 +28,10 @@ from metabench.audit.figure import (
     REPRODUCED,
     Fault,
     Note,
-    PrintedFigure,
+    PrintedValue,
     first,
     listed,
 )
-from metabench.audit.floors import check_floors
-from metabench.audit.pair_rules import check_pairs
-from metabench.audit.paper import Audit, Paper
 from metabench.audit.rank_rules import check_ranks
 from metabench.audit.score_rules import check_scores
 from metabench.audit.significance_rules import check_tests
@@ -43,20 +43,26 @@ _TOPICS = ("Paper", "Result", "Read", "Ignored", "Assumed", "Checked", "Remark")
 
 
 def audit_paper(paper: Paper, results: Results | None = None) -> Audit:
-    audit = Audit(paper, copy.deepcopy(paper.figures), list(paper.notes))
+    """Check a paper's printed values against every rule, and against `results` if they are given.
+
+    The paper is not modified: the audit works on a copy of its values.
+    """
+    audit = Audit(paper, copy.deepcopy(paper.printed_values), list(paper.notes))
     gather(audit)
     check_ranges(audit)
     check_summaries(audit)
-    inconsistent = {
-        figure for fault in audit.faults if fault.rule != "repeat_differs" for figure in fault.figures
-    }
+    inconsistent: set[PrintedValue] = set()
+    for fault in audit.faults:
+        if fault.rule != "repeat_differs":
+            inconsistent.update(fault.printed_values)
     check_scores(audit)
-    check_floors(audit)
+    check_bounds(audit)
     rankings = check_ranks(audit)
     tests = check_tests(audit, rankings)
     check_pairs(audit)
     if results is not None:
-        audit.evidence = evidence = Evidence(results, audit)
+        context = AuditContext(paper.protocol, paper.about.unidentified, audit.fits)
+        audit.evidence = evidence = Evidence(results, context)
         judge_summaries(audit, evidence)
         judge_rank_sums(audit, evidence)
         for ranking in rankings:
@@ -73,26 +79,30 @@ def audit_paper(paper: Paper, results: Results | None = None) -> Audit:
 
 
 def _carry_to_repeats(audit: Audit) -> None:
-    """A repeated figure shares the faults of the first, and adds none."""
-    for figure in audit.figures:
-        if not (earlier := figure.repeats):
+    """Give each repeated value the faults and judgement of its first occurrence, without adding faults.
+
+    A repeat that differs from the first is judged separately, against the same interval.
+    """
+    for entry in audit.printed_values:
+        if not (earlier := entry.repeats):
             continue
-        figure.ours, figure.judgement = earlier.ours, earlier.judgement
-        if figure.span.meets(earlier.span):
-            figure.notes += [f"It repeats Table {earlier.table}.", *earlier.notes]
+        entry.ours, entry.judgement = earlier.ours, earlier.judgement
+        if entry.span.meets(earlier.span):
+            entry.notes += [f"It repeats Table {earlier.table}.", *earlier.notes]
             for fault in audit.faults:
-                if earlier in fault.figures:
-                    fault.figures.append(figure)
+                if earlier in fault.printed_values:
+                    fault.printed_values.append(entry)
         elif earlier.judgement:
             expected, maximise = earlier.judgement.expected, earlier.better == "higher"
-            figure.judge(verdicts.place(figure.span, earlier.ours, expected, maximise=maximise))
+            entry.judge(verdicts.judge_value(entry.span, earlier.ours, expected, maximise=maximise))
 
 
-def _sum_up(audit: Audit, inconsistent: set[PrintedFigure]) -> None:
+def _result(audit: Audit, inconsistent: set[PrintedValue]) -> str:
+    """Return the audit's headline, which counts the inconsistent summaries and the faults."""
     several = [summary for summary in audit.summaries if len(summary) > 1]
     sentences = []
     if several:
-        count = sum(not inconsistent.isdisjoint(summary.values()) for summary in several)
+        count = len([summary for summary in several if not inconsistent.isdisjoint(summary.values())])
         verb = "is" if count == 1 else "are"
         sentences.append(f"{count} of {counted(len(several), 'summary', 'summaries')} {verb} inconsistent.")
     if audit.faults:
@@ -102,27 +112,30 @@ def _sum_up(audit: Audit, inconsistent: set[PrintedFigure]) -> None:
         )
         sentences.append(f"{counted(len(audit.faults), 'fault')} in all: {parts}.")
     elif not any(note.topic == "Result" for note in audit.notes):
-        sentences.append("No fault was found, which does not prove the figures right.")
-    audit.notes.insert(0, Note("Result", " ".join(sentences)))
+        sentences.append("No fault was found, which does not prove that the printed values are correct.")
+    return " ".join(sentences)
+
+
+def _sum_up(audit: Audit, inconsistent: set[PrintedValue]) -> None:
+    """Add the closing notes on the result, the paper and the checks made, and sort all notes by topic."""
+    audit.notes.insert(0, Note("Result", _result(audit, inconsistent)))
     if audit.paper.about.citation:
         audit.note("Paper", audit.paper.about.citation)
     checks = [f"{name} ({count})" for name, count in audit.checks.items()]
-    if judged := sum(figure.judgement is not None for figure in audit.figures):
-        checks.append(f"agreement with the runs ({judged})")
-    audit.note("Checked", f"{'; '.join(checks)}." if checks else "Nothing: no rule applies to these figures.")
+    if judged := [entry for entry in audit.printed_values if entry.judgement]:
+        checks.append(f"agreement with the runs ({len(judged)})")
+    audit.note("Checked", f"{'; '.join(checks)}." if checks else "Nothing: no rule applies to these values.")
     in_conflict = audit.faulty(IN_CONFLICT) - audit.faulty(IMPOSSIBLE)
-    agree = sum(
-        one.judgement.verdict == REPRODUCED for one in in_conflict if one.judgement and not one.repeats
-    )
-    if agree:
-        audit.note("Remark", f"Our runs agree with {agree} of the figures in conflict.")
-    if audit.evidence and (marks := audit.evidence.marks(map(first, audit.summaries))):
-        audit.note("Remark", marks)
+    agreeing = [entry for entry in in_conflict if entry.verdict_from_runs == REPRODUCED and not entry.repeats]
+    if agreeing:
+        audit.note("Remark", f"Our runs agree with {len(agreeing)} of the printed values in conflict.")
+    if audit.evidence and (caveats := audit.evidence.caveats(map(first, audit.summaries))):
+        audit.note("Remark", caveats)
     audit.notes.sort(key=lambda note: _TOPICS.index(note.topic))
 
 
 def frames(audit: Audit) -> dict[str, pd.DataFrame]:
-    """The audit's tables, by the names of their files."""
+    """Return the audit's tables, by the names of their files."""
     return {
         AUDIT: _verdicts(audit),
         FINDINGS: pd.DataFrame(map(_finding, audit.faults), columns=_FINDING),
@@ -135,13 +148,14 @@ _FINDING = ("table", "dataset", "algorithm", "rule", "reason", "verdict", "measu
 
 
 def _finding(fault: Fault) -> tuple[object, ...]:
-    own = [figure for figure in fault.figures if not figure.repeats or fault.rule == "repeat_differs"]
-    own.sort(key=lambda figure: (len(figure.table), figure.table))
+    """Return the row of findings.csv for one fault."""
+    own = [entry for entry in fault.printed_values if not entry.repeats or fault.rule == "repeat_differs"]
+    own.sort(key=lambda entry: (len(entry.table), entry.table))
     table, dataset, algorithm, measure = (
-        listed(filter(None, (getattr(figure, name) for figure in own)), 4)
+        listed(filter(None, (getattr(entry, name) for entry in own)), 4)
         for name in ("table", "dataset", "algorithm", "quantity")
     )
-    likeliest = fault.likeliest.column or fault.likeliest.statistic if fault.likeliest else ""
+    likeliest = (fault.likeliest.column or fault.likeliest.statistic) if fault.likeliest else ""
     return (
         table,
         dataset,
@@ -151,48 +165,51 @@ def _finding(fault: Fault) -> tuple[object, ...]:
         fault.verdict,
         measure,
         likeliest,
-        len(fault.figures),
+        len(fault.printed_values),
     )
 
 
 def _verdicts(audit: Audit) -> pd.DataFrame:
-    """A fault comes first; `against_ours` is the verdict without it."""
-    faults: dict[PrintedFigure, list[Fault]] = {}
+    """Return the table of audit.csv, with a row for each printed value.
+
+    A fault takes precedence in `verdict`. The column `against_ours` gives the verdict of our runs alone.
+    """
+    faults: dict[PrintedValue, list[Fault]] = {}
     for fault in sorted(audit.faults, key=lambda fault: FAULTY.index(fault.verdict)):
-        for figure in fault.figures:
-            faults.setdefault(figure, []).append(fault)
+        for entry in fault.printed_values:
+            faults.setdefault(entry, []).append(fault)
     evidence = audit.evidence
     marked = {mark: evidence.marked(mark) for mark in MARKS} if evidence else {}
     rows = []
-    for figure in audit.figures:
-        own, found = faults.get(figure, []), figure.judgement
+    for entry in audit.printed_values:
+        own, found = faults.get(entry, []), entry.judgement
         if own:
             verdict, reasons = own[0].verdict, [fault.reason for fault in own]
         elif found:
             verdict, reasons = found.verdict, []
-        elif figure.checked:
-            verdict, reasons = CONSISTENT, ["It is consistent with all that it was checked against."]
+        elif entry.checked:
+            verdict, reasons = CONSISTENT, ["It is consistent with everything that it was checked against."]
         else:
             verdict, reasons = NOT_COMPARABLE, ["No check applies to it."]
-        reasons += [found.reason if found else "", figure.assumed, *figure.notes]
-        ran = evidence.dataset(figure.dataset) if evidence and not math.isnan(figure.ours) else None
+        reasons += [found.reason if found else "", entry.assumed, *entry.notes]
+        ran = evidence.dataset(entry.dataset) if evidence and not math.isnan(entry.ours) else None
         rows.append(
             {
-                **{name: getattr(figure, name) for name in ("table", "objective", "dataset", "algorithm")},
-                "statistic": figure.column or figure.statistic,
-                "printed": figure.printed,
-                "ours": figure.ours,
+                **{name: getattr(entry, name) for name in ("table", "objective", "dataset", "algorithm")},
+                "statistic": entry.column or entry.statistic,
+                "printed": entry.printed,
+                "ours": entry.ours,
                 "verdict": verdict,
                 "reason": " ".join(filter(None, reasons)),
                 "rule": " ".join(fault.rule for fault in own),
                 "against_ours": found.verdict if found else NOT_COMPARABLE,
                 "low": found.expected.low if found else math.nan,
                 "high": found.expected.high if found else math.nan,
-                "part": figure.part,
-                "measure": figure.measure,
-                "line": figure.line or "",
+                "part": entry.part,
+                "measure": entry.measure,
+                "line": entry.line or "",
                 **{mark: ran in datasets for mark, datasets in marked.items()},
-                **figure.extra,
+                **entry.extra,
             }
         )
     return pd.DataFrame(rows)

@@ -1,8 +1,9 @@
-"""The measures that papers print."""
+"""Look up the measures that papers print, such as accuracy or the Davies-Bouldin index."""
 
 from metabench.records.measures import MEASURES, Measure
 
 KINDS = {name: measure for name, measure in MEASURES.items() if measure.phrase}
+"""These are the measures that the audit recognises in a printed table, by name."""
 UNKNOWN = Measure("", "", None, phrase="this measure")
 
 

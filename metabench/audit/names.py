@@ -1,4 +1,4 @@
-"""What papers call our datasets and algorithms."""
+"""Match the names that papers give to datasets and algorithms with our own names."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -22,14 +22,14 @@ _DATASETS = {
     "segmentation": "imagesegmentation segment",
     "leaves_shape leaves_margin leaves_texture": "leaves",
 }
-"""The built-in sets that a name may stand for, the likeliest first, and those names."""
+"""Each key lists built-in datasets, the likeliest first, and its value lists the names that may mean them."""
 
 _SIZES = r"\((?:[\d\s,;=x\u00d7]|\b[a-z]\b|uci)*\)"
 _OTHER_SIZES = {"breast": {683}, "hepatitis": {80}, "glass": {7}}
-"""The rows without missing values, and the classes that Glass's documentation lists."""
+"""Papers also print these sizes: the rows without missing values, and Glass's documented classes."""
 
 HAS_OTHER_COPIES = ("segmentation", "ecoli", "heart")
-"""Papers also use these names for sets with other rows, of which we hold no copy."""
+"""Papers also use these names for datasets with other rows, of which we have no copy."""
 
 _ALGORITHMS = {
     "kmeans": "km",
@@ -41,12 +41,13 @@ _ALGORITHMS = {
 
 @lru_cache(maxsize=2**16)
 def key(name: str) -> str:
-    """A name without its letter case, spacing, punctuation, citation or footnote mark."""
+    """Return a name without its letter case, spacing, punctuation, citation or footnote mark."""
     return name_key(re.sub(r"\[[\d, -]*\]|\^\S*", "", name), keep="+")
 
 
 @cache
 def _datasets() -> dict[str, tuple[str, ...]]:
+    """Return the built-in datasets that each known spelling of a name may mean."""
     found: dict[str, tuple[str, ...]] = {key(name): (name,) for name in CATALOGUE}
     for names, spellings in _DATASETS.items():
         found |= dict.fromkeys(spellings.split(), tuple(names.split()))
@@ -55,7 +56,10 @@ def _datasets() -> dict[str, tuple[str, ...]]:
 
 @lru_cache(maxsize=2**16)
 def copies(name: str) -> tuple[str, ...]:
-    """The built-in real datasets that a paper may mean by this name."""
+    """Return the built-in datasets, other than stand-ins, that a paper may mean by this name.
+
+    A name can have several, such as the UCI copy of Iris and Fisher's original. The likeliest is first.
+    """
     bare = re.sub(rf"{_SIZES}|\b(the|uci|data ?sets?|data(base)?)\b", "", name, flags=re.IGNORECASE)
     found = _datasets().get(key(bare), ())
     sizes = " ".join(re.findall(_SIZES, name, flags=re.IGNORECASE))
@@ -65,30 +69,37 @@ def copies(name: str) -> tuple[str, ...]:
 
 
 def _has_sizes(dataset: str, printed: str) -> bool:
-    """Whether each printed number, as in `Iris (150, 4, 3)`, is one of the dataset's sizes."""
-    listing = CATALOGUE[dataset]
-    known = {listing.rows, listing.classes, listing.features, listing.features + 1, listing.features + 2}
+    """Return whether each printed number, as in `Iris (150, 4, 3)`, is one of the dataset's sizes."""
+    entry = CATALOGUE[dataset]
+    known = {entry.rows, entry.classes, entry.features, entry.features + 1, entry.features + 2}
     known |= _OTHER_SIZES.get(dataset, set())
     without_k = re.sub(r"\bk\s*=\s*\d+", "", printed, flags=re.IGNORECASE)
-    numbers = re.findall(r"\d,\d{3}\b|\d+", without_k)
-    return all(
-        int(number.replace(",", "")) in known or set(map(int, number.split(","))) <= known
-        for number in numbers
-    )
+    for number in re.findall(r"\d,\d{3}\b|\d+", without_k):
+        # A comma may separate thousands, or two sizes.
+        as_one_size = int(number.replace(",", ""))
+        as_two_sizes = set(map(int, number.split(",")))
+        if as_one_size not in known and not as_two_sizes <= known:
+            return False
+    return True
 
 
 def find_dataset(name: str, among: Mapping[str, str | None]) -> str | None:
-    """The label that a printed name means. `among` gives each label's built-in set, if it is one."""
-    same = [label for label in among if label == name] or [
-        label for label in among if key(label) == key(name)
-    ]
+    """Return the dataset label that a printed name means, or None unless exactly one matches.
+
+    `among` maps each label to the name of its built-in dataset, or to None if it is not built in.
+    """
+    same = [label for label in among if label == name]
+    same = same or [label for label in among if key(label) == key(name)]
     for copy in copies(name):
         same = same or [label for label, built_in in among.items() if (built_in or label) == copy]
     return same[0] if len(same) == 1 else None
 
 
 def find_algorithm(name: str, among: Mapping[str, Collection[str]]) -> str | None:
-    """The label that a printed name means. `among` gives each label's other names."""
+    """Return the algorithm label that a printed name means, or None unless exactly one matches.
+
+    `among` maps each label to the algorithm's other names.
+    """
     same = [label for label in among if label == name]
     for spelling in filter(None, (name, built_in_algorithm(name))):
         same = same or [label for label in among if key(label) == key(spelling)]
@@ -97,12 +108,13 @@ def find_algorithm(name: str, among: Mapping[str, Collection[str]]) -> str | Non
 
 
 def versus(name: str) -> list[str]:
-    """Both algorithms of a label such as 'A vs. B', or the one of any other."""
+    """Split a label such as 'A vs. B' into its two algorithms. Any other label gives a list of one."""
     return re.split(r" +(?:vs\.?|versus) +", name, maxsplit=1, flags=re.IGNORECASE)
 
 
 @cache
 def _algorithms() -> dict[str, str]:
+    """Return the built-in algorithm that each known spelling of a name means."""
     from metabench.algorithms.registry import ALGORITHMS  # slow to import
 
     found = {key(name): name for name in ALGORITHMS}
@@ -113,5 +125,6 @@ def _algorithms() -> dict[str, str]:
 
 @lru_cache(maxsize=2**16)
 def built_in_algorithm(name: str) -> str | None:
+    """Return the name of the built-in algorithm that a printed name means, or None if there is none."""
     bare = re.sub(r"\((ours|proposed|[^()]*\d{4})\)|\balgorithm\b", "", name, flags=re.IGNORECASE)
     return _algorithms().get(key(bare))

@@ -1,113 +1,137 @@
-"""A paper to be audited, and an audit of it in progress."""
+"""Define a paper to be audited, and the state of an audit while its checks run."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from metabench.audit.figure import SUSPECT, Fault, Note, PrintedFigure, Summary
+from metabench.audit.evidence import Evidence
+from metabench.audit.fits import Fit
+from metabench.audit.printed_value import SUSPECT, Fault, Note, PrintedValue, Summary
+from metabench.core.phrases import capital
 
 if TYPE_CHECKING:
-    from metabench.audit.claims import JudgedClaim
-    from metabench.audit.evidence import Evidence
-    from metabench.audit.floors import Fit
     from metabench.experiment.config import Config
 
 
 class Claim(BaseModel):
+    """One of a paper's headline claims, with the name of the test that decides it."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     claim: str
     test: Literal["ranks_first", "best_mean", "beats", "bests_reached"]
     algorithm: str = ""
     rival: str = ""
+    """For `beats`, this is the competitor that `algorithm` is said to beat."""
     count: int = 0
-    """For `best_mean`: on how many datasets."""
+    """For `best_mean`, this is the number of datasets on which the mean is said to be the best."""
     measure: str | None = None
     tables: list[str] = []
-    """With `measure`, these choose the printed figures that bear on it."""
+    """Together with `measure`, these select the printed values that are relevant to the claim."""
+
+
+class JudgedClaim(NamedTuple):
+    """A claim with the audit's finding on it, which is one row of claims.csv."""
+
+    claim: str
+    finding: str
+    """This is decided by our runs alone. The printed means appear only in the evidence."""
+    evidence: str
+    in_short: str
 
 
 class About(BaseModel):
-    """What a built-in paper's paper.yaml says. For a reviewer's table it is all empty."""
+    """The contents of a built-in paper's paper.yaml. For a user's own table, every field is empty."""
 
     model_config = ConfigDict(extra="forbid")
 
     short: str = ""
-    """A few words by which to name it."""
+    """This is a short name for the paper, used in headings."""
     title: str = ""
     authors: str = ""
     published: str = ""
     doi: str = ""
     config: str = ""
-    """The name of a bundled config, or of a file in the paper's folder."""
+    """This is the name of a bundled config, or of a file in the paper's folder."""
     readings: dict[str, str] = {}
-    """By column, how we read it where that is not what the paper says."""
+    """For each column that we interpret differently from the paper, this says how we read it."""
     inferred: dict[str, str] = {}
-    """By dataset, what we inferred of its preparation."""
+    """For each dataset, this says what we inferred about its preprocessing."""
     unidentified: dict[str, str] = {}
-    """By dataset, why our data may not be the paper's."""
+    """For each dataset that we could not identify, this says why our data may not be the paper's."""
     claims: list[Claim] = []
 
     @property
     def citation(self) -> str:
+        """Return the paper's reference as a sentence, or an empty string if it has no title."""
         return f'{self.authors}, "{self.title}", {self.published}. DOI {self.doi}.' if self.title else ""
 
 
 @dataclass(frozen=True)
 class Paper:
+    """The printed values of a paper or a single table, and what is known of how they were obtained."""
+
     name: str
-    """A built-in paper's folder, or the name of a table's file."""
-    figures: list[PrintedFigure]
+    """This is the folder of a built-in paper, or the file name of a table."""
+    printed_values: list[PrintedValue]
     notes: list[Note]
     about: About = field(default_factory=About)
     protocol: Config | None = None
-    """How its runs were made. A paper that has one describes the same runs in all its tables."""
+    """This config describes the paper's runs. If there is one, all tables describe the same runs."""
     checks: Callable[[Audit], None] | None = None
-    """Checks of its own, made after the general ones."""
+    """This function makes the paper's own checks, and is called after the general ones."""
 
 
 @dataclass
 class Audit:
+    """An audit of one paper, to which each check adds its faults and notes."""
+
     paper: Paper
-    figures: list[PrintedFigure]
+    printed_values: list[PrintedValue]
     notes: list[Note]
     evidence: Evidence | None = None
     summaries: list[Summary] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     claims: list[JudgedClaim] = field(default_factory=list)
     fits: dict[tuple[str, str], Fit] = field(default_factory=dict)
-    """By table and measure, the objective and preparation that its figures fit."""
+    """For each table and measure, this is the objective and scaling that its values fit."""
     checks: dict[str, int] = field(default_factory=dict)
-    """How many figures each check looked at."""
+    """This counts the printed values that each check examined."""
 
     def note(self, topic: str, text: str) -> None:
+        """Add a note under a topic, unless the audit already has the same note."""
         if Note(topic, text) not in self.notes:
             self.notes.append(Note(topic, text))
 
-    def checked(self, check: str, figures: Iterable[PrintedFigure]) -> None:
-        for figure in figures:
-            figure.checked = True
+    def checked(self, check: str, entries: Iterable[PrintedValue]) -> None:
+        """Mark printed values as examined, and count them under the name of the check."""
+        for entry in entries:
+            entry.checked = True
             self.checks[check] = self.checks.get(check, 0) + 1
 
-    def accuse(
+    def add_fault(
         self,
         rule: str,
         verdict: str,
-        figures: Iterable[PrintedFigure],
+        entries: Iterable[PrintedValue],
         clause: str,
-        explanations: Iterable[PrintedFigure] = (),
+        explanations: Iterable[PrintedValue] = (),
     ) -> None:
-        """Record one fault. Whatever rests on an assumption of ours is only suspect."""
-        figures = list(figures)
-        if any(figure.assumed for figure in figures):
-            verdict = SUSPECT
-        if not clause.startswith(("k ", "p ")):
-            clause = clause[0].upper() + clause[1:]
-        self.faults.append(Fault(rule, verdict, figures, f"{clause}.", list(explanations)))
+        """Add one fault, whose reason is `clause` made into a sentence.
 
-    def faulty(self, *verdicts: str) -> set[PrintedFigure]:
-        return {figure for fault in self.faults if fault.verdict in verdicts for figure in fault.figures}
+        If we had to assume something to read any of the values, the verdict is lowered to suspect.
+        """
+        entries = list(entries)
+        if any(entry.assumed for entry in entries):
+            verdict = SUSPECT
+        if not clause.startswith(("k ", "p ")):  # These symbols stay in lower case.
+            clause = capital(clause)
+        self.faults.append(Fault(rule, verdict, entries, f"{clause}.", list(explanations)))
+
+    def faulty(self, *verdicts: str) -> set[PrintedValue]:
+        """Return the printed values that are involved in a fault with one of the given verdicts."""
+        return {entry for fault in self.faults if fault.verdict in verdicts for entry in fault.printed_values}

@@ -1,75 +1,95 @@
-"""Printed ranks against their own sum and against the printed means."""
+"""Check that printed ranks have the right sum and follow from the printed means."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from metabench.audit.feasibility import Span
-from metabench.audit.figure import IN_CONFLICT, SUSPECT, PrintedFigure, first, grouped, listed
 from metabench.audit.names import copies, key
 from metabench.audit.paper import Audit
+from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, first, grouped, listed
 from metabench.data.catalogue import CATALOGUE
 
-Ranked = list[dict[str, PrintedFigure]]
-"""For each dataset, the figure of each algorithm."""
+Ranked = list[dict[str, PrintedValue]]
+"""This has a row for each dataset, which holds the printed value of each algorithm."""
 
 
 @dataclass
 class Ranking:
-    """Mean ranks, by the `key` of each algorithm's name."""
+    """The mean ranks of several algorithms, either as printed or as computed from printed values."""
 
     spans: dict[str, Span]
-    place: PrintedFigure
-    """A figure that shows which table, measure and group of datasets it is of."""
-    printed: list[PrintedFigure] = field(default_factory=list)
+    """This gives the possible mean ranks of each algorithm, by the `key` of its name."""
+    example: PrintedValue
+    """This value shows which table, measure and group of datasets the ranking belongs to."""
+    printed: list[PrintedValue] = field(default_factory=list)
+    """These are the printed mean ranks. The list is empty if we computed the ranking."""
     rows: Ranked = field(default_factory=list)
-    """What was ranked, if the paper prints it."""
+    """These are the values that were ranked, if the paper prints them."""
     ties: float = 0.0
-    """The most that a correction for ties could take from the divisor of Friedman's statistic."""
+    """This is the most that a correction for ties could subtract from the divisor of Friedman's statistic."""
 
 
-def _places(row: dict[str, PrintedFigure], sign: int) -> dict[str, Span]:
-    """The ranks that rounding allows, however ties are ranked."""
+def _possible_ranks(row: dict[str, PrintedValue], sign: int) -> dict[str, Span]:
+    """Return the ranks on one dataset that rounding allows each algorithm, however ties are ranked."""
     if first(row).statistic == "rank":
-        return {name: figure.span for name, figure in row.items()}
-    spans = {name: figure.span.times(sign) for name, figure in row.items()}
+        return {name: entry.span for name, entry in row.items()}
+    spans = {name: entry.span.times(sign) for name, entry in row.items()}
     found = {}
     for name, own in spans.items():
-        lowest, reached = 1, -float("inf")
-        for ahead in sorted(
-            (other for other in spans.values() if other.high < own.low), key=lambda one: one.high
-        ):
-            if ahead.low > reached:
-                lowest, reached = lowest + 1, ahead.high
-        found[name] = Span(lowest, len(row) - sum(other.low > own.high for other in spans.values()))
+        better = [other for other in spans.values() if other.high < own.low]
+        worse = [other for other in spans.values() if other.low > own.high]
+        # Better values whose spans overlap may be tied, and then take up only one rank between them.
+        lowest, reached = 1, -math.inf
+        for other in sorted(better, key=lambda span: span.high):
+            if other.low > reached:
+                lowest, reached = lowest + 1, other.high
+        found[name] = Span(lowest, len(row) - len(worse))
     return found
 
 
 def ranking_of(rows: Ranked, sign: int) -> Ranking:
-    places = [_places(row, sign) for row in rows]
+    """Compute mean ranks from printed values. `sign` is 1 if lower is better, and -1 if higher is."""
+    places = [_possible_ranks(row, sign) for row in rows]
     n, k = len(rows), len(rows[0])
     spans = {
         name: Span(sum(row[name].low for row in places) / n, sum(row[name].high for row in places) / n)
         for name in rows[0]
     }
-    tied = (sum(one.span.meets(other.span) for other in row.values()) for row in rows for one in row.values())
-    ties = sum(size**2 - 1 for size in tied) / (n * k * (k**2 - 1))
+    tie_terms = 0  # This adds up to t^3 - t for each set of t values that may be tied.
+    for row in rows:
+        for entry in row.values():
+            tied = [other for other in row.values() if entry.span.meets(other.span)]
+            tie_terms += len(tied) ** 2 - 1
+    ties = tie_terms / (n * k * (k**2 - 1))
     return Ranking(spans, first(rows[0]), [], rows, ties)
 
 
-def rankable(
-    figures: list[PrintedFigure], like: PrintedFigure, names: set[str] | None = None
-) -> Iterator[Ranking]:
-    """The rankings that a figure may be of: its own table's if it has any, or else those of other tables."""
-    levels = [one for one in figures if one.statistic in ("rank", "mean", "median", "best") and one.dataset]
+def _ranked_values(entries: list[PrintedValue], like: PrintedValue) -> list[PrintedValue]:
+    """Return the values from which the rank or test `like` may have been computed.
+
+    Those in its own table are preferred, then those of the group of datasets that it names, then all others.
+    """
+    levels = [one for one in entries if one.statistic in ("rank", "mean", "median", "best") and one.dataset]
     levels = [one for one in levels if like.quantity in ("", one.quantity) and not one.repeats]
     if like.statistic == "rank":
         levels = [one for one in levels if one.statistic != "rank"]
     own = [one for one in levels if one.table == like.table]
-    own = [one for one in own if one.statistic == "rank"] or own
+    own_ranks = [one for one in own if one.statistic == "rank"]
     group = key(like.dataset).removesuffix("s").removesuffix("dataset")
     in_group = [one for one in levels if any(CATALOGUE[copy].group == group for copy in copies(one.dataset))]
-    chosen = own or in_group or levels
+    return own_ranks or own or in_group or levels
+
+
+def rankable(
+    entries: list[PrintedValue], like: PrintedValue, names: set[str] | None = None
+) -> Iterator[Ranking]:
+    """Yield the rankings that the rank or test `like` may be based on, those of the means first.
+
+    They come from its own table if that has values to rank, and otherwise from other tables. Each ranks the
+    same algorithms on every dataset, which must be `names` if those are given.
+    """
+    chosen = _ranked_values(entries, like)
     parts = list(grouped(chosen, lambda one: (one.table, one.quantity, one.statistic)).values())
     parts += [
         both
@@ -86,99 +106,112 @@ def rankable(
 
 
 def check_ranks(audit: Audit) -> list[Ranking]:
-    """Returns the printed mean ranks, which the tests are then checked against."""
+    """Check each row of printed ranks, and return the mean ranks for checking the tests against."""
     found = []
-    ranks = (one for one in audit.figures if one.statistic in ("rank", "mean_rank", "rank_total"))
+    ranks = (one for one in audit.printed_values if one.statistic in ("rank", "mean_rank", "rank_total"))
     datasets = {first(summary).dataset for summary in audit.summaries} - {""}
-    of_dataset = grouped(audit.figures, lambda one: one.dataset)
-    tables = grouped(audit.figures, lambda one: one.table)
-    algorithms = {table: {key(one.algorithm) for one in figures} for table, figures in tables.items()}
-    for (table, _, dataset, statistic), figures in grouped(
+    of_dataset = grouped(audit.printed_values, lambda one: one.dataset)
+    tables = grouped(audit.printed_values, lambda one: one.table)
+    algorithms = {table: {key(one.algorithm) for one in entries} for table, entries in tables.items()}
+    for (table, _, dataset, statistic), entries in grouped(
         ranks, lambda one: (one.table, one.quantity, one.dataset, one.statistic)
     ).items():
-        row = {key(one.algorithm): one for one in figures}
-        if len(row) < max(len(figures), len(algorithms[table] - {""}), 2):
+        row = {key(one.algorithm): one for one in entries}
+        has_duplicates = len(row) < len(entries)
+        is_incomplete = len(row) < len(algorithms[table] - {""})
+        if has_duplicates or is_incomplete or len(row) < 2:
             continue
-        if statistic != "rank_total" and sum(one.value for one in figures) > len(row) ** 2:
+        if statistic != "rank_total" and sum(one.value for one in entries) > len(row) ** 2:
             audit.note(
                 "Ignored",
-                f"The ranks from {figures[0].printed} on are too high to be among these algorithms.",
+                f"The ranks from {entries[0].printed} on are too high to be ranks of these algorithms.",
             )
             continue
         over_runs = statistic != "rank" and dataset in datasets
-        among = of_dataset[dataset] if statistic == "rank" else audit.figures
-        options = [] if over_runs else list(rankable(among, figures[0], set(row)))
-        if options and not audit.paper.protocol and not any(_is_over(figures, one) for one in options):
+        among = of_dataset[dataset] if statistic == "rank" else audit.printed_values
+        options = [] if over_runs else list(rankable(among, entries[0], set(row)))
+        if options and not audit.paper.protocol and not any(_is_over(entries, one) for one in options):
             audit.note("Assumed", "The mean ranks are over single runs, or over more datasets than these.")
             options = []
         source = min(options, key=lambda option: len(_misses(row, option)), default=None)
-        audit.checked("ranks against their sum and the printed means", figures)
-        if not _wrong_sum(audit, figures, source) and source:
+        audit.checked("ranks against their sum and the printed means", entries)
+        has_wrong_sum = _wrong_sum(audit, entries, source)
+        if source and not has_wrong_sum:
             _against_means(audit, row, source)
         if statistic == "mean_rank":
             spans = {name: one.span for name, one in row.items()}
-            found.append(
-                Ranking(
-                    spans, figures[0], figures, source.rows if source else [], source.ties if source else 0
-                )
-            )
+            rows, ties = (source.rows, source.ties) if source else ([], 0.0)
+            found.append(Ranking(spans, entries[0], entries, rows, ties))
     return found
 
 
-def _is_over(figures: list[PrintedFigure], source: Ranking) -> bool:
-    """A mean of n ranks is a multiple of 1 / 2n. One that is not may be a slip, but hardly several."""
-    if figures[0].statistic != "mean_rank":
+def _is_over(entries: list[PrintedValue], source: Ranking) -> bool:
+    """Return whether printed mean ranks could be means over the datasets of `source`.
+
+    A mean of n ranks is a multiple of 1 / 2n. One exception may be a misprint, but several are unlikely to
+    be.
+    """
+    if entries[0].statistic != "mean_rank":
         return True
-    halves = [one.span.times(2 * len(source.rows)) for one in figures]
-    return sum(math.ceil(low) > high for low, high in halves) < 2
+    halves = [one.span.times(2 * len(source.rows)) for one in entries]
+    not_multiples = [span for span in halves if math.ceil(span.low) > span.high]
+    return len(not_multiples) < 2
 
 
-def _implied(figure: PrintedFigure, source: Ranking) -> Span:
-    return source.spans[key(figure.algorithm)].times(
-        len(source.rows) if figure.statistic == "rank_total" else 1
-    )
+def _implied(entry: PrintedValue, source: Ranking) -> Span:
+    """Return the span that a ranking implies for a printed rank, mean rank or total of ranks."""
+    mean_rank = source.spans[key(entry.algorithm)]
+    return mean_rank.times(len(source.rows) if entry.statistic == "rank_total" else 1)
 
 
-def _misses(row: dict[str, PrintedFigure], source: Ranking) -> list[PrintedFigure]:
-    return [figure for figure in row.values() if not figure.span.meets(_implied(figure, source))]
+def _misses(row: dict[str, PrintedValue], source: Ranking) -> list[PrintedValue]:
+    """Return the printed ranks that do not agree with a ranking."""
+    return [entry for entry in row.values() if not entry.span.meets(_implied(entry, source))]
 
 
-def _wrong_sum(audit: Audit, figures: list[PrintedFigure], source: Ranking | None) -> bool:
-    """Ranks among k sum to k (k + 1) / 2. They sum to less only where tied ones all get the lowest."""
-    k, one = len(figures), figures[0]
-    if one.statistic == "rank_total" or (source and source.place.table == one.table):
+def _wrong_sum(audit: Audit, entries: list[PrintedValue], source: Ranking | None) -> bool:
+    """Check that the ranks of k algorithms sum to k (k + 1) / 2, and return whether a fault was added.
+
+    They can sum to less only if tied algorithms all get the lowest of their ranks.
+    """
+    k, one = len(entries), entries[0]
+    if one.statistic == "rank_total" or (source and source.example.table == one.table):
         return False
-    due, total = (
-        k * (k + 1) / 2,
-        Span(sum(one.span.low for one in figures), sum(one.span.high for one in figures)),
-    )
-    has_ties = (
-        source.ties > 0 if source else one.statistic == "rank" and len({one.value for one in figures}) < k
-    )
-    clause = f"the ranks of these {k} algorithms sum to {total.middle:.5g}, not {due:g}"
-    if total.low > due:
-        audit.accuse("rank_sum", IN_CONFLICT, figures, clause)
-    elif total.high < due and not has_ties:
-        audit.accuse("rank_sum", SUSPECT, figures, f"{clause}, which needs ties that all get the lowest rank")
+    expected = k * (k + 1) / 2
+    total = Span(sum(entry.span.low for entry in entries), sum(entry.span.high for entry in entries))
+    has_equal_ranks = one.statistic == "rank" and len({entry.value for entry in entries}) < k
+    has_ties = source.ties > 0 if source else has_equal_ranks
+    clause = f"the ranks of these {k} algorithms sum to {total.middle:.5g}, not {expected:g}"
+    if total.low > expected:
+        audit.add_fault("rank_sum", IN_CONFLICT, entries, clause)
+    elif total.high < expected and not has_ties:
+        audit.add_fault(
+            "rank_sum", SUSPECT, entries, f"{clause}, which needs ties that all get the lowest rank"
+        )
     else:
         return False
     return True
 
 
-def _against_means(audit: Audit, row: dict[str, PrintedFigure], source: Ranking) -> None:
-    """Across tables it is our inference which figures were ranked, unless the paper's protocol is known."""
-    for figure in row.values():
-        figure.extra["recomputed"] = round(_implied(figure, source).middle, 12)
+def _against_means(audit: Audit, row: dict[str, PrintedValue], source: Ranking) -> None:
+    """Check that printed ranks agree with the ranking computed from the printed values.
+
+    If those values are in another table, we only infer that they are the ones that were ranked. A
+    disagreement is then only suspect, unless the paper's protocol is known.
+    """
+    for entry in row.values():
+        entry.extra["recomputed"] = round(_implied(entry, source).middle, 12)
     if not (wrong := _misses(row, source)):
         return
-    same_table = source.place.table == first(row).table
-    where = "the printed" if same_table else f"Table {source.place.table}'s"
+    same_table = source.example.table == first(row).table
+    where = "the printed" if same_table else f"Table {source.example.table}'s"
     given = listed(
         f"{one.algorithm} {_shown(_implied(one, source))} (printed: {one.printed})" for one in wrong
     )
     verdict = IN_CONFLICT if same_table or audit.paper.protocol else SUSPECT
-    audit.accuse("ranks", verdict, wrong, f"{where} {source.place.statistic}s give other ranks: {given}")
+    audit.add_fault("ranks", verdict, wrong, f"{where} {source.example.statistic}s give other ranks: {given}")
 
 
 def _shown(span: Span) -> str:
+    """Write a span of ranks as one number if it is narrow, and otherwise as a range."""
     return f"{span.middle:.4g}" if span.high - span.low < 0.03 else f"{span.low:.4g} to {span.high:.4g}"

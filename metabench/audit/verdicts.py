@@ -1,7 +1,7 @@
-"""Could a printed figure have come from runs like ours?
+"""Decide whether a printed value could have come from runs like ours.
 
-Each rule builds a 99% prediction interval for the figure that another set of runs would give. A printed
-figure is reproduced when its span meets that interval. Random draws are seeded, so verdicts repeat.
+Each rule builds a 99% prediction interval for the value that another set of runs would give. A printed value
+is reproduced when its span overlaps that interval. Random draws are seeded, so verdicts are repeatable.
 """
 
 from collections.abc import Mapping
@@ -9,45 +9,56 @@ from collections.abc import Mapping
 import numpy as np
 from scipy import stats
 
+from metabench.analysis.pairs import rank_sums
 from metabench.analysis.ties import snap
 from metabench.audit.feasibility import Span, hull
-from metabench.audit.figure import BETTER, REPRODUCED, WORSE, Judgement
+from metabench.audit.printed_value import BETTER, REPRODUCED, WORSE, Judgement
 
 EVERYTHING = Span(-np.inf, np.inf)
 TAIL = 0.005
 DRAWS = 4000
 FEWEST_RUNS = 5
-"""With fewer, the intervals are so wide that nearly anything would count as reproduced."""
+"""With fewer runs, the intervals are so wide that nearly anything would count as reproduced."""
 
 
 def resample(values: np.ndarray, runs: int, rng: np.random.Generator, draws: int = DRAWS) -> np.ndarray:
-    """Rows of `runs` future values. Resampling twice allows for the luck of our runs as well as of theirs."""
+    """Simulate `draws` experiments of `runs` runs by a double bootstrap, and return one in each row.
+
+    Resampling twice allows for the sampling error of our runs as well as that of the paper's.
+    """
     ours = rng.choice(np.sort(values), (draws, len(values)))
     return np.take_along_axis(ours, rng.integers(len(values), size=(draws, runs)), axis=1)
 
 
 def _normal(mean: float, std: float, n: int, runs: int, rng: np.random.Generator) -> np.ndarray:
-    """Rows of future values from a normal law whose mean and std were estimated from n runs."""
+    """Simulate experiments from a normal distribution whose mean and std were estimated from `n` runs.
+
+    Each row of the result is one experiment of `runs` runs.
+    """
     sigma = std * np.sqrt((n - 1) / rng.chisquare(n - 1, (DRAWS, 1)))
     return mean + sigma * (rng.normal(size=(DRAWS, 1)) / np.sqrt(n) + rng.normal(size=(DRAWS, runs)))
 
 
 def interval(draws: np.ndarray) -> Span:
+    """Return the interval that holds the middle 99% of the draws."""
     low, high = np.quantile(np.asarray(draws, float), [TAIL, 1 - TAIL], method="inverted_cdf")
     return Span(float(low), float(high))
 
 
-def place(printed: Span, ours: float, expected: Span, *, maximise: bool = False) -> Judgement:
+def judge_value(printed: Span, ours: float, expected: Span, *, maximise: bool = False) -> Judgement:
+    """Judge a printed value by whether it lies within, above or below the expected interval."""
     digits = 10 if expected.high - expected.low < 1e-4 * expected.size else 6
     within = f"the 99% interval from our runs, {expected.low:.{digits}g} to {expected.high:.{digits}g}"
     if printed.meets(expected):
         return Judgement(ours, expected, REPRODUCED, f"Within {within}.")
     above = printed.low > expected.high
-    verdict = BETTER if above != maximise else WORSE
+    printed_is_better = above if maximise else not above
+    verdict = WORSE if printed_is_better else BETTER
     return Judgement(ours, expected, verdict, f"{'Above' if above else 'Below'} {within}.")
 
 
 def _statistics(rows: np.ndarray, maximise: bool) -> dict[str, np.ndarray]:
+    """Return the best, worst, mean, median and std of each row."""
     low, high = rows.min(axis=-1), rows.max(axis=-1)
     return {
         "best": high if maximise else low,
@@ -59,6 +70,7 @@ def _statistics(rows: np.ndarray, maximise: bool) -> dict[str, np.ndarray]:
 
 
 def describe(values: np.ndarray, *, maximise: bool = False) -> dict[str, float]:
+    """Return the best, worst, mean, median and std of one set of runs."""
     with np.errstate(invalid="ignore"):
         return {name: float(value) for name, value in _statistics(values, maximise).items()}
 
@@ -75,9 +87,9 @@ def judge_summary(
 ) -> dict[str, Judgement]:
     """Judge the best, worst, mean, median or std that were printed for `runs` runs against our `values`.
 
-    Figures that are `consistent` may speak for each other, as the printed std does for the mean's spread.
-    For a count, `step` is 1: however constant our runs, two of theirs may then lie a step away.
-    No run can lie outside the `limits`.
+    If the printed values are `consistent` with each other, one may be used to judge another: the printed std
+    then gives the standard error of the printed mean. For a count, `step` is 1, which lets two of the paper's
+    runs differ by one even if ours are all equal. No run can lie outside the `limits`.
     """
     rng, n = np.random.default_rng(0), len(values)
     ours = describe(values, maximise=maximise)
@@ -92,29 +104,33 @@ def judge_summary(
     noise = 1e-12 * float(np.abs(values).max())
     expected = {name: part.widened(noise) for name, part in expected.items()}
     low, high = expected["std"]
-    expected["std"] = Span(max(low * float(np.sqrt(1 - 1 / runs)), 0.0), high)  # theirs may divide by n
+    expected["std"] = Span(max(low * float(np.sqrt(1 - 1 / runs)), 0.0), high)  # Their std may divide by n.
     widest = Span(0.0, (limits.high - limits.low) / np.sqrt(2))
     expected = {name: part.within(widest if name == "std" else limits) for name, part in expected.items()}
     found = {
-        name: place(figure, ours[name], expected[name], maximise=maximise and name != "std")
-        for name, figure in printed.items()
+        name: judge_value(span, ours[name], expected[name], maximise=maximise and name != "std")
+        for name, span in printed.items()
     }
-    return found | _rare_runs(found) if consistent else found
+    if consistent:
+        found |= _rare_runs(found)
+    return found
 
 
 def _welch(mean: float, std: float, n: int, their_std: float, runs: int) -> Span:
+    """Return the means of `runs` other runs that Welch's t-test at 1% does not distinguish from ours."""
     ours, theirs = std**2 / n, their_std**2 / runs
     if ours + theirs == 0:
         return Span(mean, mean)
-    share = ours / (ours + theirs)
-    freedom = 1 / (share**2 / (n - 1) + (1 - share) ** 2 / (runs - 1))
+    fraction = ours / (ours + theirs)
+    freedom = 1 / (fraction**2 / (n - 1) + (1 - fraction) ** 2 / (runs - 1))
     return Span(mean, mean).widened(float(stats.t.isf(TAIL, freedom) * np.sqrt(ours + theirs)))
 
 
 def _rare_runs(found: Mapping[str, Judgement]) -> dict[str, Judgement]:
-    """An outcome that none of our runs met may still turn up in theirs, and nothing bounds how far out.
+    """Return revised judgements for the statistics that a few rare runs would explain.
 
-    It moves one extreme outwards and the std up, while the mean and the other extreme still agree.
+    An outcome that none of our runs had may still occur in the paper's, and nothing bounds how extreme it is.
+    It moves one extreme outwards and raises the std, while the mean and the other extreme still agree.
     """
     verdicts = [found[name].verdict if name in found else None for name in ("best", "mean", "worst")]
     if verdicts not in ([REPRODUCED, REPRODUCED, BETTER], [WORSE, REPRODUCED, REPRODUCED]):
@@ -127,12 +143,15 @@ def _rare_runs(found: Mapping[str, Judgement]) -> dict[str, Judgement]:
 
 
 def judge_rank_sum(
-    printed: Span, ours: float, control: np.ndarray, rival: np.ndarray, runs: int
+    printed: Span, ours: float, control: np.ndarray, competitor: np.ndarray, runs: int
 ) -> Judgement:
-    """A printed rank-sum p-value. Smaller counts as better: it is stronger evidence of a difference."""
+    """Judge a printed Wilcoxon rank-sum p-value against those of experiments resampled from our runs.
+
+    A smaller p-value counts as better, because it is stronger evidence of a difference.
+    """
     rng = np.random.default_rng(0)
-    pooled = snap(np.concatenate([control, rival]))
+    pooled = snap(np.concatenate([control, competitor]))
     first, second = (resample(part, runs, rng, DRAWS // 4) for part in np.split(pooled, [len(control)]))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        p = stats.mannwhitneyu(first, second, method="asymptotic", axis=1).pvalue
-    return place(printed, ours, hull(interval(np.nan_to_num(p, nan=1.0)), Span(ours, ours)))
+    # Nearly equal values were made equal before resampling, so the test needs no tolerance of its own.
+    p_values = np.array([test.p_value for test in rank_sums(first, second, tolerance=0)])
+    return judge_value(printed, ours, hull(interval(p_values), Span(ours, ours)))

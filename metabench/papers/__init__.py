@@ -1,28 +1,28 @@
-"""The built-in papers. Each is a folder here, found by listing them.
+"""Load the built-in papers, each of which is a folder in this package.
 
-A folder holds `paper.yaml` (see `audit.paper.About`), the printed tables as `printed.*` in any form that the
-audit reads, and perhaps `checks.py`, whose `check(audit)` is called after the general checks.
+A folder holds `paper.yaml` (see `audit.paper.About`) and the printed tables as `printed.*`, in any form that
+the audit reads. It may also hold `checks.py`, whose `check(audit)` is called after the general checks.
 """
 
 import importlib
 from pathlib import Path
 
 from metabench.audit.evidence import algorithm_settings, dataset_settings
-from metabench.audit.figure import TESTS, Note, PrintedFigure
 from metabench.audit.names import find_algorithm, find_dataset
 from metabench.audit.paper import About, Paper
 from metabench.audit.printed import Stated, read_printed
+from metabench.audit.printed_value import TESTS, Note, PrintedValue
 from metabench.experiment.config import Config, read_config
 from metabench.tables.yamlfile import read_yaml
 
 
 def built_in() -> dict[str, Path]:
-    """Each paper's folder, by its name."""
+    """Return the folder of each built-in paper, by the paper's name."""
     return {path.parent.name: path.parent for path in sorted(Path(__path__[0]).glob("*/paper.yaml"))}
 
 
 def about(name: str) -> About:
-    """Its `config` is one that `run` takes."""
+    """Read a built-in paper's paper.yaml, and resolve its `config` to a name or path that `run` accepts."""
     folder = built_in()[name]
     found = About.model_validate(read_yaml(folder / "paper.yaml")[0])
     if (folder / found.config).is_file():
@@ -31,33 +31,34 @@ def about(name: str) -> About:
 
 
 def load_paper(name: str) -> Paper:
+    """Load a built-in paper with its printed values, its config and its own checks."""
     folder, described = built_in()[name], about(name)
     protocol, _ = read_config(described.config)
     (table,) = folder.glob("printed.*")
-    figures, notes = read_printed(table.read_bytes(), name, Stated())
-    _under_protocol(figures, protocol)
-    for figure in figures:
-        figure.line = None
-        figure.assumed = figure.assumed or described.readings.get(figure.column or figure.quantity, "")
+    entries, notes = read_printed(table.read_bytes(), name, Stated())
+    _under_protocol(entries, protocol)
+    for entry in entries:
+        entry.line = None
+        entry.assumed = entry.assumed or described.readings.get(entry.column or entry.quantity, "")
     for assumptions in (described.readings, described.inferred, described.unidentified):
         notes += [Note("Assumed", text) for text in assumptions.values()]
     checks = None
     if (folder / "checks.py").is_file():
         checks = importlib.import_module(f"{__name__}.{name}.checks").check
-    return Paper(name, figures, notes, described, protocol, checks)
+    return Paper(name, entries, notes, described, protocol, checks)
 
 
-def _under_protocol(figures: list[PrintedFigure], protocol: Config) -> None:
-    """Give each figure the config's names, and the number of runs, k and scale that the config states."""
+def _under_protocol(entries: list[PrintedValue], protocol: Config) -> None:
+    """Give each printed value the config's names, and the number of runs, k and scale that it states."""
     datasets, algorithms = dataset_settings(protocol), algorithm_settings(protocol)
     built_in_sets = {label: settings["name"] for label, settings in datasets.items()}
     objectives = [entry.label or entry.name for entry in protocol.objective]
-    for figure in figures:
-        figure.dataset = find_dataset(figure.dataset, built_in_sets) or figure.dataset
-        figure.algorithm = find_algorithm(figure.algorithm, dict.fromkeys(algorithms, ())) or figure.algorithm
-        figure.runs = figure.runs or protocol.runs
-        if len(objectives) == 1 and figure.objective != objectives[0]:
-            figure.objective, figure.measure = objectives[0], figure.quantity
-        if figure.dataset in datasets and figure.statistic not in TESTS:
-            k, figure.scale = (datasets[figure.dataset][name] for name in ("k", "scale"))
-            figure.k = k if isinstance(k, int) else None
+    for entry in entries:
+        entry.dataset = find_dataset(entry.dataset, built_in_sets) or entry.dataset
+        entry.algorithm = find_algorithm(entry.algorithm, dict.fromkeys(algorithms, ())) or entry.algorithm
+        entry.runs = entry.runs or protocol.runs
+        if len(objectives) == 1 and entry.objective != objectives[0]:
+            entry.objective, entry.measure = objectives[0], entry.quantity
+        if entry.dataset in datasets and entry.statistic not in TESTS:
+            k, entry.scale = (datasets[entry.dataset][name] for name in ("k", "scale"))
+            entry.k = k if isinstance(k, int) else None

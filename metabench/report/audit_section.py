@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from metabench.analysis.results import Results, side_table
-from metabench.audit.figure import AUDIT, CLAIMS, FAULTY, FINDINGS, NOTES
+from metabench.audit.printed_value import AUDIT, CLAIMS, FAULTY, FINDINGS, NOTES
 from metabench.report.audit_terminal import places
 from metabench.report.table import Entry, TextTable
 from metabench.report.view import View

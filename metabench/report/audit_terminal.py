@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from metabench.audit.figure import AUDIT, CLAIMS, FAULTY, FINDINGS, NOTES, VERDICTS
+from metabench.audit.printed_value import AUDIT, CLAIMS, FAULTY, FINDINGS, NOTES, VERDICTS
 
 WIDTH = 80
 LISTED = 10

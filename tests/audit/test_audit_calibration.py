@@ -7,7 +7,7 @@ import pytest
 import metabench
 from metabench.analysis.summary import samples
 from metabench.audit.feasibility import check, span
-from metabench.audit.figure import REPRODUCED
+from metabench.audit.printed_value import REPRODUCED
 from metabench.audit.verdicts import describe, judge_summary
 
 RUNS, DECIMALS = 20, 4
@@ -35,16 +35,16 @@ def pairs(tmp_path_factory):
     return [pair for key in first for pair in ((first[key], second[key]), (second[key], first[key]))]
 
 
-def printed(figures):
-    return {name: span(f"{value:.{DECIMALS}f}") for name, value in figures.items()}
+def printed(reported):
+    return {name: span(f"{value:.{DECIMALS}f}") for name, value in reported.items()}
 
 
 def test_another_seed_is_reproduced(pairs):
     verdicts = Counter()
     for ours, theirs in pairs:
-        figures = printed(describe(theirs))
-        assert check(figures, RUNS, "lower") is None
-        verdicts.update(found.verdict for found in judge_summary(figures, ours, RUNS).values())
+        reported = printed(describe(theirs))
+        assert check(reported, RUNS, "lower") is None
+        verdicts.update(found.verdict for found in judge_summary(reported, ours, RUNS).values())
     assert verdicts.total() == 120
     assert verdicts[REPRODUCED] >= 0.95 * 120, verdicts
 
@@ -52,6 +52,6 @@ def test_another_seed_is_reproduced(pairs):
 @pytest.mark.parametrize(("sign", "verdict"), [(1, "ours_better"), (-1, "ours_worse")])
 def test_a_moved_mean_is_not(pairs, sign, verdict):
     for ours, theirs in pairs:
-        figures = describe(theirs)
-        figures["mean"] += sign * max(5 * figures["std"], 5 * ours.std(ddof=1), 10 * 10.0**-DECIMALS)
-        assert judge_summary(printed(figures), ours, RUNS)["mean"].verdict == verdict
+        reported = describe(theirs)
+        reported["mean"] += sign * max(5 * reported["std"], 5 * ours.std(ddof=1), 10 * 10.0**-DECIMALS)
+        assert judge_summary(printed(reported), ours, RUNS)["mean"].verdict == verdict

@@ -22,14 +22,14 @@ def summary(values, ddof, maximise=False):
 
 
 def write(value, digits, significant, mode, style):
-    figure = Decimal(value)
-    place = figure.adjusted() - max(digits, 0) if significant else -digits
-    figure = figure.quantize(Decimal(1).scaleb(place), mode, decimal.Context(prec=400))
+    number = Decimal(value)
+    place = number.adjusted() - max(digits, 0) if significant else -digits
+    number = number.quantize(Decimal(1).scaleb(place), mode, decimal.Context(prec=400))
     if style == "python":
-        return repr(float(figure))
+        return repr(float(number))
     if style == "scientific":
-        return f"{figure:E}"
-    return f"{figure.normalize():f}" if style == "stripped" else f"{figure:f}"
+        return f"{number:E}"
+    return f"{number.normalize():f}" if style == "stripped" else f"{number:f}"
 
 
 def draw_sample(rng, n):
@@ -56,10 +56,10 @@ def test_an_honest_summary_is_never_impossible(seed, n, digits, significant, sty
     rng = np.random.default_rng(seed)
     for _ in range(30):
         values = draw_sample(rng, n).astype(rng.choice([np.float32, np.float64]))
-        figures = summary(values, rng.integers(2), rng.random() < 0.5)
+        numbers = summary(values, rng.integers(2), rng.random() < 0.5)
         texts = {
             name: write(value, digits, significant, rng.choice(MODES), style)
-            for name, value in figures.items()
+            for name, value in numbers.items()
             if rng.random() < 0.9
         }
         assert check(read_row(texts), n) is None, texts
@@ -67,9 +67,9 @@ def test_an_honest_summary_is_never_impossible(seed, n, digits, significant, sty
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1, max_size=30), st.lists(st.integers(1, 9), min_size=4))
-def test_each_figure_may_have_its_own_precision(values, digits):
-    figures = summary(np.array(values), 1)
-    texts = {name: f"{figures[name]:.{places + 1}f}" for name, places in zip(figures, digits, strict=False)}
+def test_each_printed_value_may_have_its_own_precision(values, digits):
+    numbers = summary(np.array(values), 1)
+    texts = {name: f"{numbers[name]:.{places + 1}f}" for name, places in zip(numbers, digits, strict=False)}
     assert check(read_row(texts), len(values)) is None
 
 
@@ -78,7 +78,7 @@ def row(text):
 
 
 @pytest.mark.parametrize(
-    ("figures", "runs", "rule"),
+    ("numbers", "runs", "rule"),
     [
         ("770.09978 790.112976 770.312682 0.934345", 20, "mean_range"),
         ("10 20 25 1", 20, "mean_range"),
@@ -101,8 +101,8 @@ def row(text):
         ("0.9500 0.9000 0.9300 0.0100", 30, None),
     ],
 )
-def test_rules(figures, runs, rule):
-    conflict = check(row(figures), runs)
+def test_rules(numbers, runs, rule):
+    conflict = check(row(numbers), runs)
     assert (conflict and conflict.rule) == rule
 
 
@@ -112,9 +112,9 @@ def test_a_std_is_blamed_with_the_mean_only_if_no_mean_would_suit_it():
 
 
 def test_direction_counts_only_when_it_is_known():
-    figures = row("2.00 1.00 1.50 0.30")
-    assert check(figures, 20) is None
-    assert check(figures, 20, better="lower").rule == "order"
+    numbers = row("2.00 1.00 1.50 0.30")
+    assert check(numbers, 20) is None
+    assert check(numbers, 20, better="lower").rule == "order"
 
 
 def test_a_table_s_precision_restores_dropped_zeros():

@@ -102,7 +102,7 @@ READ = {
 
 
 @pytest.mark.parametrize("habit", READ)
-def test_every_figure_is_read_under_its_own_labels(habit):
+def test_every_printed_value_is_read_under_its_own_labels(habit):
     table, count, example = READ[habit]
     found = ["/".join((*one.key, one.statistic)) + f"={one.printed}" for one in read(table)[0]]
     assert example in found

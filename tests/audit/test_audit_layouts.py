@@ -28,15 +28,15 @@ MODES = [decimal.ROUND_HALF_EVEN, decimal.ROUND_DOWN, decimal.ROUND_CEILING]
 
 
 def written(value, style, digits, mode):
-    figure = Decimal(float(value))
-    place = -digits if style == "fixed" else figure.adjusted() - digits
-    figure = figure.quantize(Decimal(1).scaleb(place), mode, decimal.Context(prec=99))
-    return f"{figure:f}" if style in ("fixed", "significant") else f"{figure:.{digits}E}"
+    number = Decimal(float(value))
+    place = -digits if style == "fixed" else number.adjusted() - digits
+    number = number.quantize(Decimal(1).scaleb(place), mode, decimal.Context(prec=99))
+    return f"{number:f}" if style in ("fixed", "significant") else f"{number:.{digits}E}"
 
 
 @st.composite
 def tables(draw, form, plant=False):
-    """The table, its figures by their names, the number of runs, and where a fault was planted."""
+    """The table, its printed values by their names, the number of runs, and where a fault was planted."""
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
 
     def some(options, least):
@@ -55,7 +55,7 @@ def tables(draw, form, plant=False):
     style, digits, mode = one(["fixed", "significant", "E", "times"]), int(rng.integers(2, 7)), one(MODES)
     planted = (one(datasets), one(algorithms)) if plant else None
 
-    cells, figures = {}, {}
+    cells, expected = {}, {}
     for place in product(datasets, algorithms):
         values = rng.lognormal(rng.uniform(0, 9), one([1e-5, 0.01, 0.5]), runs)
         best, worst = sorted([values.min(), values.max()], reverse=maximise)
@@ -64,7 +64,7 @@ def tables(draw, form, plant=False):
             std = 9 * values.max() * runs
         true = {"best": best, "worst": worst, "mean": values.mean(), "std": std, "variance": std**2}
         texts = {name: written(true[name], style, digits, mode) for name in statistics}
-        figures |= {(*place, name): Decimal(text).as_tuple() for name, text in texts.items()}
+        expected |= {(*place, name): Decimal(text).as_tuple() for name, text in texts.items()}
         if style == "times":
             raised = "^{{{}}}" if form in (as_latex, as_html) else one(["^{}", "{}"])
             parts = {name: text.split("E") for name, text in texts.items()}
@@ -74,20 +74,21 @@ def tables(draw, form, plant=False):
         texts["mean"] += one(["", "", "*", "+", " (=)"])
         names = labels | ({"mean": PAIRS[pair]} if pair else {})
         cells |= {(*place, names[name]): text for name, text in texts.items()}
-    return form(arrange(cells, layout), one([False, True])), figures, runs, planted
+    return form(arrange(cells, layout), one([False, True])), expected, runs, planted
 
 
 @pytest.mark.parametrize("form", FORMATS, ids=lambda form: form.__name__)
 @settings(max_examples=40)
 @given(data=st.data())
 def test_honest_tables_are_read_back_exactly_and_not_accused(form, data):
-    content, figures, runs, _ = data.draw(tables(form))
+    content, expected, runs, _ = data.draw(tables(form))
     audit = audited(content, runs=runs)
     found = {
-        (one.dataset, one.algorithm, one.statistic): Decimal(one.printed).as_tuple() for one in audit.figures
+        (one.dataset, one.algorithm, one.statistic): Decimal(one.printed).as_tuple()
+        for one in audit.printed_values
     }
-    assert found == figures, content
-    assert len(audit.figures) == len(figures)
+    assert found == expected, content
+    assert len(audit.printed_values) == len(expected)
     assert not audit.faults, content
 
 
@@ -97,7 +98,7 @@ def test_honest_tables_are_read_back_exactly_and_not_accused(form, data):
 def test_one_planted_fault_is_found_in_its_row(form, data):
     content, _, runs, planted = data.draw(tables(form, plant=True))
     (fault,) = audited(content, runs=runs).faults
-    assert {(figure.dataset, figure.algorithm) for figure in fault.figures} == {planted}
+    assert {(entry.dataset, entry.algorithm) for entry in fault.printed_values} == {planted}
     assert fault.verdict == "in_conflict"
 
 
@@ -152,7 +153,7 @@ NUMBERS = (
 
 @settings(max_examples=150)
 @given(st.integers(0, 10**9))
-def test_a_jumble_of_labels_and_figures_is_audited_or_refused(seed):
+def test_a_jumble_of_labels_and_printed_values_is_audited_or_refused(seed):
     rng = np.random.default_rng(seed)
     width, labels, heads = rng.integers(2, 7), rng.integers(0, 3), rng.integers(1, 3)
     rows = [
@@ -169,4 +170,4 @@ def test_a_jumble_of_labels_and_figures_is_audited_or_refused(seed):
     except InputError:
         return
     draft_config(audit)
-    assert len(frames(audit)["audit.csv"]) == len(audit.figures) > 0
+    assert len(frames(audit)["audit.csv"]) == len(audit.printed_values) > 0

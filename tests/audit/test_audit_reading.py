@@ -10,7 +10,7 @@ from metabench.audit.reading.entries import clean, parts
 from metabench.core.errors import InputError
 
 
-def figures(content, *fields, **stated):
+def values_in(content, *fields, **stated):
     """Each as 'dataset/algorithm/statistic=printed', after any other fields asked for."""
     names = (*fields, "dataset", "algorithm", "statistic")
     found, _ = read(content, **stated)
@@ -80,8 +80,8 @@ SAME = {
 
 
 @pytest.mark.parametrize("form", SAME)
-def test_other_ways_of_printing_give_the_same_figures(form):
-    assert figures(SAME[form]) == TWO
+def test_other_ways_of_printing_give_the_same_printed_values(form):
+    assert values_in(SAME[form]) == TWO
 
 
 def test_a_workbook_s_numbers_have_the_digits_that_it_shows():
@@ -94,37 +94,37 @@ def test_a_workbook_s_numbers_have_the_digits_that_it_shows():
         book.active.append(row)
     book.active["C2"].number_format = book.active["D2"].number_format = "#,##0.00"
     book.save(content)
-    assert figures(content.getvalue()) == TWO
+    assert values_in(content.getvalue()) == TWO
 
 
-def test_a_figure_that_spans_columns_is_not_copied_into_the_std():
+def test_a_printed_value_that_spans_columns_is_not_copied_into_the_std():
     page = "<tr><td>Method<td>Mean<td>Std<tr><td>GA<td>97.2<td>0.3<tr><td>Exact<td colspan=2>96.7"
-    assert figures(page) == ["/Exact/mean=96.7", "/GA/mean=97.2", "/GA/std=0.3"]
+    assert values_in(page) == ["/Exact/mean=96.7", "/GA/mean=97.2", "/GA/std=0.3"]
 
 
 def test_a_caption_gives_what_the_labels_do_not_and_an_option_comes_first():
     table = "Table IV. Best accuracy (%) on Iris over 30 independent runs (k = 3)\nGA\tPSO\n90.00\t89.33"
     expected = "IV/accuracy/%/{}/3/Iris/GA/best=90.00"
     fields = "table", "objective", "unit", "runs", "k"
-    assert figures(table, *fields)[0] == expected.format(30)
-    assert figures(table, *fields, runs=20)[0] == expected.format(20)
+    assert values_in(table, *fields)[0] == expected.format(30)
+    assert values_in(table, *fields, runs=20)[0] == expected.format(20)
 
 
 def test_a_caption_s_passing_words_are_not_taken_for_the_measure():
     table = "Table 1. Solution accuracy and ranks; bold has a p-value under 0.05\n"
     table += "Function\tGA\tPSO\nF1\t2e5\t3e4\nF2\t5e3\t7e3"
-    assert figures(table, "objective")[0] == "/F1/GA/mean=2e5"
+    assert values_in(table, "objective")[0] == "/F1/GA/mean=2e5"
 
 
 def test_each_measure_keeps_its_own_statistics():
     table = "Method,Best,Mean,Std,Time (s),Std,Mean FEs,Skewness\nGA,1.5,2.5,0.5,9.1,3.3,400.5,0.2"
-    assert figures(table, "objective") == [
+    assert values_in(table, "objective") == [
         *("//GA/best=1.5", "//GA/mean=2.5", "//GA/std=0.5", "evaluations//GA/mean=400.5"),
         *("seconds//GA/mean=9.1", "seconds//GA/std=3.3"),
     ]
     assert notes(table, "Ignored") == "'Skewness'."
     table = "Dataset\tMethod\tCost\t\tIterations\n\t\tBest\tWorst\tMean\tStd\nF1\tGA\t1.5\t2.5\t40.5\t9.1"
-    assert len({text.partition("/")[0] for text in figures(table, "objective")}) == 2
+    assert len({text.partition("/")[0] for text in values_in(table, "objective")}) == 2
 
 
 @pytest.mark.parametrize(
@@ -144,34 +144,34 @@ def test_each_measure_keeps_its_own_statistics():
     ],
 )
 def test_what_is_left_out_is_said(table, kept, ignored):
-    assert figures(table) == kept
+    assert values_in(table) == kept
     assert ignored in notes(table, "Ignored")
 
 
 def test_a_header_from_a_pdf_is_parted_at_wide_gaps_or_else_numbered():
     table = "Dataset  Criteria  GA  Fuzzy C means\nIris Best 1.5 2.5\nMean 1.6 2.6"
-    assert "Iris/Fuzzy C means/mean=2.6" in figures(table)
-    assert "column 2/Iris//mean=2.6" in figures(
+    assert "Iris/Fuzzy C means/mean=2.6" in values_in(table)
+    assert "column 2/Iris//mean=2.6" in values_in(
         table.replace("  ", " ").replace("Fuzzy", "Soft"), "objective"
     )
 
 
 def test_rows_with_the_same_labels_are_never_merged():
     table = "dataset,algorithm,population,best,mean\na,x,10,5.5,\na,x,50,,2.5"
-    assert figures(table) == ["a/x (2)/mean=2.5", "a/x/best=5.5"]
+    assert values_in(table) == ["a/x (2)/mean=2.5", "a/x/best=5.5"]
     assert "numbered" in notes(table, "Assumed")
 
 
 def test_min_and_max_follow_the_measure():
     table = "dataset,algorithm,objective,min,max\na,x,ARI,0.1,0.9\na,x,sse,1.5,2.5"
-    assert figures(table) == ["a/x/best=0.9", "a/x/best=1.5", "a/x/worst=0.1", "a/x/worst=2.5"]
+    assert values_in(table) == ["a/x/best=0.9", "a/x/best=1.5", "a/x/worst=0.1", "a/x/worst=2.5"]
 
 
 def test_a_comma_that_could_be_either_needs_an_option():
     table = "dataset;algorithm;mean\na;x;1,234"
     with pytest.raises(InputError, match="1,234 may be a fraction or thousands"):
         read(table)
-    assert [figures(table, decimal=mark) for mark in ("comma", "point")] == [
+    assert [values_in(table, decimal=mark) for mark in ("comma", "point")] == [
         ["a/x/mean=1.234"],
         ["a/x/mean=1234"],
     ]
@@ -182,8 +182,8 @@ def test_a_comma_that_could_be_either_needs_an_option():
     [
         ("dataset,algorithm,run,value\na,x,1,2.5", "single runs"),
         ("dataset,algorithm,runs,best\na,x,2.5,1.5", "line 2: runs must be a whole number"),
-        ("dataset,algorithm,best,mean\na,x,,", "no figures"),
-        ("x,y\n1.5,2.5\n3.5,4.5", "no figures"),
+        ("dataset,algorithm,best,mean\na,x,,", "no values"),
+        ("x,y\n1.5,2.5\n3.5,4.5", "no values"),
         ("Dataset GA Soft C means\nIris 1.5 2.5\nWine 1.6 2.6", "two spaces"),
         (
             "\t\tGA\n\tMean\t1.5\nA\tStd\t0.1\nB\tBest\t1.0\n\tMean\t1.5\n\tStd\t0.1",

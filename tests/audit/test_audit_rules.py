@@ -1,4 +1,4 @@
-"""The rules for measures, records, ranks and tests: each finds its fault, and spares honest figures."""
+"""Test that each rule for measures, bounds, ranks and tests finds its fault and accepts correct values."""
 
 from itertools import combinations_with_replacement, product
 
@@ -110,7 +110,7 @@ SUMS = "dataset,algorithm,best\nIris,A,96.66\nIris,B,{}\nWine,A,16292.19\n"
         ("91.07", {"objective": "accuracy"}, None),
     ],
 )
-def test_a_figure_below_the_proven_bound(best, stated, verdict):
+def test_a_printed_value_below_the_proven_bound(best, stated, verdict):
     found = [fault[1:] for fault in faults(SUMS.format(best), **stated) if fault[0] == "lower_bound"]
     assert found == ([(verdict, [best])] if verdict else [])
 
@@ -160,20 +160,20 @@ def test_z_scores_by_n_and_filled_rows_pass():
     ],
     ids=["unnamed accuracies", "unnamed errors", "either sum", "one dataset scaled"],
 )
-def test_no_record_is_applied_on_a_guess(rows):
+def test_no_best_known_value_is_applied_on_a_guess(rows):
     audit = audited(HEADER + rows)
     assert not audit.faults
-    assert not any("record" in figure.extra for figure in audit.figures)
+    assert not any("record" in entry.extra for entry in audit.printed_values)
 
 
-def test_a_stated_objective_that_the_figures_do_not_fit_is_remarked_on():
+def test_a_stated_objective_that_the_printed_values_do_not_fit_is_remarked_on():
     assert "fits distance_sum on raw data" in said(
         audited(SUMS.format(97.1), objective="sse", scale="none"), "Remark"
     )
 
 
 def ranked_tables(seed, slip=None):
-    """Means, mean ranks and tests as SciPy gives them, with one figure perhaps changed."""
+    """Means, mean ranks and tests as SciPy gives them, with one printed value perhaps changed."""
     rng = np.random.default_rng(seed)
     n, k = rng.integers(5, 15), rng.integers(3, 7)
     means = rng.normal(50 + 3 * np.arange(k), 4, (n, k)).round(0 if seed % 2 and not slip else 3)
@@ -202,9 +202,9 @@ def ranked_tables(seed, slip=None):
 def test_honest_ranks_and_tests_are_checked_and_pass(seed):
     audit = audited(ranked_tables(seed))
     assert audit.faults == []
-    assert all(figure.checked for figure in audit.figures if figure.part == "ranks and tests")
+    assert all(entry.checked for entry in audit.printed_values if entry.part == "ranks and tests")
     assert {"mean_rank", "friedman", "friedman_p", "holm_z", "holm_p"} <= {
-        one.statistic for one in audit.figures
+        one.statistic for one in audit.printed_values
     }
 
 
@@ -213,7 +213,7 @@ def test_honest_ranks_and_tests_are_checked_and_pass(seed):
 )
 def test_a_slip_is_one_fault_however_far_it_is_carried(slip, statistic):
     (fault,) = audited(ranked_tables(4, slip)).faults
-    assert {figure.statistic for figure in fault.figures} == {statistic}
+    assert {entry.statistic for entry in fault.printed_values} == {statistic}
 
 
 @pytest.mark.parametrize(
@@ -264,5 +264,5 @@ def test_no_form_of_wilcoxon_s_tests_goes_below_the_smallest_p(runs):
 @pytest.mark.parametrize("name", ["leaderboard", "mfo_paper", "firefly_paper", "autotlbo_paper"])
 def test_our_own_summaries_are_not_accused(name):
     audit = audited((ROOT / "results" / name / "summary.csv").read_bytes())
-    assert sum(figure.checked for figure in audit.figures) > 150
+    assert sum(entry.checked for entry in audit.printed_values) > 150
     assert audit.faults == []

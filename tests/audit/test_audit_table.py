@@ -40,14 +40,14 @@ def audited(tmp_path):
     return run
 
 
-def test_each_figure_gets_a_verdict_and_each_fault_one_row(audited):
-    figures, faults = audited(TABLE)
+def test_each_printed_value_gets_a_verdict_and_each_fault_one_row(audited):
+    verdicts, faults = audited(TABLE)
     assert (
-        " ".join(figures.columns[:9])
+        " ".join(verdicts.columns[:9])
         == "table objective dataset algorithm statistic printed ours verdict reason"
     )
-    assert list(figures["verdict"]) == ["in_conflict"] * 4 + ["consistent"] * 4
-    assert list(figures["printed"][[0, 5]]) == ["0.3340", "99.50"]
+    assert list(verdicts["verdict"]) == ["in_conflict"] * 4 + ["consistent"] * 4
+    assert list(verdicts["printed"][[0, 5]]) == ["0.3340", "99.50"]
     assert " ".join(faults.columns[:5]) == "table dataset algorithm rule reason"
     assert faults[["dataset", "rule", "figures"]].values.tolist() == [["a", "std_too_large", "4"]]
     assert "at most 0.314" in faults["reason"][0]
@@ -117,17 +117,17 @@ def places(frame, *columns):
 
 @pytest.mark.parametrize("name", ["kuo2010_long.csv", "kuo2010_t3.html", "kuo2010_t3.xlsx"])
 def test_kuo_and_lin_s_table_3(case, shared, tmp_path, name):
-    figures, faults = case(name, runs=30)
+    verdicts, faults = case(name, runs=30)
     long = table(shared / "cases" / "printed", "kuo2010_long.csv").drop(columns="runs")
     long = long.melt(["dataset", "algorithm"], var_name="statistic", value_name="printed").query(
         "printed != ''"
     )
-    assert places(figures, *long.columns) == places(long, *long.columns)
+    assert places(verdicts, *long.columns) == places(long, *long.columns)
     assert places(faults, "dataset", "algorithm", "rule") == [("Iris", "PSKO", "std_too_small")]
     assert (
         table(tmp_path / "out", "audit_notes.csv")["text"].str.contains("distance_sum on min-max").sum() == 1
     )
-    assert not figures["reason"].str.contains("record").any()
+    assert not verdicts["reason"].str.contains("best known value").any()
     draft, _ = read_config(tmp_path / "out" / "draft.yaml")
     assert {(entry.name.partition("_")[0], entry.scale) for entry in draft.datasets} == {
         (name, "minmax") for name in ("iris", "glass", "wine")
@@ -137,8 +137,8 @@ def test_kuo_and_lin_s_table_3(case, shared, tmp_path, name):
 
 
 def test_kuo_and_lin_s_table_8(case):
-    figures, faults = case("kuo2010_t8.tsv", runs=30)
-    assert (len(figures), figures["dataset"].nunique(), figures["algorithm"].nunique()) == (21, 1, 7)
+    verdicts, faults = case("kuo2010_t8.tsv", runs=30)
+    assert (len(verdicts), verdicts["dataset"].nunique(), verdicts["algorithm"].nunique()) == (21, 1, 7)
     assert faults.empty
 
 
@@ -178,23 +178,23 @@ def test_a_whole_paper_s_text_gives_the_same_faults(shared, audited):
     ],
 )
 def test_small_tables_with_one_conflict(case, name, faulty):
-    figures, faults = case(name)
+    verdicts, faults = case(name)
     assert places(faults, "algorithm", "verdict") == [("A", "in_conflict")]
-    assert set(figures.query("verdict in @FAULTY")["printed"]) == faulty
+    assert set(verdicts.query("verdict in @FAULTY")["printed"]) == faulty
 
 
 def test_scores_out_of_range(case):
-    figures = case("bounds.csv")[0].query("verdict in @FAULTY")
-    assert places(figures, "printed", "verdict") == [("1.30", "impossible"), ("104.3", "impossible")]
+    verdicts = case("bounds.csv")[0].query("verdict in @FAULTY")
+    assert places(verdicts, "printed", "verdict") == [("1.30", "impossible"), ("104.3", "impossible")]
 
 
 @pytest.mark.parametrize(
     ("stated", "verdict"), [({}, "suspect"), ({"objective": "distance_sum", "scale": "none"}, "impossible")]
 )
-def test_figures_below_the_bounds(case, stated, verdict):
-    figures, faults = case("records.csv", **stated)
+def test_printed_values_below_the_bounds(case, stated, verdict):
+    verdicts, faults = case("records.csv", **stated)
     assert places(faults, "algorithm", "verdict") == [("B", verdict)] * 4
-    assert set(figures.query("algorithm == 'A'")["verdict"]) == {"consistent"}
+    assert set(verdicts.query("algorithm == 'A'")["verdict"]) == {"consistent"}
 
 
 @pytest.fixture(scope="module")
@@ -222,33 +222,33 @@ def experiment(tmp_path_factory):
 def test_a_table_against_runs_and_as_a_config_s_paper(experiment, tmp_path):
     folder, config = experiment
     audit(folder / "t.tex", against=folder / "runs", out=tmp_path / "against", show=False)
-    figures = table(tmp_path / "against", "audit.csv")
-    assert list(figures["verdict"]) == [
+    verdicts = table(tmp_path / "against", "audit.csv")
+    assert list(verdicts["verdict"]) == [
         *["reproduced"] * 4,
         "ours_better",
         *["reproduced"] * 3,
         "consistent",
         "consistent",
     ]
-    assert figures.query("objective == 'accuracy' and high != ''")["high"].astype(float).max() <= 100
+    assert verdicts.query("objective == 'accuracy' and high != ''")["high"].astype(float).max() <= 100
 
     (tmp_path / "t.tex").write_bytes((folder / "t.tex").read_bytes())
     done = metabench.run(
         config | {"paper": str(tmp_path / "t.tex")}, out=tmp_path / "paper", jobs=1, report=False
     )
-    pd.testing.assert_frame_equal(table(done.folder, "audit.csv"), figures)
+    pd.testing.assert_frame_equal(table(done.folder, "audit.csv"), verdicts)
     (tmp_path / "t.tex").unlink()
     audit(done.folder, out=tmp_path / "later", show=False)
-    pd.testing.assert_frame_equal(table(tmp_path / "later", "audit.csv"), figures)
+    pd.testing.assert_frame_equal(table(tmp_path / "later", "audit.csv"), verdicts)
     assert '"paper": "t.tex"' in (done.folder / "manifest.json").read_text()
 
 
 def test_runs_of_another_preparation_are_not_compared(experiment, tmp_path):
     folder, _ = experiment
     audit(folder / "t.tex", against=folder / "runs", scale="minmax", out=tmp_path, show=False)
-    figures = table(tmp_path, "audit.csv")
-    assert set(figures["against_ours"]) == {"not_comparable"}
-    assert "scale is none, not minmax" in figures["reason"][0]
+    verdicts = table(tmp_path, "audit.csv")
+    assert set(verdicts["against_ours"]) == {"not_comparable"}
+    assert "scale is none, not minmax" in verdicts["reason"][0]
 
 
 def test_a_config_s_paper_is_read_before_any_run(experiment, tmp_path):
@@ -271,13 +271,13 @@ def test_the_walk_through_in_the_docs(tmp_path, monkeypatch):
         assert done.exit_code == 0, done.output
         shown += done.stdout
     assert " ".join(quoted.split()) in " ".join(shown.split())
-    figures = table("results/table3", "audit.csv")
-    assert set(figures.query("algorithm == 'K-means'")["verdict"]) <= {
+    verdicts = table("results/table3", "audit.csv")
+    assert set(verdicts.query("algorithm == 'K-means'")["verdict"]) <= {
         "reproduced",
         "ours_better",
         "ours_worse",
     }
-    assert {"reproduced", "suspect", "in_conflict", "consistent"} <= set(figures["verdict"])
+    assert {"reproduced", "suspect", "in_conflict", "consistent"} <= set(verdicts["verdict"])
 
     piped = CliRunner().invoke(app, ["audit", "-", "--runs", "30", "--out", "piped"], input=pasted)
     assert piped.exit_code == 0

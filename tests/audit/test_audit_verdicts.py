@@ -1,4 +1,4 @@
-"""The rules that set a printed figure against our runs are calibrated."""
+"""The rules that set a printed value against our runs are calibrated."""
 
 from collections import Counter
 
@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 from metabench.audit.feasibility import Span, span
-from metabench.audit.figure import REPRODUCED
+from metabench.audit.printed_value import REPRODUCED
 from metabench.audit.verdicts import describe, judge_rank_sum, judge_summary
 
-LAWS = {
+DISTRIBUTIONS = {
     "normal": lambda rng, n: rng.normal(100, 3, n),
     "skewed": lambda rng, n: 100 + rng.lognormal(0, 1.5, n),
     "converged": lambda rng, n: 100 + 10.0 ** rng.uniform(-10, -2, n),
@@ -25,20 +25,20 @@ def printed(values, decimals=6):
     return {name: span(f"{value:.{decimals}f}") for name, value in describe(values).items()}
 
 
-@pytest.mark.parametrize("law", LAWS)
-def test_another_seed_is_reproduced_and_a_moved_mean_is_not(law):
+@pytest.mark.parametrize("distribution", DISTRIBUTIONS)
+def test_another_seed_is_reproduced_and_a_moved_mean_is_not(distribution):
     rng, trials, reproduced = np.random.default_rng(1), 50, Counter()
     for _ in range(trials):
-        ours, theirs = LAWS[law](rng, 20), LAWS[law](rng, 20)
+        ours, theirs = DISTRIBUTIONS[distribution](rng, 20), DISTRIBUTIONS[distribution](rng, 20)
         found = judge_summary(printed(theirs), ours, 20)
         reproduced.update(name for name in found if found[name].verdict == REPRODUCED)
     assert reproduced.total() >= 0.95 * 4 * trials, reproduced
 
     for sign, verdict in [(1, "ours_better"), (-1, "ours_worse")] * 5:
-        ours = LAWS[law](rng, 20)
+        ours = DISTRIBUTIONS[distribution](rng, 20)
         moved = ours.mean() + sign * max(5 * ours.std(ddof=1), 10 * 1e-6)
-        figures = printed(ours) | {"mean": span(f"{moved:.6f}")}
-        assert judge_summary(figures, ours, 20)["mean"].verdict == verdict
+        reported = printed(ours) | {"mean": span(f"{moved:.6f}")}
+        assert judge_summary(reported, ours, 20)["mean"].verdict == verdict
 
 
 def test_on_normal_runs_the_interval_for_a_mean_is_student_s():
@@ -54,7 +54,7 @@ def test_higher_is_better_turns_the_verdict_round():
     assert judge_summary({"mean": span("0.8000")}, values, 20)["mean"].verdict == "ours_worse"
 
 
-def test_a_truncated_figure_is_reproduced():
+def test_a_truncated_printed_value_is_reproduced():
     found = judge_summary({"best": span("0.0607"), "worst": span("0.0606")}, np.full(20, 0.06079), 20)
     assert [found[name].verdict for name in ("best", "worst")] == [REPRODUCED, "ours_worse"]
 

@@ -32,7 +32,7 @@ def experiment(paper, datasets=None, values=None, runs=20, **settings):
     config = read_yaml(bundled_configs()[f"{paper}_paper"])[0] | settings
     rows = [
         (*cell.key, "all", run, (values or (lambda _, mean: mean))(cell, float(cell.printed)) * factor)
-        for cell in papers.load_paper(paper).figures
+        for cell in papers.load_paper(paper).printed_values
         if (cell.column or cell.statistic) in ("mean", "ari")
         and cell.table != "6"
         and (not datasets or cell.dataset in datasets)
@@ -88,13 +88,13 @@ def test_every_cell_has_one_verdict_and_a_reason(mfo_audit, firefly_audit, autot
         assert cells["reason"].str.endswith(".").all()
 
 
-def test_the_printed_figures_are_the_papers(shared):
+def test_the_printed_values_are_the_papers(shared):
     for paper, year in (("mfo", 2021), ("firefly", 2022), ("autotlbo", 2018)):
         text = (shared / "papers" / f"{paper}-{year}.txt").read_text(encoding="utf-8")
         words = set(text.replace(" ", "").split())
-        assert {cell.printed.replace(" ", "") for cell in papers.load_paper(paper).figures} <= words
+        assert {cell.printed.replace(" ", "") for cell in papers.load_paper(paper).printed_values} <= words
     table = pd.read_csv(shared / "papers" / "mfo-tables-3-4.csv", dtype=str).set_index(CELL[1:])
-    summaries = [cell for cell in papers.load_paper("mfo").figures if cell.table in ("3", "4")]
+    summaries = [cell for cell in papers.load_paper("mfo").printed_values if cell.table in ("3", "4")]
     assert {(c.dataset, c.algorithm, c.statistic): c.printed for c in summaries} == (
         table.drop(columns="runs").stack().to_dict()
     )
@@ -132,7 +132,7 @@ def test_mfo_s_shape_ranks_do_not_follow_from_its_means_and_its_uci_ranks_do(mfo
     assert set(derived.query("dataset == 'uci'")["verdict"]) == {"reproduced"}
 
 
-def test_rank_figures_agree_with_the_statistics_command():
+def test_rank_printed_values_agree_with_the_statistics_command():
     runs = experiment("mfo", runs=1).runs
     tests = compare(runs, control="mfo")
     found = derive(tests.ranks["mean_rank"].tolist(), tests.ranks["algorithm"].tolist(), 12)
@@ -145,7 +145,7 @@ def test_rank_figures_agree_with_the_statistics_command():
         assert ours == pytest.approx([row.z, row.p_value, row.threshold, float(row.reject)])
 
 
-def test_mfo_s_claims_record_and_curve_reading(mfo_audit):
+def test_mfo_s_claims_best_known_value_and_curve_reading(mfo_audit):
     assert list(mfo_audit.claims["finding"]) == ["supported", "supported", "not_supported"]
     assert "on 9 in the printed tables" in mfo_audit.claims["evidence"][2]
     cells = mfo_audit.cells
@@ -157,7 +157,7 @@ def test_mfo_s_claims_record_and_curve_reading(mfo_audit):
     assert possible[["flame", "iris"]].tolist() == [True, False]
 
 
-def test_a_best_below_the_record_is_not_reproduced_by_a_wide_spread():
+def test_a_best_below_the_best_known_value_is_not_reproduced_by_a_wide_spread():
     results = experiment("mfo", ["iris"])
     results.runs["value"] = np.where(results.runs["run"] % 4, 96.66, 127.7)
     results.runs["best_known"] = 96.655
@@ -166,7 +166,7 @@ def test_a_best_below_the_record_is_not_reproduced_by_a_wide_spread():
     assert best.loc["gwo", "against_ours"] == "ours_worse"
 
 
-def test_a_rival_far_ahead_does_not_reproduce_a_significant_lead():
+def test_a_competitor_far_ahead_does_not_reproduce_a_significant_lead():
     uci = ["iris", "glass", "wine", "yeast"]
     found = judged(experiment("mfo", uci, lambda cell, mean: 1 / mean))
     row = found.cells.query("table == '9' and algorithm == 'kmeans'").set_index("statistic")

@@ -2,7 +2,7 @@
 
 Text from a web page has lost the cells that a merged cell covered. Text from a PDF has lost every empty
 cell, and the difference between a space in a name and one between columns. Both are lined up from the
-right, where the figures are.
+right, where the values are.
 """
 
 import re
@@ -71,15 +71,15 @@ def _spaced_body(lines: list[Line], above: list[list[str]]) -> tuple[list[Line],
         extra = max(len(values) - count, 0)
         if values and (len(values) < count or not all(map(is_whole, values[:extra]))):
             left_out.append(
-                f"line {number}, which has {counted(len(values), 'figure')} where most have {count}"
+                f"line {number}, which has {counted(len(values), 'value')} where most have {count}"
             )
         else:
             kept.append(
                 (number, words[1 if numbered else 0 :] + values[:extra], values[extra:] or [""] * count)
             )
     roles = {role(phrase) for cells in above[-3:] for phrase in _phrases(cells)[:3]}
-    beside_figures = [words for _, words, values in kept if any(values)]
-    columns = _label_columns([words for _, words, _ in kept], beside_figures, roles.issuperset(_NAMES))
+    beside_numbers = [words for _, words, values in kept if any(values)]
+    columns = _label_columns([words for _, words, _ in kept], beside_numbers, roles.issuperset(_NAMES))
     rows = [
         Line(number, [column[i] for column in columns] + values) for i, (number, _, values) in enumerate(kept)
     ]
@@ -100,9 +100,9 @@ def _without_marks(values: list[str], pattern: str, becomes: str) -> list[str]:
 
 
 def _label_columns(
-    rows: list[list[str]], beside_figures: list[list[str]], two_names: bool
+    rows: list[list[str]], beside_numbers: list[list[str]], two_names: bool
 ) -> list[list[str]]:
-    """Part the words before the figures into an outer name, an inner name, a measure and a statistic."""
+    """Part the words before the values into an outer name, an inner name, a measure and a statistic."""
 
     def peel(words: list[str], field: str) -> str:
         for start in range(len(words)):
@@ -117,7 +117,7 @@ def _label_columns(
                 return found
         return ""
 
-    rows, names = [list(words) for words in rows], [list(words) for words in beside_figures]
+    rows, names = [list(words) for words in rows], [list(words) for words in beside_numbers]
     peeled = [peel(words, "statistics") for words in names]
     among_names = any(names) and not any(map(all, zip(names, peeled, strict=True)))  # a last row, 'Average'
     statistics = ["" if among_names else peel(words, "statistics") for words in rows]

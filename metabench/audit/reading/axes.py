@@ -1,14 +1,14 @@
 """The rows and columns of labels in a grid, and what each of them names.
 
-Every layout is read alike: a figure takes one label from each row of headers above it and one from each
+Every layout is read alike: a value takes one label from each row of headers above it and one from each
 column of labels beside it. Such a row or column is an axis.
 """
 
 import re
 from dataclasses import dataclass
 
-from metabench.audit.figure import listed
 from metabench.audit.names import built_in_algorithm, copies
+from metabench.audit.printed_value import listed
 from metabench.audit.reading.alignment import cycles
 from metabench.audit.reading.entries import is_void, is_whole, is_word, parts
 from metabench.audit.reading.grids import Grid
@@ -23,7 +23,7 @@ SETTINGS = ("runs", "k", "scale", "table")
 @dataclass(eq=False)
 class Axis:
     labels: list[str]
-    """One for each row of figures, or each column of them."""
+    """One for each row of values, or each column of them."""
     across: bool
     """True for a row of headers."""
     heading: str = ""
@@ -39,7 +39,7 @@ class Axis:
 class Axes:
     rows: list[int]
     columns: list[int]
-    """The places of the figures in the grid's body."""
+    """The places of the values in the grid's body."""
     axes: list[Axis]
     ignored: list[str]
     assumed: list[str]
@@ -54,7 +54,7 @@ def find_layout(grid: Grid, *, dataset_in_caption: bool) -> Axes:
     layout = Axes(rows, columns, [*beside, *above], ignored, [])
     if len(columns) > 1 and not above:
         layout.axes.append(Axis([f"column {j}" for j in range(1, len(columns) + 1)], True, role="qualifier"))
-        layout.assumed.append(f"No header fits the {len(columns)} columns of figures, so they are numbered.")
+        layout.assumed.append(f"No header fits the {len(columns)} columns of values, so they are numbered.")
     for axis in layout.axes:
         axis.role = axis.role or _role(axis)
     for side in (beside, above):
@@ -66,16 +66,16 @@ def find_layout(grid: Grid, *, dataset_in_caption: bool) -> Axes:
 
 
 def _sort_columns(cells: list[list[str]], headings: list[str]) -> tuple[list[int], list[int], list[str]]:
-    """The columns of labels, those of figures, and the names of the rest."""
+    """The columns of labels, those of values, and the names of the rest."""
     labels: list[int] = []
-    figures: list[int] = []
+    numbers: list[int] = []
     ignored = []
     rows = [row for row in cells if any(map(parts, row))]
     filled = [[row[j] for row in rows if not is_void(row[j])] for j in range(len(headings))]
     wordy = [2 * sum(map(is_word, column)) > len(column) for column in filled]
     wordy[0] = wordy[0] or any(map(is_word, filled[0]))
     for j, (heading, column) in enumerate(zip(headings, filled, strict=True)):
-        named, leading = role(heading), not figures
+        named, leading = role(heading), not numbers
         whole = all(re.fullmatch(r"\d+([.,]0+)?", cell) for cell in column)
         serial = whole and leading and any(wordy[j : j + 3]) and not parse(heading).has_terms
         if named == "run" and column and whole:
@@ -91,8 +91,8 @@ def _sort_columns(cells: list[list[str]], headings: list[str]) -> tuple[list[int
         elif wordy[j] or named == "other" or serial:
             ignored.append(f"the column '{heading or j + 1}'")
         else:
-            figures.append(j)
-    return labels, figures, ignored
+            numbers.append(j)
+    return labels, numbers, ignored
 
 
 def _varies(rows: list[list[str]], j: int) -> bool:
@@ -224,7 +224,7 @@ def _spread(labels: list[str], inner: list[tuple[str, ...]]) -> list[str]:
 
 
 def _settle_names(layout: Axes, dataset_in_caption: bool) -> None:
-    """One axis of datasets and one of algorithms. Further names qualify the figures, or only group them."""
+    """One axis of datasets and one of algorithms. Further names qualify the values, or only group them."""
     for name in NAMES:
         claimed = [axis for axis in layout.axes if axis.role == name]
         for axis in sorted(claimed, key=lambda axis: (axis.heading != SECTION, len(axis.distinct)))[:-1]:

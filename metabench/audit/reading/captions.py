@@ -1,10 +1,10 @@
-"""What a caption says about the figures under it."""
+"""What a caption says about the values under it."""
 
 import re
 from typing import NamedTuple
 
-from metabench.audit.figure import LEVELS
 from metabench.audit.names import built_in_algorithm, copies
+from metabench.audit.printed_value import LEVELS
 from metabench.audit.reading.grids import TITLE
 from metabench.audit.reading.labels import UNCHECKED, parse
 
@@ -36,7 +36,7 @@ class Caption(NamedTuple):
     statistic: str
     test: str
     spread: str
-    """What a figure after ± or in brackets is: a statistic, or UNCHECKED."""
+    """What a value after ± or in brackets is: a statistic, or UNCHECKED."""
     percent: bool
     paired: bool = False
     """Whether some cells under it hold two numbers."""

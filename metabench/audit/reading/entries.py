@@ -10,7 +10,7 @@ from metabench.tables.numerals import Mark
 REJECTED, NOT_REJECTED = "Rejected", "Not Rejected"
 
 LARGEST = 1e150
-"""Beyond this a figure's square would overflow."""
+"""Beyond this a value's square would overflow."""
 
 _RAISED = re.compile("[\u2070\u00b9\u00b2\u00b3\u2074-\u207b]+")
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
@@ -34,6 +34,14 @@ _CITATION = re.compile(r"\[[\d,-]+\]|\((19|20)\d\d\)")
 _DECISION = re.compile(
     r"(not? |fail(?:ed|s)? to |do not )?reject(?:ed)?|(accept|retain)(?:ed)?", re.IGNORECASE
 )
+
+
+class Spanned(NamedTuple):
+    """The text of a table cell, with the number of rows and columns that the cell spans."""
+
+    text: str
+    rows: int = 1
+    columns: int = 1
 
 
 class CellNumber(NamedTuple):
@@ -111,7 +119,7 @@ def _part(joiner: str, number: re.Match[str], *, first: bool) -> CellNumber:
 
 
 def is_void(cell: str) -> bool:
-    """Empty, a mark for a missing figure, a lone sign such as +, or a tally such as 5/2/1."""
+    """Empty, a mark for a missing value, a lone sign such as +, or a tally such as 5/2/1."""
     return len(cell) < 30 and _NOTHING.fullmatch(cell) is not None
 
 
@@ -124,7 +132,7 @@ def is_whole(cell: str) -> bool:
 
 
 def split_values(cells: list[str]) -> tuple[list[str], list[str]]:
-    """The cells up to the last word, and the figures or gaps after it."""
+    """The cells up to the last word, and the values or gaps after it."""
     if cells[-2:-1] == ["Not"]:
         cells = [*cells[:-2], " ".join(cells[-2:])]
     end = max((j + 1 for j, cell in enumerate(cells) if is_word(cell)), default=0)
@@ -133,8 +141,8 @@ def split_values(cells: list[str]) -> tuple[list[str], list[str]]:
     return cells[:end], cells[end:]
 
 
-def row_of_figures(words: list[str]) -> list[str]:
-    """The figures that end a line of words, unless it is more like a sentence, a formula or a page number."""
+def row_of_numbers(words: list[str]) -> list[str]:
+    """The values that end a line of words, unless it is more like a sentence, a formula or a page number."""
     labels, values = split_values(words)
     if len(labels) > 10 or re.search(r"(?<!k)=", "".join(labels)):
         return []

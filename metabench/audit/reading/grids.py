@@ -1,11 +1,11 @@
-"""Lines of cells, cut into tables: each a caption, rows of headers and rows of figures, all one width."""
+"""Lines of cells, cut into tables: each a caption, rows of headers and rows of values, all one width."""
 
 import re
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from metabench.audit.reading import alignment
-from metabench.audit.reading.entries import is_void, is_whole, is_word, parts, row_of_figures, split_values
+from metabench.audit.reading.entries import is_void, is_whole, is_word, parts, row_of_numbers, split_values
 from metabench.audit.reading.labels import is_name, parse, role
 from metabench.audit.reading.sources import Line, Sheet
 
@@ -28,37 +28,37 @@ def _text(line: Line) -> str:
     return " ".join(cell for cell, _ in groupby(line.cells) if cell)
 
 
-def _has_figures(line: Line, spaced: bool) -> bool:
+def _has_numbers(line: Line, spaced: bool) -> bool:
     """Headers and titles may hold whole numbers too, but seldom end in them."""
     if spaced:
-        return bool(row_of_figures(line.cells)) and not TITLE.match(_text(line))
+        return bool(row_of_numbers(line.cells)) and not TITLE.match(_text(line))
     if TITLE.match(line.cells[0]) and len(line.cells[0].split()) > 2:
         return False
     filled = [cell for cell in line.cells if cell]
-    figures = [cell for cell in filled if parts(cell)]
-    if len(line.cells) < 2 or not figures:
+    numbers = [cell for cell in filled if parts(cell)]
+    if len(line.cells) < 2 or not numbers:
         return len(filled) > 1 and all(map(is_void, filled[-2:]))
-    return not all(map(is_whole, figures)) or not is_word(filled[-1])
+    return not all(map(is_whole, numbers)) or not is_word(filled[-1])
 
 
 def _is_aside(line: Line, row: Line, spaced: bool) -> bool:
-    """Whether a line without figures belongs among rows like this one, as a dataset's name may."""
+    """Whether a line without values belongs among rows like this one, as a dataset's name may."""
     text = _text(line)
     if TITLE.match(text) or len(text.split()) > 8 or role(text):
         return False
     if spaced:
         few = len(line.cells) < min(max(len(split_values(row.cells)[1]), 2), 5)
         return is_name(text) or (few and not parse(text).statistics)
-    first_figure = next((j for j, cell in enumerate(row.cells) if parts(cell) and not is_whole(cell)), 1)
-    return set(line.cells) == {text} or not any(map(is_word, line.cells[max(first_figure, 1) :]))
+    first_number = next((j for j, cell in enumerate(row.cells) if parts(cell) and not is_whole(cell)), 1)
+    return set(line.cells) == {text} or not any(map(is_word, line.cells[max(first_number, 1) :]))
 
 
 def grids(sheet: Sheet) -> list[Grid]:
-    """A header after rows of figures starts another table, which keeps the caption unless it has its own."""
+    """A header after rows of values starts another table, which keeps the caption unless it has its own."""
     tables: list[tuple[list[Line], list[Line]]] = []
     above: list[Line] = []
     for line in sheet.lines:
-        if not _has_figures(line, sheet.spaced):
+        if not _has_numbers(line, sheet.spaced):
             above.append(line)
             continue
         asides: list[Line] = []
@@ -97,7 +97,7 @@ def _side_by_side(grid: Grid) -> list[Grid]:
 
 
 def _rejoined(body: list[Line], spaced: bool) -> list[Line]:
-    """Put a spread such as (0.1) or ± 0.1 back with its figure, from the next cell or the next line."""
+    """Put a spread such as (0.1) or ± 0.1 back with its value, from the next cell or the next line."""
     rows: list[Line] = []
     for number, cells in body:
         cells = list(cells)

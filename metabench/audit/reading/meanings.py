@@ -1,10 +1,10 @@
-"""What the labels of one row or one column of figures say together."""
+"""What the labels of one row or one column of values say together."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from metabench.audit.figure import LEVELS, SPREADS
 from metabench.audit.names import built_in_algorithm
+from metabench.audit.printed_value import LEVELS, SPREADS
 from metabench.audit.reading.axes import NAMES, Axes, Axis
 from metabench.audit.reading.labels import is_name, measure_named, parse, role, without_k
 
@@ -20,12 +20,12 @@ class Meaning:
     tests: tuple[str, ...] = ()
     percent: bool = False
     unread: str = ""
-    """A label whose figures cannot be checked."""
+    """A label whose values cannot be checked."""
     repeat: int = 0
     """How many rows or columns before this one have the very same labels."""
 
     def __add__(self, other: "Meaning") -> "Meaning":
-        """A rank or a test's figure stays one, even in a column of means."""
+        """A rank or a test's value stays one, even in a column of means."""
         named = [side.statistics for side in (self, other) if side.statistics]
         named = [statistics for statistics in named if statistics[-1] not in OF_RUNS] or named
         clash = " of ".join(f"'{' '.join(statistics)}'" for statistics in named) if named[1:] else ""
@@ -41,7 +41,7 @@ class Meaning:
 
 
 def meanings(layout: Axes, *, across: bool, of_ranks: bool) -> list[Meaning]:
-    """One for each column of figures, or else for each row. `of_ranks` says that the table holds ranks."""
+    """One for each column of values, or else for each row. `of_ranks` says that the table holds ranks."""
     axes = [axis for axis in layout.axes if axis.across == across]
     lacking = [name for name in NAMES if all(axis.role != name for axis in layout.axes)]
     each = [_of_axis(axis, lacking, of_ranks) for axis in axes]
@@ -77,7 +77,7 @@ def _of_axis(axis: Axis, lacking: list[str], of_ranks: bool) -> list[Meaning]:
 
 
 def _name(text: str, named: str, of_ranks: bool) -> Meaning:
-    """Among datasets or algorithms, 'Mean rank' is a statistic and 'Average' sums up other figures."""
+    """Among datasets or algorithms, 'Mean rank' is a statistic and 'Average' sums up other values."""
     label = parse(text)
     if label.only_terms and not label.measures and not is_name(text) and (len(text) > 2 or text == "p"):
         if label.tests or not set(label.statistics) <= {*OF_RUNS, "total"}:
@@ -85,7 +85,7 @@ def _name(text: str, named: str, of_ranks: bool) -> Meaning:
         if of_ranks and label.statistics in (("mean",), ("total",)):
             return Meaning({}, (*label.statistics, "rank"))
         if label.statistics:
-            return Meaning(unread=f"'{text}', which sums up other figures")
+            return Meaning(unread=f"'{text}', which sums up other values")
     names = {named: without_k(text), "k": str(label.k or "")}
     return Meaning({name: value for name, value in names.items() if value})
 

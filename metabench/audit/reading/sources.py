@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from metabench.audit.reading.entries import clean, is_void, is_word, parts, row_of_figures
+from metabench.audit.reading.entries import Spanned, clean, is_void, is_word, parts, row_of_numbers
 from metabench.audit.reading.labels import role
 from metabench.core.errors import InputError
 from metabench.core.files import from_text
@@ -37,13 +37,7 @@ class Sheet(NamedTuple):
 
     lines: list[Line]
     spaced: bool = False
-    """Only spaces part the cells, so each cell is one word or figure and empty cells are lost."""
-
-
-class Spanned(NamedTuple):
-    text: str
-    rows: int = 1
-    columns: int = 1
+    """Only spaces part the cells, so each cell is one word or value and empty cells are lost."""
 
 
 def sheets(content: bytes) -> tuple[str, list[Sheet]]:
@@ -73,7 +67,7 @@ def sheets(content: bytes) -> tuple[str, list[Sheet]]:
 
 
 def sheet_of(caption: str, rows: Iterable[tuple[int, dict[int, Spanned]]]) -> Sheet:
-    """Rows of cells by column. A label fills all that it spans; a figure stays in its first cell."""
+    """Rows of cells by column. A label fills all that it spans; a value stays in its first cell."""
     rows = list(rows)
     placed: dict[tuple[int, int], str] = {}
     room = MAX_CELLS
@@ -96,12 +90,12 @@ def sheet_of(caption: str, rows: Iterable[tuple[int, dict[int, Spanned]]]) -> Sh
 
 
 def _digits(sheet: Sheet) -> int:
-    rows = (row_of_figures(cells) if sheet.spaced else cells for _, cells in sheet.lines if cells[1:])
+    rows = (row_of_numbers(cells) if sheet.spaced else cells for _, cells in sheet.lines if cells[1:])
     return sum(c.isdigit() for row in rows for cell in row if parts(cell) for c in cell)
 
 
 def _text(text: str) -> Sheet:
-    """The way of parting cells that leaves most digits in figures. Spaces must do clearly the best."""
+    """The way of parting cells that leaves most digits in values. Spaces must do clearly the best."""
     raw = re.split(r"\r\n|\r|\n", text)
     delimited = [_lines(raw, separator) for separator in "\t|;," if separator in text]
     best, spaced = max([*delimited, _a_cell_a_line(raw)], key=_digits), _lines(raw, " ")
@@ -112,14 +106,14 @@ def _a_cell_a_line(raw: list[str]) -> Sheet:
     """Some PDF viewers copy so. The first row has as many labels as any other; before them is the header."""
     cells = [(number, clean(text)) for number, text in enumerate(raw, 1) if text.strip()]
     if any(part.joiner == "(" and "(" not in cell for _, cell in cells for part in parts(cell)):
-        return Sheet([])  # figures a space apart are cells of one row
+        return Sheet([])  # values a space apart are cells of one row
     runs = [list(run) for _, run in groupby(cells, lambda cell: is_word(cell[1]))]
     if len(runs) < 4 or not is_word(cells[0][1]):
         return Sheet([])
     labels, top = max(map(len, runs[2:-1:2] or [runs[2]])), runs[0]
     start = next((i for i, (_, cell) in enumerate(top) if role(cell)), len(top) - 2 * labels - len(runs[1]))
     rows = [*([cell] for cell in top[: max(start, 0)]), top[max(start, 0) : -labels], top[-labels:] + runs[1]]
-    rows += [words + figures for words, figures in zip(runs[2::2], runs[3::2], strict=False)]
+    rows += [words + numbers for words, numbers in zip(runs[2::2], runs[3::2], strict=False)]
     return Sheet([Line(row[0][0], [cell for _, cell in row]) for row in rows if row])
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pylatexenc import latex2text, latexwalker, macrospec
 
-from metabench.audit.reading.sources import Spanned
+from metabench.audit.reading.entries import Spanned
 from metabench.core.errors import InputError
 
 Rows = list[tuple[int, dict[int, Spanned]]]

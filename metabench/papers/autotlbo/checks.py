@@ -1,23 +1,29 @@
-"""If SIL is 1 - RI and HIM is 2 RI - 1, as in 11 of ACDE's 13 rows, both must hold for means too."""
+"""Check the AutoTLBO paper's SIL and HIM columns against its Rand index (RI).
+
+In 11 of ACDE's 13 rows, SIL is 1 - RI and HIM is 2 RI - 1. If that is how they are defined, both identities
+must also hold for means.
+"""
 
 from metabench.audit.feasibility import Span
-from metabench.audit.figure import SUSPECT, grouped, listed
 from metabench.audit.paper import Audit
+from metabench.audit.printed_value import SUSPECT, grouped, listed
 
 _FROM_RI = {"sil": ("1 - RI", -1, 1), "him": ("2 RI - 1", 2, -1)}
+"""For each column, this gives its formula in terms of RI, and that formula's slope and offset."""
 
 
 def check(audit: Audit) -> None:
-    for figures in grouped(audit.figures, lambda figure: figure.key).values():
-        row = {figure.column: figure for figure in figures}
-        ri, wrong, due = row["ri"], [], []
+    """Check that SIL and HIM follow from RI in each row, and add a suspect fault where they do not."""
+    for entries in grouped(audit.printed_values, lambda entry: entry.key).values():
+        row = {entry.column: entry for entry in entries}
+        ri, wrong, clauses = row["ri"], [], []
         audit.checked("SIL and HIM against RI", [ri, row["sil"], row["him"]])
         for name, (formula, slope, offset) in _FROM_RI.items():
             implied = Span(*sorted(slope * end + offset for end in ri.span))
             row[name].extra["recomputed"] = round(implied.middle, 12)
             if not row[name].span.meets(implied):
                 wrong.append(row[name])
-                due.append(f"{name.upper()} {row[name].printed} is not {formula} = {implied.middle:.4f}")
-        if wrong:  # RI itself is in doubt only if neither agrees with it
+                clauses.append(f"{name.upper()} {row[name].printed} is not {formula} = {implied.middle:.4f}")
+        if wrong:  # RI itself is in doubt only if neither column agrees with it.
             doubted = [*wrong, ri] if len(wrong) == 2 else wrong
-            audit.accuse("identity", SUSPECT, doubted, f"with RI {ri.printed}, {listed(due)}")
+            audit.add_fault("identity", SUSPECT, doubted, f"with RI {ri.printed}, {listed(clauses)}")

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from metabench.audit.figure import HOLM, LEVELS, OMNIBUS, PrintedFigure, grouped, listed
 from metabench.audit.kinds import KINDS
+from metabench.audit.printed_value import HOLM, LEVELS, OMNIBUS, PrintedValue, grouped, listed
 from metabench.audit.reading.axes import NAMES, Axes, find_layout
 from metabench.audit.reading.captions import Caption
 from metabench.audit.reading.entries import NOT_REJECTED, REJECTED, CellNumber, is_void, parts
@@ -15,18 +15,18 @@ from metabench.audit.reading.meanings import OF_RUNS, Meaning, meanings
 from metabench.core.errors import InputError
 from metabench.tables.numerals import Mark
 
-_BRACKETS = "A figure in brackets after a mean is its std."
+_BRACKETS = "A value in brackets after a mean is its std."
 
 
 @dataclass
 class Reading:
-    figures: list[PrintedFigure] = field(default_factory=list)
+    printed_values: list[PrintedValue] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
 
 
 def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
-    """No figures, unless some label or the caption shows that this is a table of results."""
+    """No values, unless some label or the caption shows that this is a table of results."""
     layout = find_layout(grid, dataset_in_caption=bool(caption.dataset))
     numbers = [parts(grid.body[i].cells[j]) for i in layout.rows for j in layout.columns]
     caption = _borne_out(caption, numbers, max(len(layout.rows), len(layout.columns)), mark)
@@ -45,7 +45,7 @@ def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
     if not _gives_results(layout, [*rows, *columns], caption):
         return Reading()
 
-    found: list[tuple[int, PrintedFigure]] = []
+    found: list[tuple[int, PrintedValue]] = []
     for i, j, meaning in cells:
         cell = parts(grid.body[i].cells[j])
         line, texts = grid.body[i].number, [part.text(mark) or "" for part in cell]
@@ -54,10 +54,10 @@ def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
             continue
         if not (meaning.statistics or meaning.tests or texts[0] in (REJECTED, NOT_REJECTED) or cell[1:]):
             if labelled and not meaning.measures:
-                reading.ignored.append(f"a figure without a statistic in line {line}")
+                reading.ignored.append(f"a value without a statistic in line {line}")
                 continue
             if not caption.statistic:
-                reading.assumed.append("A figure whose statistic is not named is a mean.")
+                reading.assumed.append("A value whose statistic is not named is a mean.")
         base = replace(_named(meaning, layout, caption, line, cell[0].percent), assumed=grid.doubt)
         statistics = _statistics(meaning, caption, cell, texts[0])
         for place, part in enumerate(cell):
@@ -65,15 +65,15 @@ def read_grid(grid: Grid, caption: Caption, mark: Mark) -> Reading:
             if statistic == UNCHECKED or (part.sign == "<" and statistic in (*LEVELS, "min", "max")):
                 reading.ignored.append(_describe(layout, i, j, place))
                 continue
-            figure = replace(base, statistic=statistic, printed=texts[place], notes=[], extra={})
+            entry = replace(base, statistic=statistic, printed=texts[place], notes=[], extra={})
             if place and statistic == "std" and "std" not in meaning.statistics and not caption.spread:
-                figure.assumed = _BRACKETS if part.joiner == "(" else figure.assumed
+                entry.assumed = _BRACKETS if part.joiner == "(" else entry.assumed
                 reading.assumed.append(
-                    _BRACKETS if part.joiner == "(" else f"A figure after {part.joiner} is a std."
+                    _BRACKETS if part.joiner == "(" else f"A value after {part.joiner} is a std."
                 )
-            found.append((meaning.repeat, figure))
+            found.append((meaning.repeat, entry))
     for same in grouped(found, lambda pair: (pair[1].table, pair[1].summary_key)).values():
-        reading.figures += _told_apart(same, reading)
+        reading.printed_values += _told_apart(same, reading)
     _settle_tests(reading)
     return reading
 
@@ -105,14 +105,14 @@ def _gives_results(layout: Axes, sides: list[Meaning], caption: Caption) -> bool
     return bool(roles & set(NAMES)) and bool(caption.paired or caption.statistic or named or measured)
 
 
-def _named(meaning: Meaning, layout: Axes, caption: Caption, line: int, percent: bool) -> PrintedFigure:
-    """A figure with all but its statistic and its digits. The corner may name the whole table's measure."""
+def _named(meaning: Meaning, layout: Axes, caption: Caption, line: int, percent: bool) -> PrintedValue:
+    """A value with all but its statistic and its digits. The corner may name the whole table's measure."""
     headings = [parse(axis.heading) for axis in layout.axes if axis.role == "terms" and not axis.across]
     corner = next((label for label in headings if label.measures and label.only_terms), parse(""))
     measures = meaning.measures or corner.measures
     roles = {axis.role for axis in layout.axes}
     percent = percent or meaning.percent or corner.percent or (caption.percent and not measures)
-    return PrintedFigure(
+    return PrintedValue(
         table=meaning.names.get("table", caption.table),
         objective=", ".join(measures[:-1] or measures),
         dataset=meaning.names.get("dataset", "" if "dataset" in roles else caption.dataset),
@@ -167,7 +167,7 @@ def _statistics(meaning: Meaning, caption: Caption, cell: tuple[CellNumber, ...]
 
 
 def _test_statistic(meaning: Meaning, caption: Caption, text: str) -> str:
-    """Our name for a rank or a test's figure, from the test that is named and the quantity."""
+    """Our name for a rank or a test's value, from the test that is named and the quantity."""
     words = set(meaning.statistics) - {"mean", "total"}
     test = UNCHECKED if UNCHECKED in meaning.tests else next(iter(meaning.tests), caption.test)
     word = "reject" if text in (REJECTED, NOT_REJECTED) else next(iter(words), "")
@@ -203,60 +203,60 @@ def _describe(layout: Axes, i: int, j: int, place: int) -> str:
     return f"the further number in {under}" if place else under
 
 
-def _told_apart(same: list[tuple[int, PrintedFigure]], reading: Reading) -> list[PrintedFigure]:
+def _told_apart(same: list[tuple[int, PrintedValue]], reading: Reading) -> list[PrintedValue]:
     """Rows or columns with the very same labels are other sets of runs, and are numbered."""
-    counts = Counter(figure.statistic for _, figure in same)
+    counts = Counter(entry.statistic for _, entry in same)
     if max(counts.values()) == 1 and len({repeat for repeat, _ in same}) == 1:
-        return [figure for _, figure in same]
-    places = Counter((repeat, figure.statistic) for repeat, figure in same)
-    lines = {repeat: {figure.line for other, figure in same if other == repeat} for repeat, _ in same}
+        return [entry for _, entry in same]
+    places = Counter((repeat, entry.statistic) for repeat, entry in same)
+    lines = {repeat: {entry.line for other, entry in same if other == repeat} for repeat, _ in same}
     a_line_each = all(len(own) == 1 for own in lines.values()) and len(set().union(*lines.values())) == len(
         lines
     )
     if max(places.values()) > 1 or (len(set(counts.values())) > 1 and not a_line_each):
         twice = listed(statistic for statistic, count in counts.items() if count > 1)
         reading.ignored.append(
-            f"{same[0][1].names}, where it is unclear which {twice} goes with which figures"
+            f"{same[0][1].names}, where it is unclear which {twice} goes with which values"
         )
         return []
-    reading.assumed.append("Figures with the same labels are separate sets of runs, and are numbered.")
-    for repeat, figure in same:
+    reading.assumed.append("Values with the same labels are separate sets of runs, and are numbered.")
+    for repeat, entry in same:
         if repeat:
-            figure.algorithm = f"{figure.algorithm} ({repeat + 1})".strip()
-    return [figure for _, figure in same]
+            entry.algorithm = f"{entry.algorithm} ({repeat + 1})".strip()
+    return [entry for _, entry in same]
 
 
 def _settle_tests(reading: Reading) -> None:
-    """What only the whole table can tell: a lone 'Friedman' figure is the statistic, and no mean rank."""
-    ranks = [figure for figure in reading.figures if figure.statistic == "rank" and figure.dataset]
-    if any(float(figure.printed.lstrip("<")) % 0.5 for figure in ranks):
-        for figure in ranks:
-            figure.statistic = "mean_rank"
-    overall = [one for one in reading.figures if not one.dataset]
+    """What only the whole table can tell: a lone 'Friedman' value is the statistic, and no mean rank."""
+    ranks = [entry for entry in reading.printed_values if entry.statistic == "rank" and entry.dataset]
+    if any(float(entry.printed.lstrip("<")) % 0.5 for entry in ranks):
+        for entry in ranks:
+            entry.statistic = "mean_rank"
+    overall = [one for one in reading.printed_values if not one.dataset]
     totals = [one for one in overall if one.statistic == "rank_total"]
     are_places = all(float(one.printed.lstrip("<")) <= len(totals) for one in totals)  # 'Overall rank'
-    for what, figures in (
+    for what, entries in (
         ("the final places", [one for one in overall if one.statistic == "rank"]),
         ("the final places", totals if are_places else []),
-        ("the whole numbers under 'p'", [one for one in reading.figures if one.statistic == "p"]),
+        ("the whole numbers under 'p'", [one for one in reading.printed_values if one.statistic == "p"]),
     ):
-        if all(one.printed.isdigit() for one in figures) and any(one.printed not in "01" for one in figures):
+        if all(one.printed.isdigit() for one in entries) and any(one.printed not in "01" for one in entries):
             reading.ignored.append(what)
-            reading.figures = [figure for figure in reading.figures if figure not in figures]
-    groups = grouped(reading.figures, lambda figure: (figure.statistic, figure.quantity, figure.dataset))
+            reading.printed_values = [entry for entry in reading.printed_values if entry not in entries]
+    groups = grouped(reading.printed_values, lambda entry: (entry.statistic, entry.quantity, entry.dataset))
     has_ranks = any(key[0] in ("mean_rank", "rank") and not key[2] for key in groups)
     has_holm = any(statistic in HOLM and statistic != "holm_reject" for statistic, _, _ in groups)
-    for (statistic, _, dataset), figures in groups.items():
+    for (statistic, _, dataset), entries in groups.items():
         if statistic == "rank" and not dataset:
-            for figure in figures:
-                figure.statistic = "mean_rank"
+            for entry in entries:
+                entry.statistic = "mean_rank"
         elif statistic == "p" and has_holm:
-            for figure in figures:
-                figure.statistic = "holm_p"
-        elif len(figures) == 1 and statistic == "mean_rank":
-            figures[0].statistic = "friedman"
-        elif len(figures) == 1 and statistic == "p" and has_ranks and not dataset:
-            figures[0].statistic = "friedman_p"
-        for figure in figures:
-            if figure.statistic in OMNIBUS:
-                figure.algorithm = ""
+            for entry in entries:
+                entry.statistic = "holm_p"
+        elif len(entries) == 1 and statistic == "mean_rank":
+            entries[0].statistic = "friedman"
+        elif len(entries) == 1 and statistic == "p" and has_ranks and not dataset:
+            entries[0].statistic = "friedman_p"
+        for entry in entries:
+            if entry.statistic in OMNIBUS:
+                entry.algorithm = ""

@@ -1,4 +1,4 @@
-"""A printed figure, and what the audit finds out about it."""
+"""Define a value printed in a paper, and the types that hold what the audit finds out about it."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -18,6 +18,7 @@ CONSISTENT, NOT_COMPARABLE = "consistent", "not_comparable"
 VERDICTS = (*FAULTY, WORSE, BETTER, REPRODUCED, CONSISTENT, NOT_COMPARABLE)
 
 LEVELS = ("best", "worst", "mean", "median")
+"""These statistics of a set of runs are on the scale of a single run's result."""
 SPREADS = ("std", "variance")
 OMNIBUS = tuple(f"{test}{part}" for test in ("friedman", "iman_davenport") for part in ("", "_p", "_reject"))
 HOLM = ("holm_z", "holm_p", "holm_adjusted", "holm_threshold", "holm_reject")
@@ -28,28 +29,33 @@ STATISTICS = (*LEVELS, *SPREADS, *TESTS)
 Item = TypeVar("Item")
 Group = TypeVar("Group")
 Key = tuple[str, str, str]
-"""Objective, dataset, algorithm."""
+"""A key names an objective, a dataset and an algorithm, in that order."""
 
 
 class Judgement(NamedTuple):
-    """What our runs say of a figure."""
+    """The outcome of comparing a printed value with our runs."""
 
     ours: float
+    """This is the same statistic, computed from our runs."""
     expected: Span
+    """Another set of runs like ours is expected to give a value in this interval."""
     verdict: str
     reason: str
 
 
 class Note(NamedTuple):
-    """A sentence on the audit as a whole, under a topic such as Read, Ignored, Assumed or Checked."""
+    """A sentence about the audit as a whole, under a topic such as Read, Ignored, Assumed or Checked."""
 
     topic: str
     text: str
 
 
 @dataclass(eq=False)
-class PrintedFigure:
-    """The fields up to `line` are the columns of the tidy table."""
+class PrintedValue:
+    """One number printed in a paper, with its labels and what the audit has found out about it.
+
+    The fields up to `line` are the columns of the tidy table, printed.csv. The audit fills in the rest.
+    """
 
     table: str
     objective: str
@@ -57,110 +63,127 @@ class PrintedFigure:
     algorithm: str
     statistic: str
     printed: str
+    """This is the number as text, which keeps the digits that the paper shows."""
     measure: str = ""
-    """The score that it gives, if it is not a value of the objective."""
+    """This names the score that the number gives, if it is not a value of the objective."""
     runs: int | None = None
     k: int | None = None
     scale: str = ""
     unit: str = ""
     better: str = ""
-    """`lower` or `higher`, where best and worst were printed as Min and Max."""
+    """This is `lower` or `higher` if known, as it is where best and worst were printed as Min and Max."""
     decimals: int | None = None
-    """The table's precision, where it drops trailing zeros."""
+    """This is the number of decimal places of a table that drops trailing zeros."""
     column: str = ""
-    """A name to show in place of the statistic."""
+    """If given, this name is shown in place of the statistic."""
     assumed: str = ""
-    """What we inferred in reading it. Nothing that rests on this is worse than suspect."""
+    """This says what we inferred in reading the value. A fault that depends on it is only suspect."""
     line: int | None = None
 
     span: Span = field(default=Span(-math.inf, math.inf))
-    """The true values that it may stand for."""
-    repeats: "PrintedFigure | None" = None
-    """The same figure in an earlier table."""
+    """The true value, before it was rounded for printing, lies in this interval."""
+    repeats: "PrintedValue | None" = None
+    """This is the same value in an earlier table, if the paper prints it more than once."""
     checked: bool = False
     ours: float = math.nan
     judgement: Judgement | None = None
     notes: list[str] = field(default_factory=list)
     extra: dict[str, object] = field(default_factory=dict)
-    """Further columns of audit.csv."""
+    """These are further columns of audit.csv, by name."""
 
     @property
     def key(self) -> Key:
+        """Return the objective, dataset and algorithm that the value belongs to."""
         return self.objective, self.dataset, self.algorithm
 
     @property
     def names(self) -> str:
+        """Return a phrase such as `PSO on Iris` that locates the value in a message."""
         return " on ".join(filter(None, [self.algorithm, self.dataset])) or "the table"
 
     @property
     def quantity(self) -> str:
+        """Return the name of what was measured: the score if there is one, or else the objective."""
         return self.measure or self.objective
 
     @property
     def kind(self) -> Measure:
+        """Return the range, direction and other known properties of the measured quantity."""
         return kind_of(self.quantity)
 
     @property
     def summary_key(self) -> tuple[object, ...]:
-        """Figures that share this describe the same runs by the same measure."""
+        """Return a key that is equal for values that describe the same runs by the same measure."""
         return *self.key, self.measure, self.k, self.scale, self.runs
 
     @property
     def value(self) -> float:
+        """Return the value as a number, which is the midpoint of its span."""
         return self.span.middle
 
     @property
     def whole(self) -> float:
-        """What a share of 1 is printed as."""
+        """Return the number that stands for a fraction of 1: 100 for a percentage, and otherwise 1."""
         return 100.0 if self.unit == "%" and self.kind.is_fraction else 1.0
 
     @property
     def part(self) -> str:
-        """Under which heading its verdict is counted."""
+        """Return the heading under which the value's verdict is counted."""
         if self.repeats:
             return "repeated values"
         if self.statistic in TESTS:
             return "ranks and tests"
         return "values" if self.statistic in STATISTICS else self.statistic
 
+    @property
+    def verdict_from_runs(self) -> str | None:
+        """Return the verdict of the comparison with our runs, or None if it was not compared."""
+        return self.judgement.verdict if self.judgement else None
+
     def __str__(self) -> str:
+        """Return the statistic and the number, such as `mean 96.66`."""
         return f"{(self.column or self.statistic).replace('_', ' ')} {self.printed}"
 
     def judge(self, judgement: Judgement) -> None:
+        """Store the outcome of comparing the value with our runs."""
         self.ours, self.judgement = judgement.ours, judgement
 
 
-Summary = dict[str, PrintedFigure]
-"""The figures of one set of runs, by statistic."""
+Summary = dict[str, PrintedValue]
+"""A summary holds the printed values of one set of runs, by statistic."""
 
 
-def first(summary: Summary) -> PrintedFigure:
+def first(summary: Summary) -> PrintedValue:
+    """Return the first value of a summary, whose labels also apply to the others."""
     return next(iter(summary.values()))
 
 
-def levels(summary: Summary) -> list[PrintedFigure]:
+def levels(summary: Summary) -> list[PrintedValue]:
+    """Return the best, worst, mean and median of a summary, leaving out any that are not printed."""
     return [summary[name] for name in LEVELS if name in summary]
 
 
 @dataclass(eq=False)
 class Fault:
-    """One thing that is wrong, however many figures it touches."""
+    """One violation of a rule, however many printed values it involves."""
 
     rule: str
     verdict: str
-    figures: list[PrintedFigure]
+    printed_values: list[PrintedValue]
     reason: str
-    explanations: list[PrintedFigure] = field(default_factory=list)
-    """The figures of which any one, if it alone were wrong, would explain the fault."""
-    likeliest: PrintedFigure | None = None
+    explanations: list[PrintedValue] = field(default_factory=list)
+    """Any one of these values, if it alone were wrong, would explain the fault."""
+    likeliest: PrintedValue | None = None
+    """This is the explanation that is most likely, if one stands out."""
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:
-    """The distinct items as a phrase."""
+    """Write the items as a phrase such as `a, b and c`, naming each distinct item only once."""
     return listing(dict.fromkeys(map(str, items)), most)
 
 
 def grouped(items: Iterable[Item], by: Callable[[Item], Group]) -> dict[Group, list[Item]]:
+    """Group the items by the result of `by`, keeping the order in which they first appear."""
     groups: dict[Group, list[Item]] = {}
     for item in items:
         groups.setdefault(by(item), []).append(item)
