@@ -25,8 +25,8 @@ __all__ = [
 if TYPE_CHECKING:
     from metabench.algorithms.traits import suits
     from metabench.analysis.compare import Comparison
-    from metabench.api.compare import compare
     from metabench.api.bound import bound, check_bound
+    from metabench.api.compare import compare
     from metabench.api.pack import pack
     from metabench.api.run import Experiment, run
     from metabench.api.tune import tune

@@ -1,3 +1,5 @@
+"""Let `python -m metabench` start the command line."""
+
 from metabench.cli import main
 
 main()

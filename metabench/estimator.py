@@ -22,9 +22,9 @@ from metabench.experiment.cells import Run
 from metabench.experiment.config import ConfigFile
 from metabench.experiment.entries import ObjectiveEntry
 from metabench.experiment.execute import execute
+from metabench.experiment.kinds.datasets import objective_of
 from metabench.experiment.params import check_params
 from metabench.experiment.sources.user_modules import isolated
-from metabench.experiment.kinds.datasets import objective_of
 from metabench.experiment.suitability import check_suits
 from metabench.problem import Budget, Search
 
@@ -118,7 +118,14 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
         own = traits_of(search).population
         usual = own(task.size.dimension) if own else Budget().population
         budget = Budget(self.population or usual, evaluations=self.evaluations)
-        check_suits(getattr(self.algorithm, "__name__", str(self.algorithm)), search, params, task, budget, own_objective=not task.objective.built_in)
+        check_suits(
+            getattr(self.algorithm, "__name__", str(self.algorithm)),
+            search,
+            params,
+            task,
+            budget,
+            own_objective=not task.objective.built_in,
+        )
         return execute(task, search, seed, budget, params, scored=False)
 
     def predict(self, X: Any) -> np.ndarray:

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from metabench.analysis.directions import column_key, measure_of
-from metabench.records.columns import CELL
 from metabench.core.errors import Advice, InputError, unknown, unknown_algorithm
 from metabench.core.names import matches, name_key
+from metabench.records.columns import CELL
 
 COSTS = ("fitness", "best_fitness", "best_fit", "cost", "best_cost", "fbest", "fmin", "fval")
 """What other programs call the value that an optimiser minimised."""

@@ -1,7 +1,6 @@
 """From a table of runs to every summary and test."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,18 +8,16 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis import significance
-from metabench.analysis.choices import choose, find_control, find_measure
+from metabench.analysis.choices import find_control, find_measure
 from metabench.analysis.directions import directions, is_ours
 from metabench.analysis.significance import Question, Rows
 from metabench.analysis.summary import Samples, samples, summarise
-from metabench.records.columns import MARKS
-from metabench.records.columns import CELL
 from metabench.analysis.ties import TOLERANCE
 from metabench.core.errors import InputError
 from metabench.core.limits import MAX_ALGORITHMS
 from metabench.core.phrases import listing
+from metabench.records.columns import ALL, CELL, MARKS
 from metabench.records.measures import SCORES
-from metabench.records.columns import ALL
 
 COLUMNS = {
     "ranks": "group algorithm mean_rank aligned_rank quade_rank datasets critical_difference",
@@ -70,15 +67,6 @@ class Comparison:
         """Whether higher is better for all objectives. None if they differ, or neither way is."""
         ways = set(self.directions.values())
         return ways.pop() if len(ways) == 1 else None
-
-
-
-
-
-
-
-
-
 
 
 def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:

@@ -103,7 +103,8 @@ def _value_direction(runs: pd.DataFrame, objective: str) -> bool | None:
 def directions(runs: pd.DataFrame, measure: str, maximise: bool | None) -> dict[str, bool | None]:
     """Return, by objective, whether higher is better, or None if neither way is.
 
-    What cannot be told is asked for. `maximise` settles those objectives or, if there are none, overrides all.
+    What cannot be told is asked for. `maximise` settles those objectives or, if there are none, overrides
+    all.
     """
     found = {
         objective: _value_direction(part, objective) if measure == "value" else direction(part, measure)

@@ -17,13 +17,15 @@ SMALLEST_P = float(np.finfo(float).tiny)
 
 class RankSum(NamedTuple):
     """The result of a Wilcoxon rank-sum (Mann-Whitney) test."""
+
     p_value: float
     a12: float
-    """Vargha and Delaney's effect size: the chance that a control's run beats a competitor's, ties as half."""
+    """Return Vargha and Delaney's effect size: the chance that the control wins, with ties as half."""
 
 
 class SignedRank(NamedTuple):
     """The result of a Wilcoxon signed-rank test."""
+
     r_plus: float
     """The ranks of the datasets on which the control is better."""
     r_minus: float

@@ -18,6 +18,7 @@ from metabench.analysis.ties import TOLERANCE, rank, rank_range, snap, snap_diff
 
 class Omnibus(NamedTuple):
     """The result of a test of whether several algorithms differ at all."""
+
     statistic: float
     p_value: float
 

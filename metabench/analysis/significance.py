@@ -34,7 +34,9 @@ def _family(names: Sequence[str], question: Question) -> tuple[np.ndarray, np.nd
     return (first, second) if question.picked else (first[: k - 1], second[: k - 1])
 
 
-def _against_competitors(test: Callable, names: list[str], values: np.ndarray, question: Question) -> list[Row]:
+def _against_competitors(
+    test: Callable, names: list[str], values: np.ndarray, question: Question
+) -> list[Row]:
     """Make one of Wilcoxon's tests with Holm's correction. `values` has a row for each name."""
     first, second = _family(names, question)
     tests, size = [], 1 + _VALUES_AT_ONCE // values.shape[1]
@@ -165,7 +167,10 @@ def _against_control(names: list[str], mean_ranks: np.ndarray, n: int, question:
 
 
 def _all_pairs(names: list[str], mean_ranks: np.ndarray, n: int, alpha: float) -> list[Row]:
-    """Test all pairs of mean ranks. `algorithm` is the better of a pair, and `reject` is Shaffer's decision."""
+    """Test all pairs of mean ranks.
+
+    `algorithm` is the better of a pair, and `reject` is Shaffer's decision.
+    """
     k = len(names)
     first, second = np.argsort(mean_ranks, kind="stable")[np.array(np.triu_indices(k, 1))]
     z, p = ranking.z_test(mean_ranks[second] - mean_ranks[first], k, n)

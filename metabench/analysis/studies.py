@@ -20,7 +20,8 @@ def sweep(summary: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
     swept = [about for about in manifest.algorithms if about.swept]
     parameters = list(dict.fromkeys(_column(name) for about in swept for name in about.swept))
     rows = [
-        {"algorithm": about.label, "family": about.family} | {_column(name): value for name, value in about.swept.items()}
+        {"algorithm": about.label, "family": about.family}
+        | {_column(name): value for name, value in about.swept.items()}
         for about in swept
     ]
     variants = pd.DataFrame(rows, columns=["algorithm", "family", *parameters], dtype=object)

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.ties import TOLERANCE, rank, snap
-from metabench.records.tolerances import BEATEN, NEAR_ZERO, REACHED, SOLVED
-from metabench.records.columns import CELL, MARKS
 from metabench.analysis.directions import is_maximised
-
+from metabench.analysis.ties import TOLERANCE, rank, snap
+from metabench.records.columns import CELL, MARKS
+from metabench.records.tolerances import BEATEN, NEAR_ZERO, REACHED, SOLVED
 
 Samples = dict[tuple[str, str, str], np.ndarray]
 
@@ -119,7 +118,12 @@ def summarise(
     )
     noise = min(tolerance, TOLERANCE)  # a wider tolerance makes ties, but a spread within it is real
     rows = [
-        [*key, values.size, *_describe(values, maximise, noise), *_against_best_known(values, known, maximise)]
+        [
+            *key,
+            values.size,
+            *_describe(values, maximise, noise),
+            *_against_best_known(values, known, maximise),
+        ]
         for (key, values), maximise, known in zip(cells.items(), maximised, known_values, strict=True)
     ]
     spread = ["runs", "best", "worst", "mean", "std", "median"]

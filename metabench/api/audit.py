@@ -69,7 +69,9 @@ def paper_of(name: str, folder: Path, stated: Stated) -> Paper:
     """Load the paper of the experiment in `folder`: a built-in one, or the printed values kept there."""
     if name in papers.built_in():
         if any(stated):
-            raise InputError(f"The paper {name} is built in, and its config gives its runs, objective, k and scale.")
+            raise InputError(
+                f"The paper {name} is built in, and its config gives its runs, objective, k and scale."
+            )
         return papers.load_paper(name)
     if not (folder / PRINTED).is_file():
         raise InputError(
@@ -77,7 +79,7 @@ def paper_of(name: str, folder: Path, stated: Stated) -> Paper:
             f"`metabench audit TABLE --against {folder}`."
         )
     kept = _read(folder / PRINTED, stated)
-    return Paper(name, kept.figures, kept.notes)
+    return Paper(name, kept.printed_values, kept.notes)
 
 
 def _audit_experiments(tree: Path, stated: Stated, out: Path | str | None) -> list[Audited]:
@@ -106,7 +108,9 @@ def _one_experiment(path: Path | str) -> Results:
 def _audit_table(path: Path, stated: Stated, against: Path | str | None, out: Path | str | None) -> Audited:
     paper = _read(path, stated)
     results = _one_experiment(against) if against else None
-    is_earlier_audit = path.name == PRINTED and path.with_name(LEDGER).is_file() and not path.with_name(RUNS).exists()
+    is_earlier_audit = (
+        path.name == PRINTED and path.with_name(LEDGER).is_file() and not path.with_name(RUNS).exists()
+    )
     usual = path.parent if is_earlier_audit else Path("results", f"{safe_name(Path(paper.name).stem)}-audit")
     folder = Path(out) if out else usual
     found, tables = write_audit(folder, paper, results)
@@ -139,5 +143,7 @@ def audit(
     if not path.is_dir():
         return [_audit_table(path, stated, against, out)]
     if against:
-        raise InputError(f"--against compares results with a printed table, and {path} is a folder. Give the table's file.")
+        raise InputError(
+            f"--against compares results with a printed table, and {path} is a folder. Give the table's file."
+        )
     return _audit_experiments(path, stated, out)

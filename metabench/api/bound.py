@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import ValidationError
 
 from metabench.algorithms import memetic
+from metabench.api.datasets import dataset_spec
 from metabench.clustering.best_known import centres_file, find_record
 from metabench.clustering.bounds.certificate import (
     MOST_ROWS,
@@ -29,17 +29,12 @@ from metabench.clustering.cost import Cost
 from metabench.clustering.problem import ClusteringProblem
 from metabench.clustering.space import Space
 from metabench.core.errors import Advice, InputError, unknown
-from metabench.core.files import write_atomic
-from metabench.data.catalogue import CATALOGUE
+from metabench.core.files import guard_overwrite, write_atomic
 from metabench.data.dataset import Dataset
 from metabench.data.load import load
 from metabench.data.prepare import check_cells, prepare
 from metabench.data.problems import Problems
-from metabench.data.spec import DatasetSpec
-from metabench.experiment.config import explain
 from metabench.problem import Budget, solve
-from metabench.api.datasets import dataset_spec
-from metabench.core.files import guard_overwrite
 
 DEFAULT_SECONDS = 60.0
 MOST_CELLS = 20_000_000
@@ -107,7 +102,7 @@ def existing_certificate(out: Path) -> Certificate | None:
 
 
 def _best_labels(data: Dataset, k: int, objective: str, enough: Callable[[], bool]) -> np.ndarray:
-    """Return the partition with the best known value if there is one, or else the best that `memetic` finds."""
+    """Return the best known partition if there is one, or else the best that `memetic` finds."""
     distinct, groups = np.unique(data.points + 0.0, axis=0, return_inverse=True)
     if k >= len(distinct):
         return groups.ravel()

@@ -1,27 +1,25 @@
 """`metabench check`: test whether an algorithm keeps the rules, beats random search, and has origin bias."""
 
 import dataclasses
-import textwrap
 from collections.abc import Iterator
 
 import numpy as np
 
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import Traits, traits_of
+from metabench.analysis.pairs import rank_sum
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask
 from metabench.core.errors import InputError
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
-from metabench.experiment import sources
-from metabench.experiment import screening
+from metabench.experiment import screening, sources
 from metabench.experiment.params import defaults, parameters
 from metabench.experiment.screening import Finding, WatchedRun, watched_run
 from metabench.experiment.sources.code import Code
 from metabench.experiment.tracebacks import users_traceback
 from metabench.problem import Budget
 from metabench.task import Task
-from metabench.analysis.pairs import rank_sum
 
 BUDGET, POPULATION, SEEDS = 2_000, 20, 30
 SHIFT = 100
@@ -41,7 +39,9 @@ def _seeds_task(traits: Traits, shift: float) -> Task:
 
 def _first_run(code: Code, traits: Traits, task: Task) -> tuple[WatchedRun, Budget]:
     """Make a first run, and return it with the kind of budget under which the algorithm works."""
-    budget = screening.BUDGET if code.library else Budget(max(POPULATION, traits.min_population), None, BUDGET)
+    budget = (
+        screening.BUDGET if code.library else Budget(max(POPULATION, traits.min_population), None, BUDGET)
+    )
     try:
         return watched_run(code, task, 1, budget), budget
     except TypeError:  # as from range(problem.max_iterations), which is None
@@ -141,7 +141,7 @@ def findings(code: Code, traits: Traits) -> Iterator[Finding]:
 
 
 def check(names: list[str]) -> Iterator[tuple[str, Finding]]:
-    """Test some algorithms, by default all built-in ones, and yield each finding with the algorithm's name."""
+    """Test algorithms, by default the built-in ones, and yield each finding with the algorithm's name."""
     for name, code in [(name, sources.find(name)) for name in names or ALGORITHMS]:
         with sources.fresh(code) as search:
             traits, required = traits_of(search), sorted(set(parameters(search)) - set(defaults(search)))

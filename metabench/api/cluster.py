@@ -1,12 +1,10 @@
 """`metabench cluster`: a good clustering of one file, for people who want no experiment."""
 
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from rich.console import Console
 
 from metabench.algorithms import memetic
 from metabench.api.cluster_input import Measurements, count_classes, read_measurements
@@ -25,6 +23,7 @@ from metabench.clustering.choose_k import (
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.clustering.task import ClusteringTask, check_k
 from metabench.core.errors import InputError
+from metabench.core.events import progress
 from metabench.core.files import csv_bytes
 from metabench.core.phrases import counted
 from metabench.data.dataset import Dataset
@@ -36,11 +35,11 @@ from metabench.experiment.execute import execute
 from metabench.problem import Budget
 from metabench.report.cluster_picture import cluster_picture
 from metabench.tables.writer import with_column
-from metabench.core.events import progress
 
 
 class Clustering(NamedTuple):
     """A partition of some points, with the choices that led to it."""
+
     labels: np.ndarray
     """From 0, largest cluster first."""
     points: np.ndarray
@@ -98,7 +97,10 @@ def _means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _every_row(data: Measurements, found: Clustering, centres: np.ndarray) -> np.ndarray:
-    """Return each row's cluster from 1, or 0 for none. A row with missing values goes by those that it has."""
+    """Return each row's cluster from 1, or 0 for none.
+
+    A row with missing values goes by those that it has.
+    """
     clusters = np.zeros(len(data.points), np.int64)
     clusters[data.rows] = found.labels + 1
     others = np.flatnonzero((clusters == 0) & ~np.isnan(data.points).all(axis=1))
@@ -165,7 +167,10 @@ def _about_scale(spec: DatasetSpec, found: Clustering, ratio: float) -> str:
 def cluster(
     spec: DatasetSpec, k_text: str, out: Path | None, k_max: int | None, seed: int, *, force: bool = False
 ) -> Clustered:
-    """Cluster one dataset, and write its rows, centres and picture. `scale` is chosen unless the spec sets it."""
+    """Cluster one dataset, and write its rows, centres and picture.
+
+    `scale` is chosen unless the spec sets it.
+    """
     try:
         wanted = parse_k(k_text)
     except ValueError:

@@ -1,4 +1,7 @@
-"""The features that `cluster` takes from a file. It leaves out other columns, where an experiment would ask."""
+"""The features that `cluster` takes from a file.
+
+It leaves out other columns, where an experiment would ask.
+"""
 
 from typing import NamedTuple
 
@@ -17,6 +20,7 @@ from metabench.tables.reader import Table
 
 class Measurements(NamedTuple):
     """A file's numeric features, with what was left out and why."""
+
     table: Table | None
     """None for a built-in set."""
     features: list[str]

@@ -2,16 +2,13 @@
 
 import hashlib
 import json
-import os
-import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from metabench.core.errors import Advice, InputError
-from metabench.core.files import safe_name, write_atomic
+from metabench.core.files import check_writable, guard_overwrite, safe_name, write_atomic
 from metabench.data.spec import DatasetSpec
 from metabench.tables.reader import Table
-from metabench.core.files import check_writable, guard_overwrite
 
 _ENDINGS = {"centres": ".centres.csv", "picture": ".png", "k": ".k.csv"}
 
@@ -47,7 +44,7 @@ class Outputs:
             return {}
 
     def check(self, force: bool) -> None:
-        """Stop if a file cannot be written, or if it would replace the input or anything that would be lost."""
+        """Stop if a file cannot be written, or if writing it would lose the input or other data."""
         origins = self._origins()
 
         def objection(path: Path) -> str | None:
@@ -63,7 +60,7 @@ class Outputs:
             guard_overwrite(path, objection, Advice("Or replace it with {}.", "force", True))
 
     def write(self, files: Mapping[str, bytes], force: bool) -> list[Path]:
-        """Write the files, remove any of an earlier clustering that has no successor, and return their paths."""
+        """Write the files, remove those left from an earlier clustering, and return the paths written."""
         self.check(force)  # again, since the search takes a while
         new = {_digest([content]): self.origin for content in files.values()}
         write_atomic(self.ledger, json.dumps(self._origins() | new).encode())  # right whatever a kill leaves

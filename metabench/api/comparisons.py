@@ -107,7 +107,9 @@ def _controls(everything: list[Results], named: str | None) -> list[str | None]:
 
 def _is_objective(measure: str, found: Results) -> bool:
     """Whether a word names an objective of some rows, as an indicator's name does, and no column."""
-    return bool(matches(measure, found.runs["objective"].unique())) and not matches(measure, found.runs.columns)
+    return bool(matches(measure, found.runs["objective"].unique())) and not matches(
+        measure, found.runs.columns
+    )
 
 
 def _place(found: Results, subfolder: str, out: Path | str | None, tree: Path | None) -> tuple[Path, str]:
@@ -118,7 +120,9 @@ def _place(found: Results, subfolder: str, out: Path | str | None, tree: Path | 
         if target.resolve() != folder.resolve():
             folder, subfolder = target, ""
     if folder != found.folder and (folder / RUNS).exists() and (folder / MANIFEST).exists():
-        raise InputError(f"{folder} holds another experiment, whose tables would be replaced. Choose another --out.")
+        raise InputError(
+            f"{folder} holds another experiment, whose tables would be replaced. Choose another --out."
+        )
     return folder, subfolder
 
 

@@ -5,9 +5,6 @@ import re
 from itertools import takewhile
 from typing import Any
 
-from rich.console import Console
-from rich.table import Table
-
 from metabench.algorithms.adapters.libraries import LIBRARIES
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of

@@ -67,7 +67,7 @@ def write_audit(folder: Path, paper: "Paper", results: Results | None) -> tuple[
     tables = frames(audit)
     files = dict(tables)
     if not paper.protocol:
-        files[file_names.PRINTED] = tidy_frame(paper.figures)
+        files[file_names.PRINTED] = tidy_frame(paper.printed_values)
         del files[file_names.CLAIMS]
     publish(folder, "audit", {name: csv_bytes(table) for name, table in files.items()})
     return audit, {name: table.astype(object).fillna("").astype(str) for name, table in tables.items()}

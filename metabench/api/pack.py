@@ -36,8 +36,13 @@ The last two run the code that the config names.
 """
 
 
-def _place_data(folder: Path, manifest: Manifest, config: dict[str, Any], with_data: bool) -> tuple[list[DataInfo], Files]:
-    """Point the config at the places of the user's data files. Returns the datasets, and the files if wanted."""
+def _place_data(
+    folder: Path, manifest: Manifest, config: dict[str, Any], with_data: bool
+) -> tuple[list[DataInfo], Files]:
+    """Point the config at the places of the user's data files.
+
+    Returns the datasets, and the files if wanted.
+    """
     entries = [entry for value in config.values() if isinstance(value, list) for entry in value]
     datasets, files = [], {}
     for number, data in enumerate(manifest.datasets, 1):
@@ -114,7 +119,10 @@ def _readme(manifest: Manifest, has_trials: bool) -> str:
 
 
 def pack(folder: str | Path, *, out: str | Path | None = None, with_data: bool = False) -> Path:
-    """Write an experiment as one zip archive, and return its path. The user's data goes in only `with_data`."""
+    """Write an experiment as one zip archive, and return its path.
+
+    The user's data goes in only `with_data`.
+    """
     folder = Path(folder)
     manifest = read_manifest(folder) if folder.is_dir() else Manifest()
     if not manifest.cells:
@@ -138,7 +146,9 @@ def pack(folder: str | Path, *, out: str | Path | None = None, with_data: bool =
         "requirements.txt": _requirements(manifest.versions),
         "README.md": _readme(manifest, f"{RESULTS}/{TRIALS}" in sources),
     }
-    files = code.files | sources | derived_files(sources) | {name: text.encode() for name, text in texts.items()}
+    files = (
+        code.files | sources | derived_files(sources) | {name: text.encode() for name, text in texts.items()}
+    )
     archive.write(path, files, code.executables)
     for line in _omissions(manifest):
         say(line)

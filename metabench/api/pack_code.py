@@ -10,9 +10,9 @@ from typing import Any
 from metabench.core.errors import InputError
 from metabench.experiment import originals
 from metabench.experiment.provenance import file_digest, is_input
+from metabench.experiment.recording import project_folders
 from metabench.experiment.sources import SOURCES
 from metabench.experiment.sources.code import Code
-from metabench.experiment.recording import project_folders
 from metabench.records.manifest import Manifest
 
 _TAKEN = {"results", "config.yaml", "requirements.txt", "readme.md", "pack.json"}
@@ -59,9 +59,6 @@ class PackedCode:
             self.left_out.append(name)
 
 
-
-
-
 def _load(folder: Path, written: str, digests: list[str], base: Path) -> Code:
     for digest in digests:
         if code := originals.find_code(folder, written, digest, base):
@@ -72,7 +69,9 @@ def _load(folder: Path, written: str, digests: list[str], base: Path) -> Code:
     )
 
 
-def _users_code(folder: Path, manifest: Manifest, config: dict[str, Any], base: Path) -> list[tuple[dict[str, Any], Code]]:
+def _users_code(
+    folder: Path, manifest: Manifest, config: dict[str, Any], base: Path
+) -> list[tuple[dict[str, Any], Code]]:
     """Pair each entry of the config that names a file of the user's code with that code."""
     plug_ins = [about for about in manifest.algorithms if about.origin == "plug-in"]
     digests = [*(about.code for about in plug_ins), *manifest.task_code]
@@ -108,9 +107,7 @@ def _files_read(folder: Path, base: Path, read: dict[str, str]) -> tuple[list[Pa
 
 def _root(base: Path, paths: Sequence[Path]) -> Path:
     """Return the folder that the pack mirrors: the config's own, or a higher one if files lie there."""
-    return max(
-        project_folders(base), key=lambda top: sum(path.is_relative_to(top) for path in paths)
-    )
+    return max(project_folders(base), key=lambda top: sum(path.is_relative_to(top) for path in paths))
 
 
 def _add_code(packed: PackedCode, entry: dict[str, Any], code: Code) -> None:

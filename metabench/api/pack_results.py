@@ -3,15 +3,14 @@
 import hashlib
 import tempfile
 from collections.abc import Mapping
-from contextlib import chdir
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from metabench.core.files import publish
 from metabench.api.audit import paper_of
 from metabench.api.outputs import write_outputs
 from metabench.audit.printed import Stated
+from metabench.core.files import publish
 from metabench.experiment.collect import collect, read_store
 from metabench.experiment.folder import read_manifest, with_points
 from metabench.records.file_names import MANIFEST, PRINTED, TRIALS

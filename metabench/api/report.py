@@ -1,23 +1,16 @@
 """`metabench report`: one self-contained page, with its figures and tables as files beside it."""
 
-import hashlib
 from pathlib import Path
 from typing import Any, Unpack
 from urllib.parse import quote
 
-from metabench.records.columns import CELL
 from metabench.api.comparisons import Choices, Paths, prepare_jobs, tree_of
 from metabench.api.outputs import Job, write_report
+from metabench.core.files import publish
 from metabench.records.file_names import PAGE
-from metabench.core.files import csv_bytes, publish
 from metabench.report import documents, painting
-from metabench.report.drawing import KEPT
-from metabench.report.view import views
 
 INDEX = "index.html"
-
-
-
 
 
 def report(path: Paths, *, out: Path | str | None = None, **choices: Unpack[Choices]) -> Path:

@@ -68,7 +68,9 @@ def _claim(folder: Path, plan: Plan) -> None:
         files += [names.AUDIT, names.CLAIMS, names.FINDINGS, names.NOTES, names.PRINTED]
     if _is_tuned(plan):
         files.append(names.TRIALS)
-    files += [names.task_file(kind, *planned.task.info.key) for kind in names.TASK_FOLDERS for planned in plan.tasks]
+    files += [
+        names.task_file(kind, *planned.task.info.key) for kind in names.TASK_FOLDERS for planned in plan.tasks
+    ]
     refuse_foreign(folder, files)
 
 
@@ -85,7 +87,7 @@ def _would_only_lose(folder: Path, outcome: Outcome, results: Results) -> bool:
 
 
 def _description_files(plan: Plan, results: Results, folder: Path) -> dict[str, bytes]:
-    """Return manifest.json, and the trials of any tuned algorithms, which an unchanged folder may still hold."""
+    """Return the content of manifest.json, and of trials.csv if any algorithm was tuned."""
     files = {names.MANIFEST: manifest_bytes(results.manifest)}
     if not _is_tuned(plan):
         return files
@@ -123,7 +125,9 @@ def _finish(plan: Plan, paper: "Paper | None", folder: Path, outcome: Outcome, *
     if results.runs.empty:
         return done
     job = write_outputs(_with_points(results, plan), folder, paper, report=report)
-    return replace(done, runs=results.runs, summary=job.comparison.summary, stats=job.comparison, results=job.results)
+    return replace(
+        done, runs=results.runs, summary=job.comparison.summary, stats=job.comparison, results=job.results
+    )
 
 
 def run(

@@ -1,24 +1,21 @@
 """`metabench score`: every objective and validity index for cluster centres that came from anywhere."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
-from rich.console import Console
-from rich.table import Table
 
 from metabench.clustering.best_known import best_known, lower_bound
 from metabench.clustering.cost import Cost
 from metabench.clustering.objectives import OBJECTIVES
-from metabench.clustering.scores import MOST_SCORED, partition_scores
+from metabench.clustering.scores import partition_scores
 from metabench.clustering.space import Space
 from metabench.core.errors import InputError
+from metabench.core.events import say
 from metabench.core.files import from_text
 from metabench.data.dataset import Dataset
 from metabench.data.load import describe, load
 from metabench.data.spec import DatasetSpec
 from metabench.tables.reader import read_table
-from metabench.core.events import say
 
 
 def read_centres(path: Path, dataset: Dataset) -> dict[str, np.ndarray]:
@@ -55,7 +52,10 @@ def read_centres(path: Path, dataset: Dataset) -> dict[str, np.ndarray]:
 
 
 def all_scores(dataset: Dataset, space: Space, centres: np.ndarray) -> dict[str, float | None]:
-    """Return every objective and score of some centres. Indices have their textbook sign, and are not negated."""
+    """Return every objective and score of some centres.
+
+    Indices have their textbook sign, and are not negated.
+    """
     scores = partition_scores(space, space.labels(centres), dataset.labels)
     genes = np.array([centres], order="C")
     found: dict[str, float | None] = {"centres": len(centres)}

@@ -9,23 +9,30 @@ from typing import Any
 import pandas as pd
 
 from metabench.core.errors import InputError, Unavailable, needs_extra
-from metabench.core.files import csv_bytes, locked, publish, refuse_foreign, safe_name, write_atomic
+from metabench.core.events import Listener, listening, progress, say
+from metabench.core.files import (
+    check_writable,
+    csv_bytes,
+    guard_overwrite,
+    locked,
+    publish,
+    refuse_foreign,
+    safe_name,
+    write_atomic,
+)
 from metabench.experiment import tuning
 from metabench.experiment.config import Config, ConfigFile
 from metabench.experiment.config_reading import read_config
-from metabench.experiment.dispatch import count_workers, workers
+from metabench.experiment.dispatch import Dispatch, count_workers, workers
 from metabench.experiment.originals import split_name
+from metabench.experiment.plan import Plan, make_plan
 from metabench.experiment.provenance import file_digest
 from metabench.experiment.runner import Outcome, run_missing
+from metabench.experiment.selection import Targets
 from metabench.experiment.sources.code import digest_of
 from metabench.experiment.variants import Variant
-from metabench.tables.yamlfile import to_yaml
-from metabench.core.events import Listener, listening, progress, say
-from metabench.core.files import check_writable, guard_overwrite
-from metabench.experiment.plan import Plan, make_plan
-from metabench.experiment.selection import Targets
-from metabench.experiment.dispatch import Dispatch
 from metabench.records.file_names import TRIALS
+from metabench.tables.yamlfile import to_yaml
 
 
 def _signed(body: str) -> str:
@@ -86,7 +93,10 @@ def _moved(value: Any, base: Path, folder: Path) -> Any:
 def _tuned_config(
     config: Config, best: Sequence[tuple[Variant, dict[str, Any]]], held_out: Targets
 ) -> dict[str, Any]:
-    """Return the content of the tuned config. `best` has each tuned algorithm with the record of its tuning."""
+    """Return the content of the tuned config.
+
+    `best` has each tuned algorithm with the record of its tuning.
+    """
     content = config.model_dump(exclude_unset=True, exclude={"name", *held_out.entries()})
     for variant, record in best:
         entry = content["algorithms"][variant.place[1]]
@@ -103,7 +113,13 @@ def _tuned_config(
 
 
 def _trials(
-    plan: Plan, variant: Variant, file: ConfigFile, count: int, folder: Path, dispatch: Dispatch, trust_stored: bool
+    plan: Plan,
+    variant: Variant,
+    file: ConfigFile,
+    count: int,
+    folder: Path,
+    dispatch: Dispatch,
+    trust_stored: bool,
 ) -> list[tuning.Tried]:
     """Make the trials of one algorithm, and tell of any that failed."""
 
@@ -113,7 +129,9 @@ def _trials(
 
     tried = []
     with progress(count) as advance:
-        for trial in tuning.trials_of(plan, variant, file, count, folder / safe_name(variant.label), make_runs):
+        for trial in tuning.trials_of(
+            plan, variant, file, count, folder / safe_name(variant.label), make_runs
+        ):
             tried.append(trial)
             advance(1, f"Tuning {variant.label}")
     failed = [trial for trial in tried if trial.failure]
@@ -126,7 +144,9 @@ def _trials(
 
 def _best_settings(label: str, tried: list[tuning.Tried]) -> tuning.Settings:
     best = min((trial for trial in tried if not trial.failure), key=lambda trial: trial.score)
-    values = {name: f"{value:.4g}" if isinstance(value, float) else value for name, value in best.settings.items()}
+    values = {
+        name: f"{value:.4g}" if isinstance(value, float) else value for name, value in best.settings.items()
+    }
     shown = ", ".join(f"{name} = {value}" for name, value in values.items())
     say(f"{label}: trial {tried.index(best) + 1} of {len(tried)} is best, with {shown}.")
     return best.settings

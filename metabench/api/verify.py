@@ -51,7 +51,11 @@ def _check(pack: OpenedPack, runs: int, jobs: int | None, findings: Findings) ->
 
 
 def verify(
-    path: str | Path, *, runs: int = 5, jobs: int | None = None, tell: Callable[[str], None] = lambda line: None
+    path: str | Path,
+    *,
+    runs: int = 5,
+    jobs: int | None = None,
+    tell: Callable[[str], None] = lambda line: None,
 ) -> Findings:
     """Check a pack, and return what was found. `tell` gets each finding as soon as it is known.
 
@@ -70,5 +74,7 @@ def verify(
             _check(OpenedPack(folder, manifest), runs, jobs, findings)
         except (InputError, LookupError) as error:
             reason = str(error) if isinstance(error, InputError) else f"its records lack {error}."
-            findings.fault(f"The pack is not as `metabench pack` writes one: {reason.replace(f'{folder}/', '')}")
+            findings.fault(
+                f"The pack is not as `metabench pack` writes one: {reason.replace(f'{folder}/', '')}"
+            )
     return findings

@@ -18,7 +18,8 @@ def command(
         ),
     ],
     runs: Annotated[
-        int | None, Option(min=1, max=10**6, metavar="N", help="The number of runs behind each printed value.")
+        int | None,
+        Option(min=1, max=10**6, metavar="N", help="The number of runs behind each printed value."),
     ] = None,
     objective: Annotated[
         str | None, Option(metavar="NAME", help="What the values measure, such as sse, accuracy or k.")
@@ -44,12 +45,16 @@ def command(
     from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, PRINTED
 
     with advice_as(only("decimal")):
-        audits = audit(path, against=against, runs=runs, objective=objective, k=k, scale=scale, decimal=decimal, out=out)
+        audits = audit(
+            path, against=against, runs=runs, objective=objective, k=k, scale=scale, decimal=decimal, out=out
+        )
     for done in audits:
         show_full(done.title, done.tables)
         if done.is_of_experiment:
             print_message(f"Wrote {done.folder / AUDIT}, {FINDINGS} and {CLAIMS}")
         else:
-            print_message(f"Wrote {done.folder / AUDIT} and {FINDINGS}. Compare {PRINTED} there with the paper.")
+            print_message(
+                f"Wrote {done.folder / AUDIT} and {FINDINGS}. Compare {PRINTED} there with the paper."
+            )
         if done.draft:
             print_message(f"To judge the table by runs, edit and run {done.draft}")

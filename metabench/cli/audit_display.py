@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 from rich.console import Console
 
-from metabench.audit.figure import FAULTY, VERDICTS
+from metabench.audit.printed_value import FAULTY, VERDICTS
 from metabench.cli.terminal import console, print_text
 from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
 from metabench.report.audit_section import places
@@ -35,7 +35,10 @@ def _print_claims(screen: Console, claims: pd.DataFrame, indent: int) -> None:
 
 
 def show_brief(title: str, tables: Mapping[str, pd.DataFrame], more: str = "") -> None:
-    """Print the counts of verdicts and the claims. If `more` says how to see the rest, claims are only counted."""
+    """Print the counts of verdicts and the claims.
+
+    If `more` says how to see the rest, claims are only counted.
+    """
     screen, printed, claims = console(), tables[AUDIT], tables[CLAIMS]
     _print_result(screen, title, tables[NOTES])
     if (values := printed["part"] == "values").any():

@@ -1,13 +1,13 @@
 """`metabench bound` in the terminal: its progress, its result, and stopping it."""
 
 import signal
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from metabench.api.bound import certificates, existing_certificate, is_weak, refuse_bad_request
+from metabench.cli.terminal import print_line, print_message
 from metabench.clustering.bounds.certificate import (
     Certificate,
     CertificateRefused,
@@ -19,7 +19,6 @@ from metabench.core.files import safe_name, write_atomic
 from metabench.data.load import describe, load
 from metabench.data.spec import DatasetSpec
 from metabench.records.tolerances import SOLVED
-from metabench.cli.terminal import print_line, print_message
 
 _QUIET_SECONDS = 10
 

@@ -13,7 +13,6 @@ def command(
 ) -> None:
     """Check that an algorithm keeps the rules and beats random search, and test it for origin bias."""
     from metabench.api.check import check
-
     from metabench.cli.terminal import console, print_line, print_text
 
     screen, shown_name, passed = console(), None, True

@@ -27,7 +27,9 @@ Reading = Annotated[
 
 
 @contextmanager
-def dataset_options(data: str, settings: list[str] | None, **options: str | list[str] | None) -> Iterator[Any]:
+def dataset_options(
+    data: str, settings: list[str] | None, **options: str | list[str] | None
+) -> Iterator[Any]:
     """Provide a dataset's spec from a command's options, and word the advice of errors as options."""
     from metabench.api.datasets import dataset_from_options
     from metabench.data.spec import DatasetSpec

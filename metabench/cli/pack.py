@@ -1,6 +1,5 @@
 """`metabench pack`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 

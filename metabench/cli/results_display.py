@@ -2,23 +2,19 @@
 
 from dataclasses import replace
 
-from rich import box
-from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as RichTable
-from rich.text import Text
 
 from metabench.analysis.compare import Comparison
+from metabench.cli.terminal import column_widths, console, print_table, print_text
+from metabench.core.phrases import counted, one_line
 from metabench.records.columns import ALL
 from metabench.records.results import Results
-from metabench.core.phrases import counted, one_line
 from metabench.report import conclusions, marks, shift
 from metabench.report.cell_tables import cell_tables, means
 from metabench.report.decision import ranking
 from metabench.report.significance_tables import significance_tables
 from metabench.report.table import Entry, TextTable, fixed
 from metabench.report.view import View, experiment_notes, sizes, views
-from metabench.cli.terminal import column_widths, console, print_table, print_text
 
 ONE_SCREEN = 38
 """Lines."""
@@ -33,21 +29,6 @@ _BRIEF_SIZES = [
     (3, 3, 1),
     (0, 3, 1),
 ]
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 def show(results: Results, comparison: Comparison, *, full: bool) -> None:

@@ -38,7 +38,10 @@ Columns = Annotated[
 
 
 def column_roles(given: list[str] | None) -> dict[str, str]:
-    """Return the columns of `--columns algorithm=who,value=loss` by role. Repeating the option adds to them."""
+    """Return the columns of `--columns algorithm=who,value=loss` by role.
+
+    Repeating the option adds to them.
+    """
     roles: dict[str, str] = {}
     for pair in words(given) or []:
         role, _, name = (part.strip() for part in pair.partition("="))

@@ -1,15 +1,14 @@
 """`metabench run`."""
 
+import shlex
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from metabench.cli.options import Algorithms, Datasets, Jobs, TrustStored, words
-import shlex
-from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from metabench.analysis.compare import Comparison
@@ -67,6 +66,8 @@ def _show(results: "Results", comparison: "Comparison", folder: Path, has_report
         from metabench.api.audit import paper_title
         from metabench.cli import audit_display
 
-        audit_display.show_brief(paper_title(results.manifest.paper), results.audit, f"For more: metabench audit {folder}")
+        audit_display.show_brief(
+            paper_title(results.manifest.paper), results.audit, f"For more: metabench audit {folder}"
+        )
     page = f"Open {folder / PAGE} for the report. " if has_report else ""
     print_message(f"{page}For all the tables and tests: metabench stats {shlex.quote(str(folder))}")

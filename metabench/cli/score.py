@@ -1,5 +1,6 @@
 """`metabench score`."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,6 @@ from metabench.cli.data_options import (
     Scale,
     dataset_options,
 )
-import math
 
 
 def command(

@@ -44,4 +44,6 @@ def command(
     for job in jobs:
         show(job.results, job.comparison, full=full)
         has_sweep = any(about.swept for about in job.results.manifest.algorithms)
-        print_message(f"Wrote summary.csv{', sweep.csv' if has_sweep else ''} and stats/ in {job.destination}")
+        print_message(
+            f"Wrote summary.csv{', sweep.csv' if has_sweep else ''} and stats/ in {job.destination}"
+        )

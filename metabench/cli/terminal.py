@@ -4,6 +4,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich import box
 from rich.cells import cell_len
@@ -14,7 +15,6 @@ from rich.text import Text
 from metabench.core.events import Advance, Listener
 from metabench.core.phrases import one_line
 from metabench.report.table import Entry, TextTable
-from typing import Any
 
 LONGEST_NAME = 28
 """Longer names wrap in a table."""
@@ -41,7 +41,9 @@ def print_message(text: str) -> None:
 def print_text(screen: Console, text: str, style: str = "", *, indent: int = 0, hang: int = 0) -> None:
     """Print a paragraph. It is indented by `indent`, and its later lines by `hang` more."""
     first, rest = " " * indent, " " * (indent + hang)
-    lines = textwrap.fill(one_line(text), screen.width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+    lines = textwrap.fill(
+        one_line(text), screen.width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+    )
     screen.print(Text(lines, style))
 
 
@@ -117,6 +119,8 @@ class Terminal(Listener):
 
         times = [TimeElapsedColumn(), "elapsed,", TimeRemainingColumn(), "left"] if total else []
         columns: list[Any] = [TextColumn("{task.description}", markup=False), BarColumn(), *times]
-        with Progress(*columns, console=screen, transient=True, refresh_per_second=2, speed_estimate_period=120) as bars:
+        with Progress(
+            *columns, console=screen, transient=True, refresh_per_second=2, speed_estimate_period=120
+        ) as bars:
             bar = bars.add_task("Starting", total=total)
             yield lambda amount, description: bars.update(bar, advance=amount, description=description)

@@ -17,8 +17,8 @@ from metabench.clustering.problem import ClusteringProblem, Start
 from metabench.core.errors import Advice, InputError
 from metabench.data.dataset import Dataset
 from metabench.problem import Budget, cost_inside_bounds
-from metabench.task import Size
 from metabench.records.tasks import TaskInfo, aspects
+from metabench.task import Size
 
 if TYPE_CHECKING:
     from metabench.clustering.space import Space
@@ -43,6 +43,7 @@ def clustering_definition(checksum: str, k: int | str | None, k_max: int | None)
 @dataclass(frozen=True, eq=False)
 class ClusteringTask:
     """The search for cluster centres on one dataset under one objective."""
+
     dataset: Dataset
     objective: Objective
     slots: int

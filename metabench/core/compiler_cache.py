@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -13,8 +12,8 @@ import numba
 from llvmlite.binding import get_host_cpu_name
 from platformdirs import user_cache_path
 
-from metabench.core.numba_internals import cpu_features, enable_cache
 from metabench.core.events import say
+from metabench.core.numba_internals import cpu_features, enable_cache
 
 _CONFIG: Any = numba.config
 

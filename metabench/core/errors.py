@@ -118,7 +118,10 @@ def _misspellings(name: str) -> set[str]:
 
 
 def unknown_algorithm(word: object, valid: Iterable[str]) -> str:
-    """Refuse an algorithm's name. Only a misspelling is corrected, since a similar name is another algorithm."""
+    """Refuse an algorithm's name.
+
+    Only a misspelling is corrected, since a similar name is another algorithm.
+    """
     options, typed = list(dict.fromkeys(valid)), _key(word)
     same = [name for name in options if _key(name) == typed]
     near = same or [name for name in options if typed in _misspellings(name)]

@@ -8,17 +8,15 @@ import os
 import re
 import tempfile
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
-from metabench.core.errors import InputError
+from metabench.core.errors import Advice, InputError
 from metabench.core.events import say
-from collections.abc import Callable
-from metabench.core.errors import Advice
 
 if TYPE_CHECKING:
     import pandas as pd

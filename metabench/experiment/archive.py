@@ -10,8 +10,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path, PureWindowsPath
 
 from metabench.core.errors import InputError
-from metabench.core.files import write_atomic
-from metabench.core.files import check_writable, guard_overwrite
+from metabench.core.files import check_writable, guard_overwrite, write_atomic
 
 CONTENTS = "pack.json"
 FORMAT = 2

@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from metabench.experiment.sources.code import Code
 
 
-
-
-
 def params_digest(params: dict[str, Any]) -> str:
     """Return a stable text for parameters, which from Python may be any objects, such as functions."""
     from metabench.experiment.sources.pickling import fingerprint
@@ -100,6 +97,7 @@ class Provenance(NamedTuple):
 
 class Run(NamedTuple):
     """One finished run: its row of runs.csv, its best solution and its convergence curve."""
+
     row: dict[str, Any]
     """Its line of runs.csv, as far as the run alone decides it."""
     solution: np.ndarray
@@ -121,6 +119,7 @@ class Run(NamedTuple):
 
 class Failure(NamedTuple):
     """A run that ended with an error, crashed or passed the time limit."""
+
     reason: str
     detail: str = ""
     """The traceback."""

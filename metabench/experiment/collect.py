@@ -35,7 +35,9 @@ def read_store(folder: Path, manifest: Manifest) -> StoredRuns:
     """Read the runs of each of the manifest's cells, without those that it lists as missing."""
     stored = {}
     for cell in manifest.cells:
-        left_out = {number for entry in manifest.missing if entry.covers(cell.name) for number in entry.numbers}
+        left_out = {
+            number for entry in manifest.missing if entry.covers(cell.name) for number in entry.numbers
+        }
         numbers = [number for number in range(1, manifest.runs + 1) if number not in left_out]
         stored[cell.name] = [run for number in numbers if (run := store.read(folder, cell.key, number))]
     return stored
@@ -58,10 +60,14 @@ def _solutions(best: dict[str, Run], data: DataInfo | None) -> pd.DataFrame:
     if not best:
         return pd.DataFrame()
     rows = np.concatenate([run.solution for run in best.values()])
-    owners = [(algorithm, number + 1) for algorithm, run in best.items() for number in range(len(run.solution))]
+    owners = [
+        (algorithm, number + 1) for algorithm, run in best.items() for number in range(len(run.solution))
+    ]
     head = pd.DataFrame(owners, columns=["algorithm", "cluster"])
     if data is None:
-        return head[["algorithm"]].join(pd.DataFrame(rows, columns=[f"x{n + 1}" for n in range(rows.shape[1])]))
+        return head[["algorithm"]].join(
+            pd.DataFrame(rows, columns=[f"x{n + 1}" for n in range(rows.shape[1])])
+        )
     names = [f"{name} (feature)" if name in head else name for name in data.features]
     return head.join(pd.DataFrame(rows, columns=names))
 
@@ -87,7 +93,9 @@ class _OfOneTask(NamedTuple):
     first_hits: dict[str, np.ndarray]
 
 
-def _collect_task(task: TaskInfo, runs: dict[str, list[Run]], grid: np.ndarray, manifest: Manifest) -> _OfOneTask:
+def _collect_task(
+    task: TaskInfo, runs: dict[str, list[Run]], grid: np.ndarray, manifest: Manifest
+) -> _OfOneTask:
     """Summarise the runs of every algorithm on one task."""
     sign, data = -1 if task.maximise else 1, manifest.dataset.get(task.dataset)
     best = {algorithm: min(own, key=lambda run: sign * run.row["value"]) for algorithm, own in runs.items()}
@@ -114,7 +122,9 @@ def _runs_table(rows: list[dict[str, Any]], manifest: Manifest) -> pd.DataFrame:
 def _with_plain_types(table: pd.DataFrame) -> pd.DataFrame:
     """Return the runs with the types that reading runs.csv gives them."""
     flags = {name: table[name].eq(True) for name in table.columns.intersection([*FLAGS, "maximised"])}
-    numbers = {name: table[name].astype(float) for name in table.columns.intersection(["best_known", "lower_bound"])}
+    numbers = {
+        name: table[name].astype(float) for name in table.columns.intersection(["best_known", "lower_bound"])
+    }
     return table.assign(**flags, **numbers)
 
 

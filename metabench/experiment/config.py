@@ -1,9 +1,8 @@
 """The settings that all configs share, and messages that say where in a config a mistake lies."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
 
@@ -19,13 +18,24 @@ from pydantic import (
 
 from metabench.clustering.problem import Start
 from metabench.core.errors import Advice, InputError, unknown
-from metabench.experiment.entries import AlgorithmEntry, FunctionEntry, K, KMax, Label, Number, ObjectiveEntry, Population, Tuned, Whole, as_list, one_of
-from metabench.experiment.kinds.datasets import DatasetEntry
-from metabench.tables.yamlfile import Place, read_yaml
-from collections.abc import Callable, Iterable
+from metabench.experiment.entries import (
+    AlgorithmEntry,
+    K,
+    KMax,
+    Label,
+    Number,
+    ObjectiveEntry,
+    Population,
+    Whole,
+    as_list,
+    one_of,
+)
+from metabench.tables.yamlfile import Place
+
 
 class Config(BaseModel):
     """A checked config. `config_reading` adds a list of entries for each kind of task."""
+
     model_config = ConfigDict(extra="forbid")
 
     name: Label | None = None
@@ -90,19 +100,9 @@ class ConfigFile:
             raise self.error(place, *error.parts) from None
 
 
-
-
-
-
-
-
-
-
-
-
-
-
-def explain(error: ValidationError, keys_at: Callable[[Place], Iterable[str]] = lambda place: ()) -> tuple[Place, str]:
+def explain(
+    error: ValidationError, keys_at: Callable[[Place], Iterable[str]] = lambda place: ()
+) -> tuple[Place, str]:
     """Return the place and the reason of the mistake to report.
 
     A misspelt key comes first, since it causes others. `keys_at` gives the valid keys at a place.

@@ -69,12 +69,14 @@ def first_hits(runs: Sequence[Run], best: float, *, absolute: bool = False, sign
     if np.isinf(best):  # no run found a feasible solution
         return np.full(len(runs) * len(TARGETS), np.inf)
     targets = sign * best + (ABSOLUTE_TARGETS if absolute or best == 0 else abs(best) * TARGETS)
-    hits = [np.append(run.improved_at, np.inf)[(-sign * run.improved_to).searchsorted(-targets)] for run in runs]
+    hits = [
+        np.append(run.improved_at, np.inf)[(-sign * run.improved_to).searchsorted(-targets)] for run in runs
+    ]
     return np.concatenate(hits)
 
 
 def ecdf(hits: np.ndarray, most: int) -> pd.DataFrame:
-    """Return the fraction of these first hits that have happened by each count of evaluations up to `most`."""
+    """Return the fraction of these first hits that are made by each count of evaluations up to `most`."""
     grid = evaluation_grid(most)
     return pd.DataFrame(
         {"evaluations": grid, "share": np.sort(hits).searchsorted(grid, side="right") / len(hits)}

@@ -10,11 +10,11 @@ import joblib
 import psutil
 
 from metabench.core.errors import InputError, needs_extra
+from metabench.core.events import say
 from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.plan import Plan
 from metabench.experiment.provenance import version
 from metabench.experiment.worker_pool import Request, run_in_worker, stop_workers
-from metabench.core.events import say
 
 Todo = dict[tuple[str, int], Cell]
 """The cell of each (key, run number) to make."""
@@ -73,7 +73,10 @@ def _answers(token: str, plan: Plan, todo: Todo, jobs: int, **backend: Any) -> A
 
 
 def _from_cluster(token: str, plan: Plan, todo: Todo, client: Any) -> Answers:
-    """Make runs on Dask. It repeats a lost worker's tasks unless their data was lost too, which we then resend."""
+    """Make runs on Dask.
+
+    It repeats a lost worker's tasks unless their data was lost too, which we then resend.
+    """
     left, fruitless = dict(todo), 0
     while left:
         before = len(left)

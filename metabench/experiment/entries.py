@@ -8,8 +8,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.core.errors import unknown
-from metabench.data.spec import DatasetSpec
-from metabench.functions.suites import SUITES
 from metabench.tables.yamlfile import scalar
 
 
@@ -40,6 +38,7 @@ def as_list(value: Any) -> Any:
 
 def one_of(kind: str, valid: Any) -> BeforeValidator:
     """Return a validator that accepts one of the `valid` words in any letter case."""
+
     def check(word: Any) -> str:
         if str(word).strip().lower() not in valid:
             raise ValueError(unknown(kind, word, valid))
@@ -59,11 +58,9 @@ Params = Annotated[dict[str, Any], Free]
 Choices = Annotated[dict[str, Annotated[list[Any], BeforeValidator(as_list), Field(min_length=1)]], Free]
 
 
-
-
-
 class Entry(BaseModel):
     """An entry of a list in a config. A bare name stands for `{name: ...}`."""
+
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
@@ -92,6 +89,7 @@ class Tuned(BaseModel):
 
 class AlgorithmEntry(Entry):
     """An algorithm with its parameters, and any sweep or ranges to tune."""
+
     name: Any
     """A built-in name, FILE.py:FUNCTION, FILE.m, LIBRARY:NAME or, from Python, the function itself."""
     label: Label | None = None
@@ -112,6 +110,7 @@ class AlgorithmEntry(Entry):
 
 class ObjectiveEntry(Entry):
     """A clustering objective, built in or the user's own."""
+
     name: Any
     """A built-in name, FILE.py:FUNCTION or, from Python, the function itself."""
     label: Label | None = None
@@ -138,6 +137,3 @@ class ObjectiveEntry(Entry):
         if self.built_in and (self.label or self.params):
             raise ValueError(f"label and params are for your own objectives, and {self.name} is built in.")
         return self
-
-
-

@@ -1,4 +1,7 @@
-"""Reading an experiment's folder back into `Results`. Files of earlier releases are brought up to date here."""
+"""Reading an experiment's folder back into `Results`.
+
+Files of earlier releases are brought up to date here.
+"""
 
 import json
 import os
@@ -62,7 +65,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def restore(tree: Path) -> None:
-    """Rebuild runs.csv and the curves of each experiment in or below `tree` that has a store but lacks them."""
+    """Rebuild any missing runs.csv and curves from the store, for each experiment in or below `tree`."""
     for name, children, files in os.walk(tree):
         if "store" not in children:
             continue
@@ -126,12 +129,16 @@ def _read_table(path: Path, needs: list[str], *, as_text: bool = False) -> pd.Da
         if as_text:
             table = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("").map(from_text)
         else:
-            table = pd.read_csv(path, converters=names, keep_default_na=False, na_values=[""], float_precision="round_trip")
+            table = pd.read_csv(
+                path, converters=names, keep_default_na=False, na_values=[""], float_precision="round_trip"
+            )
             table = table.astype(dict.fromkeys(table.columns.difference(list(names)), float))
         if lacking := [name for name in needs if name not in table]:
             raise ValueError(f"it has no column '{lacking[0]}'")
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path} ({error}). Run the experiment again, or remove the file.") from None
+        raise InputError(
+            f"Cannot read {path} ({error}). Run the experiment again, or remove the file."
+        ) from None
     return table.rename(columns=from_text)
 
 
@@ -147,15 +154,16 @@ def _read_details(folder: Path, manifest: Manifest, key: TaskKey) -> TaskDetails
     details = TaskDetails(curves, read_solutions(folder, manifest, key), labels)
     if "q25" not in curves:  # format 1 has no quartiles
         details = replace(details, curves=curves.assign(q25=curves["best"], q75=curves["worst"]), band="all")
-    sample = _read_table(folder / "points" / f"{safe_name(key[1])}.csv", [])  # and keeps a sample of the points
+    # Format 1 keeps a sample of the points.
+    sample = _read_table(folder / "points" / f"{safe_name(key[1])}.csv", [])
     return replace(details, points=sample.to_numpy(dtype=float)) if len(sample) else details
 
 
 def with_points(results: Results) -> Results:
     """Add the points of each dataset whose original is still at hand, so that its clusters can be drawn."""
-    if results.folder is None:
+    if (folder := results.folder) is None:
         return results
-    find_points = cache(lambda name: find_dataset(results.folder, results.manifest.dataset[name]))
+    find_points = cache(lambda name: find_dataset(folder, results.manifest.dataset[name]))
     details = dict(results.details)
     for key, own in details.items():
         is_wanted = own.points is None and len(own.solutions) and key[1] in results.manifest.dataset
@@ -166,7 +174,10 @@ def with_points(results: Results) -> Results:
 
 def read_audit(folder: Path) -> dict[str, pd.DataFrame]:
     """Read the tables of a paper's audit as text. They have no rows if the experiment was not audited."""
-    tables = {name: _read_table(folder / name, needs.split(), as_text=True) for name, needs in _AUDIT_COLUMNS.items()}
+    tables = {
+        name: _read_table(folder / name, needs.split(), as_text=True)
+        for name, needs in _AUDIT_COLUMNS.items()
+    }
     if "part" not in tables[file_names.AUDIT]:  # format 1 counted all verdicts together
         tables[file_names.AUDIT]["part"] = "values"
     return tables

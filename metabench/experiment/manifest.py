@@ -3,7 +3,7 @@
 import inspect
 import platform
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -84,7 +84,9 @@ def resolved_config(plan: Plan) -> tuple[dict[str, Any], list[str]]:
     """
     config, base = _settings(plan.config), plan.base
     paths: set[str] = set()
-    config["objective"] = [entry.name if entry.built_in else _entry(entry, base, paths) for entry in plan.config.objective]
+    config["objective"] = [
+        entry.name if entry.built_in else _entry(entry, base, paths) for entry in plan.config.objective
+    ]
     config["algorithms"] = [_algorithm_entry(variant, base, paths) for variant in plan.variants.values()]
     for kind in KINDS:
         if entries := plan.config.entries(kind.key):
@@ -94,7 +96,9 @@ def resolved_config(plan: Plan) -> tuple[dict[str, Any], list[str]]:
 
 def _missing(plan: Plan, failures: Mapping[tuple[str, int], Failure]) -> list[MissingRuns]:
     runs = plan.config.runs * len(plan.variants) * len(plan.config.objective)
-    missing = [MissingRuns(dataset=name, runs=runs, reason="the data could not be had") for name in plan.unavailable]
+    missing = [
+        MissingRuns(dataset=name, runs=runs, reason="the data could not be had") for name in plan.unavailable
+    ]
     numbers = defaultdict(list)
     for key, number in sorted(failures):
         numbers[key].append(number)
@@ -141,7 +145,10 @@ def make_manifest(plan: Plan, failures: Mapping[tuple[str, int], Failure], paper
         algorithms=[_algorithm(variant) for variant in plan.variants.values()],
         tasks=[planned.task.info for planned in plan.tasks],
         datasets=list({planned.data.name: planned.data for planned in plan.tasks if planned.data}.values()),
-        cells=[CellInfo(*cell.name, cell.key, cell.budget.population, cell.budget.evaluations) for cell in plan.cells],
+        cells=[
+            CellInfo(*cell.name, cell.key, cell.budget.population, cell.budget.evaluations)
+            for cell in plan.cells
+        ],
         missing=_missing(plan, failures),
         notes=sorted({planned.note for planned in plan.tasks if planned.note}),
         task_code=sorted({planned.code.digest for planned in plan.tasks if planned.code}),

@@ -52,7 +52,10 @@ def _may_be_from(cell: Cell, key: str, folder: Path) -> bool:
     spec += [task.data_digest, _CORE_DIGEST]
     for libraries in candidates:
         about = [spec, digest_of(content, cell.code.name, []), [libraries.get(name) for name in versions]]
-        if hashlib.sha256(json.dumps(about, sort_keys=True, default=as_recorded).encode()).hexdigest()[:24] == key:
+        if (
+            hashlib.sha256(json.dumps(about, sort_keys=True, default=as_recorded).encode()).hexdigest()[:24]
+            == key
+        ):
             return True
     return False
 

@@ -59,9 +59,11 @@ def _format1_facts(objective: str, data: Old) -> Old:
 
 
 def _clustering(old: Old, objective: str, data: Old) -> TaskInfo:
-    listed = [task for task in old["tasks"] if (task["objective"], task["dataset"]) == (objective, data["name"])]
+    listed = [
+        task for task in old["tasks"] if (task["objective"], task["dataset"]) == (objective, data["name"])
+    ]
     facts = listed[0] if listed else _format1_facts(objective, data)
-    about = next((about for about in old["objectives"] if about["name"] == objective), {})
+    about: Old = next((about for about in old["objectives"] if about["name"] == objective), {})
     definition = clustering_definition(data["checksum"], data["k"], data["k_max"])
     if "code" in about:
         definition |= own_definition(about["code"], _entry(old, "objective", objective).get("params", {}))
@@ -86,7 +88,11 @@ def _data(old: Old, about: Old) -> DataInfo:
 
 def _algorithm(about: Old) -> Old:
     label, origin = about["label"], about["origin"]
-    added = {"title": label, "family": label, "library": None if origin in ("built-in", "plug-in") else origin}
+    added = {
+        "title": label,
+        "family": label,
+        "library": None if origin in ("built-in", "plug-in") else origin,
+    }
     found = added | about
     is_titled_sweep = found.get("swept") and found["title"] != label
     return found | {"family_title": found["title"].rsplit(" (", 1)[0] if is_titled_sweep else found["family"]}
@@ -94,8 +100,14 @@ def _algorithm(about: Old) -> Old:
 
 def _path_parameters(old: Old) -> list[str]:
     """List the parameters that may have been absolute paths, which were cut to the names of their files."""
-    entries = [entry for section in ("algorithms", "objective", "functions") for entry in old["config"].get(section, [])]
-    values = [value for entry in entries if isinstance(entry, dict) for value in entry.get("params", {}).values()]
+    entries = [
+        entry
+        for section in ("algorithms", "objective", "functions")
+        for entry in old["config"].get(section, [])
+    ]
+    values = [
+        value for entry in entries if isinstance(entry, dict) for value in entry.get("params", {}).values()
+    ]
     return [name for name in old.get("read", {}).values() if name in values]
 
 
@@ -105,7 +117,9 @@ def upgraded(old: Old) -> Old:
     old = {"config": {}} | {section: [] for section in sections} | old
     datasets = {about["name"]: about for about in old["datasets"]}
     pairs = dict.fromkeys((cell["objective"], cell["dataset"]) for cell in old["cells"])
-    tasks = [_clustering(old, objective, datasets[name]) for objective, name in pairs if objective != OBJECTIVE]
+    tasks = [
+        _clustering(old, objective, datasets[name]) for objective, name in pairs if objective != OBJECTIVE
+    ]
     tasks += [_function(old, about) for about in old["functions"]]
     return old | {
         "format": FORMAT,

@@ -70,7 +70,9 @@ def find_dataset(folder: Path, data: DataInfo) -> tuple[Dataset, Path | None] | 
 
 def find_file(folder: Path, name: str, digest: str) -> Path | None:
     """Find another file that the runs read, with the content that it had then."""
-    return next((path.resolve() for path in _places(digest, name, folder) if file_digest(path) == digest), None)
+    return next(
+        (path.resolve() for path in _places(digest, name, folder) if file_digest(path) == digest), None
+    )
 
 
 def split_name(written: str) -> tuple[str, str]:

@@ -47,9 +47,26 @@ def cells_of(plan: Plan, variants: Sequence[Variant], file: ConfigFile) -> list[
         for variant in variants:
             budget = Budget(variant.population_on(task, config.population), config.iterations, evaluations)
             with file.at(*variant.place):
-                check_suits(variant.label, variant.search, variant.params, task, budget, own_objective=bool(planned.code))
-            settings = config.seed, budget, params[variant.label]
-            cells.append(Cell(*info.key, variant.label, *settings, task, variant.code, bool(planned.code)))
+                check_suits(
+                    variant.label,
+                    variant.search,
+                    variant.params,
+                    task,
+                    budget,
+                    own_objective=bool(planned.code),
+                )
+            cell = Cell(
+                info.objective,
+                info.dataset,
+                variant.label,
+                config.seed,
+                budget,
+                params[variant.label],
+                task,
+                variant.code,
+                bool(planned.code),
+            )
+            cells.append(cell)
     return cells
 
 
@@ -72,7 +89,9 @@ def _control(config: Config, variants: dict[str, Variant], file: ConfigFile) -> 
 
 def _check_size(config: Config, variants: dict[str, Variant], targets: Targets, file: ConfigFile) -> None:
     if len(variants) > MAX_ALGORITHMS:
-        message = f"these are {len(variants):,} algorithms with their variants, past the limit of {MAX_ALGORITHMS}."
+        message = (
+            f"these are {len(variants):,} algorithms with their variants, past the limit of {MAX_ALGORITHMS}."
+        )
         raise file.error(("algorithms",), message)
     total = config.runs * len(variants) * sum(len(target.objectives) for target in targets.values())
     if total > MOST_RUNS:

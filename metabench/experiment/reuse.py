@@ -72,7 +72,9 @@ def survey(cells: Sequence[Cell], runs: int, folder: Path, base: Path, *, trust_
                 found.outdated[f"{edited[0]} has changed"].append(cell)
                 continue
             why = _doubt(run.made_with, base)
-            is_trusted = trust_stored and run.made_with != store.FORMAT_1  # some of its algorithms have changed
+            is_trusted = (
+                trust_stored and run.made_with != store.FORMAT_1
+            )  # some of its algorithms have changed
             if is_trusted or not (why or cell.has_user_code):
                 found.valid.add((cell.key, number))
             else:
@@ -80,9 +82,6 @@ def survey(cells: Sequence[Cell], runs: int, folder: Path, base: Path, *, trust_
         for why, evaluations in unchecked.items():
             found.checks.append(RepeatCheck(cell, _in_checking_order(cell, evaluations, why), why))
     return found
-
-
-
 
 
 def differing_columns(new: dict[str, Any], old: dict[str, Any]) -> list[str]:

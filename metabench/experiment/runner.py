@@ -36,7 +36,9 @@ class Outcome:
 def _in_order(cells: Sequence[Cell]) -> list[Cell]:
     """Sort cells so that workers seldom restart, each dataset is laid out once, and the longest go first."""
     heaviest = {cell.dataset: cell.effort for cell in sorted(cells, key=lambda cell: cell.effort)}
-    return sorted(cells, key=lambda c: (c.isolation_key, -heaviest[c.dataset], c.dataset, c.objective, -c.effort))
+    return sorted(
+        cells, key=lambda c: (c.isolation_key, -heaviest[c.dataset], c.dataset, c.objective, -c.effort)
+    )
 
 
 def _algorithms(cells: Iterable[Cell]) -> str:
@@ -56,7 +58,10 @@ def _arriving(plan: Plan, todo: Todo, dispatch: Dispatch) -> Iterator[tuple[Cell
                 answer = answer._replace(row=names | {"run": number} | answer.row)
             elif (fault := (cell.algorithm, answer.frames or answer.reason)) not in told:
                 told.add(fault)
-                say(f"{cell.algorithm} failed on {cell.dataset}, run {number}: {answer.reason}\n{answer.detail}".strip())
+                say(
+                    f"{cell.algorithm} failed on {cell.dataset}, run {number}: "
+                    f"{answer.reason}\n{answer.detail}".strip()
+                )
             advance(cell.effort, f"{count:,}/{len(todo):,} runs")
             yield cell, number, answer
 
@@ -68,7 +73,8 @@ def make_runs(plan: Plan, todo: Todo, dispatch: Dispatch) -> Answers:
 
 def _not_repeatable(cell: Cell) -> InputError:
     return InputError(
-        f"{cell.algorithm} on {cell.dataset} is not repeatable: the same seed gave two different runs, so its "
+        f"{cell.algorithm} on {cell.dataset} is not repeatable: the same seed gave two different runs, "
+        "so its "
         "stored runs cannot be checked against today's code. Draw every random number from `rng`, or in an "
         "objective or function from np.random, which metabench seeds. Do not use the clock or an unseeded "
         "generator. To use the stored runs without this check, add --trust-stored (in Python, "
@@ -111,12 +117,15 @@ def _explain(kept: dict[str, list[Cell]], outdated: dict[str, list[Cell]], unche
             say(f"Making runs of {_algorithms(lost)} again: {why}.")
     if unchecked:
         say(
-            f"The stored runs of {_algorithms(unchecked)} are left out of the tables where one of them failed "
+            f"The stored runs of {_algorithms(unchecked)} are left out of the tables where one of them "
+            "failed "
             "to run again. They stay in the store, and are used once the error is gone."
         )
 
 
-def _valid_runs(plan: Plan, folder: Path, dispatch: Dispatch, outcome: Outcome, trust_stored: bool) -> set[RunId]:
+def _valid_runs(
+    plan: Plan, folder: Path, dispatch: Dispatch, outcome: Outcome, trust_stored: bool
+) -> set[RunId]:
     """Return the stored runs that hold after the repeat checks."""
     cells, runs = _in_order(plan.cells), plan.config.runs
     migrate(folder, cells, runs)

@@ -7,20 +7,20 @@ import pickle
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.stats import combine_pvalues
 
+from metabench.algorithms.adapters.libraries import misnamed
+from metabench.analysis.pairs import rank_sum
 from metabench.experiment import sources
 from metabench.experiment.execute import execute
 from metabench.experiment.sources.code import Code
 from metabench.functions.task import FunctionTask
 from metabench.problem import Budget, Problem, Search
 from metabench.task import Task
-from functools import cache
-from metabench.analysis.pairs import rank_sum
-from metabench.algorithms.adapters.libraries import misnamed
 
 BUDGET = Budget(population=50, evaluations=5_000)
 """For a library's optimiser. Some refuse a smaller population, or fewer than 100 iterations."""
@@ -30,12 +30,14 @@ _MOST_OUTSIDE, _MOST_WASTED = 0.5, 0.9
 
 class Finding(NamedTuple):
     """The outcome of one test, with a sentence for the user."""
+
     status: Literal["ok", "note", "FAIL"]
     text: str
 
 
 class WatchedRun(NamedTuple):
     """A run whose evaluations were observed."""
+
     problem: Problem
     """As the run left it."""
     repeated: int
@@ -132,7 +134,9 @@ def against_random_search(code: Code, tasks: Sequence[Task], budget: Budget) -> 
     """
     undecided = []
     for task in tasks:
-        baseline = _by_chance(task, budget.evaluations or watched_run(code, task, 0, budget).problem.evaluations)
+        baseline = _by_chance(
+            task, budget.evaluations or watched_run(code, task, 0, budget).problem.evaluations
+        )
         values, chances = [], []
         for seed in range(_FIRST_RUNS):
             values.append(final_value(code, task, seed, budget))

@@ -47,7 +47,9 @@ def _choose(
         named = [(label, listed[label]) for label in matching(word, aliases)]
         for label, item in named or [add(word)]:
             if chosen.setdefault(label, item) is not item:
-                raise InputError(f"{option}: two are called '{label}'. List them in the config, each with a `label`.")
+                raise InputError(
+                    f"{option}: two are called '{label}'. List them in the config, each with a `label`."
+                )
     return chosen
 
 
@@ -60,7 +62,9 @@ def choose_algorithms(variants: dict[str, Variant], words: Sequence[str]) -> dic
         (added,) = variants_of(AlgorithmEntry(name=word), ConfigFile("--algorithms"), ())  # a path from here
         return added.label, added
 
-    aliases = {label: [variant.entry.name, variant.family, variant.title] for label, variant in variants.items()}
+    aliases = {
+        label: [variant.entry.name, variant.family, variant.title] for label, variant in variants.items()
+    }
     return _choose(variants, words, aliases, add, "--algorithms")
 
 
@@ -113,7 +117,9 @@ class Targets:
     def leave_out(self, targets: Iterable[Target]) -> None:
         """Remove these problems, and any other preparation of the same data."""
         sources = {target.source or target.name for target in targets}
-        self.keep({name: found for name, found in self._by_name.items() if (found[1].source or name) not in sources})
+        self.keep(
+            {name: found for name, found in self._by_name.items() if (found[1].source or name) not in sources}
+        )
 
     def entries(self) -> dict[str, list[Any]]:
         """Return the lists of a config that names just these problems, by key."""

@@ -26,20 +26,20 @@ MakeRuns = Callable[[Plan, Path], Outcome]
 """Makes the runs of a plan that a folder lacks."""
 
 
-
 class Tried(NamedTuple):
     """One trial of tuning: the settings that it tried, and how well they did."""
+
     settings: Settings
     score: float
     """Against the first trial that succeeded; lower is better. NaN if it failed."""
     failure: str = ""
 
 
-
-
-
 def ranges_of(variant: Variant, plan: Plan, file: ConfigFile) -> dict[str, list[Any]]:
-    """Check and return an algorithm's ranges. Two numbers are a range, and anything else is a list of choices."""
+    """Check and return an algorithm's ranges.
+
+    Two numbers are a range, and anything else is a list of choices.
+    """
     ranges = {}
     for written, values in variant.entry.tune.items():
         with file.at(*variant.place, "tune", written):
@@ -162,9 +162,6 @@ def trials_of(
         if trial:  # a failure gets the worst score, so that the sampler keeps away
             study.tell(trial, np.inf if tried.failure else tried.score)
         yield tried
-
-
-
 
 
 def trials_table(plan: Plan) -> bytes | None:

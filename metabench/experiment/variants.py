@@ -2,24 +2,20 @@
 
 import itertools
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from metabench.algorithms.traits import owns_loop, traits_of
-from metabench.clustering.problem import ClusteringProblem
-from metabench.clustering.task import ClusteringTask
-from metabench.core.errors import Advice, InputError
+from metabench.algorithms.traits import traits_of
+from metabench.core.errors import InputError
 from metabench.core.limits import MAX_ALGORITHMS
 from metabench.experiment import sources
 from metabench.experiment.config import ConfigFile, explain
 from metabench.experiment.entries import AlgorithmEntry, Population
 from metabench.experiment.params import check_params, check_value, parameters, spelled
 from metabench.experiment.sources.code import Code
-from metabench.problem import Budget, Problem, Search, solve
+from metabench.problem import Search
 from metabench.tables.yamlfile import Place
 from metabench.task import Task
 
@@ -124,12 +120,3 @@ def variants_of(entry: AlgorithmEntry, file: ConfigFile, place: Place) -> list[V
         with sources.fresh(code) as search:
             parameters(search)  # refuses a function of another form
     return expand(entry, code, search, file, place)
-
-
-
-
-
-
-
-
-

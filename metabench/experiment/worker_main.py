@@ -18,6 +18,7 @@ from typing import IO, Any
 import psutil
 from numba.core import event
 
+from metabench.core.events import Listener, listening
 from metabench.core.numba_internals import load_compiler, while_compiling
 from metabench.core.scratch import OWNER_VARIABLE, remove_scratch_folders
 from metabench.experiment import provenance, sources
@@ -28,7 +29,6 @@ from metabench.experiment.sources.user_modules import isolated
 from metabench.experiment.tracebacks import users_traceback
 from metabench.experiment.worker_pool import ANSWER, Request, descendants
 from metabench.task import Task
-from metabench.core.events import Listener, listening
 
 _IDLE_SECONDS = 600  # on a cluster, a worker's parent outlives the experiment
 _ADOPT_ORPHANS = 36  # Linux's PR_SET_CHILD_SUBREAPER
@@ -64,7 +64,10 @@ class Clock(event.Listener):
         return self.own() + seconds
 
     def limit(self, seconds: float | None) -> None:
-        """Write a traceback to the parent after so many seconds, even from compiled code. The parent then ends us."""
+        """Write a traceback to the parent after so many seconds, even from compiled code.
+
+        The parent then ends us.
+        """
         self.left, self.since = seconds, time.monotonic()
         faulthandler.cancel_dump_traceback_later()
         if seconds is not None:
@@ -170,7 +173,9 @@ def main() -> None:
         with listening(_ToParent()):
             result = _attempt(**held, clock=clock, watch=watch)
         may_leave_processes = held["request"].isolation_key and not held["code"].keeps_process
-        left_processes = may_leave_processes and any(process.pid != guard for process in descendants(os.getpid()))
+        left_processes = may_leave_processes and any(
+            process.pid != guard for process in descendants(os.getpid())
+        )
         answers.write(ANSWER + pickle.dumps((result, left_processes)))
         answers.flush()
 

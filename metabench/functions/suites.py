@@ -16,6 +16,7 @@ MOST_DIMENSIONS = 10_000
 
 class Suite(NamedTuple):
     """A numbered set of benchmark functions, with the dimensions in which they are defined."""
+
     title: str
     numbers: Sequence[int]
     dimensions: Sequence[int]

@@ -9,8 +9,8 @@ import numpy as np
 
 from metabench.core.user_functions import Loader, as_cost
 from metabench.problem import Budget, Problem, cost_inside_bounds
-from metabench.task import Size
 from metabench.records.tasks import TaskInfo, aspects
+from metabench.task import Size
 
 OBJECTIVE = "function"
 ROUNDING = 1e-12
@@ -19,7 +19,9 @@ ROUNDING = 1e-12
 BatchCost = Callable[[np.ndarray], np.ndarray]
 
 
-def function_definition(suite: str | None, number: int | None, is_moved: bool, dimension: int) -> dict[str, str]:
+def function_definition(
+    suite: str | None, number: int | None, is_moved: bool, dimension: int
+) -> dict[str, str]:
     """Return the aspects that define a function. One that `classic_shifted` does not move is `classic`'s."""
     if suite == "classic_shifted" and not is_moved:
         suite = "classic"
@@ -29,6 +31,7 @@ def function_definition(suite: str | None, number: int | None, is_moved: bool, d
 @dataclass(frozen=True, eq=False)
 class FunctionTask:
     """A benchmark function, or a user's own, with its bounds and its optimum if that is known."""
+
     name: str
     group: str
     bounds: np.ndarray

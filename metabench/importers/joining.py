@@ -1,29 +1,24 @@
 """Results from several places as one comparison. Runs from two places are never pooled in one cell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from metabench.analysis.choices import OUTCOMES, find_measure, is_cost
-from metabench.records.columns import ALL
-from metabench.records.columns import FLAGS
-from metabench.analysis.directions import COST, RISING, measure_of, directions, is_ours
-from metabench.records.results import Results
-from metabench.records.columns import CELL
+from metabench.analysis.directions import COST, GAIN, RISING, directions, is_maximised, is_ours, measure_of
 from metabench.core.errors import Advice, InputError
 from metabench.core.names import folded, matches, name_key
 from metabench.core.phrases import listing
-from metabench.records.measures import SCORES
-from metabench.records.tolerances import BEATEN, REACHED
-from dataclasses import replace
+from metabench.records.columns import ALL, CELL, FLAGS
 from metabench.records.manifest import Manifest
-from metabench.records.results import with_duplicates_marked
+from metabench.records.measures import SCORES
+from metabench.records.results import Results, with_duplicates_marked
 from metabench.records.tasks import TaskKey
-from collections.abc import Iterable, Mapping
-from metabench.analysis.directions import GAIN, is_maximised
+from metabench.records.tolerances import BEATEN, REACHED
 
 _PROBLEM = ["objective", "dataset"]
 _FRACTIONS = [name_key(name) for name, score in SCORES.items() if score.is_fraction and not score.unit]

@@ -7,16 +7,13 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.choices import COSTS, OUTCOMES
-from metabench.analysis.directions import COST, RISING, column_key, measure_of, is_measure
-from metabench.importers.roles import find_roles, has_fractions, with_objectives
-from metabench.records.columns import MARKS
-from metabench.records.columns import CELL
+from metabench.analysis.directions import COST, RISING, column_key, is_measure, measure_of
 from metabench.core.errors import Advice, InputError
 from metabench.core.names import folded, name_key
-from metabench.records.measures import SCORES
+from metabench.importers.roles import find_roles, has_fractions, with_objectives
+from metabench.records.columns import CELL, FLAGS, NUMBERS
 from metabench.tables.numerals import kind
 from metabench.tables.reader import Table
-from metabench.records.columns import FLAGS, NUMBERS
 
 PLACES = {"algorithm": ("file",), "dataset": ("file", "header", "rows"), "run": ("rows",)}
 """What a user may name in place of a column: the file's name, the header's words or the rows' numbers."""

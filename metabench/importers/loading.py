@@ -21,9 +21,6 @@ from metabench.tables.reader import Table, read_table
 _TABLES = (".csv", ".tsv", ".xlsx")
 
 
-
-
-
 def find(path: Path | str) -> list[Path]:
     """The file or experiment that `path` names, or every experiment below it.
 
@@ -120,15 +117,3 @@ def _take_directions(tables: dict[Path, Table]) -> dict[str, str]:
             ways = {"true": GAIN, "false": COST}
             return {name: ways.get(way.casefold(), name) for name, way in table.cells.to_numpy()}
     return {}
-
-
-
-
-
-
-
-
-
-
-
-

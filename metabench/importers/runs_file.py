@@ -4,18 +4,15 @@ import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from metabench.importers.layouts import SUMMARY, rows_of
-from metabench.records.columns import CELL
 from metabench.core.errors import InputError
 from metabench.core.files import from_text
 from metabench.core.names import folded
-from metabench.tables.reader import Table
-from metabench.records.columns import NAMES
+from metabench.importers.layouts import SUMMARY, rows_of
+from metabench.records.columns import CELL, NAMES
 from metabench.records.results import check_grid
-
+from metabench.tables.reader import Table
 
 _NOT_A_DATASET = re.compile(f"{SUMMARY}|best|worst|w/t/l|p[ _-]?value", re.IGNORECASE)
 
@@ -59,6 +56,3 @@ def _one_spelling(runs: pd.DataFrame, column: str, path: Path) -> pd.Series:
             "Spell them alike if they are one, or rename one."
         )
     return names
-
-
-

@@ -2,7 +2,6 @@
 
 from metabench.records.measures import SCORES
 
-
 CELL = ["objective", "dataset", "algorithm"]
 """The columns that name a cell, which is one algorithm on one problem under one objective."""
 NAMES = ["objective", "dataset", "group", "algorithm"]

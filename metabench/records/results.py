@@ -60,14 +60,20 @@ class Results:
         cells = list(product(objectives, datasets, algorithms))
         manifest = replace(
             self.manifest,
-            tasks=[task for task in self.manifest.tasks if task.objective in objectives and task.dataset in datasets],
+            tasks=[
+                task
+                for task in self.manifest.tasks
+                if task.objective in objectives and task.dataset in datasets
+            ],
             datasets=[data for data in self.manifest.datasets if data.name in datasets],
             algorithms=[about for about in self.manifest.algorithms if about.label in algorithms],
             missing=[entry for entry in self.manifest.missing if any(map(entry.covers, cells))],
         )
         offered = set(self.runs["dataset"][self.runs["objective"].isin(objectives)])
         ecdf = self.ecdf if offered == datasets else pd.DataFrame()  # it pools all problems
-        left_out = {column: list(self.runs[column][~self.runs[column].isin(runs[column])].unique()) for column in CELL}
+        left_out = {
+            column: list(self.runs[column][~self.runs[column].isin(runs[column])].unique()) for column in CELL
+        }
         return replace(self, runs=runs, manifest=manifest, ecdf=ecdf, left_out=left_out)
 
 
@@ -97,4 +103,6 @@ def check_grid(runs: pd.DataFrame, path: Path) -> None:
         )
     datasets = runs.drop_duplicates(["dataset", "group"])["dataset"]
     if len(repeated := datasets[datasets.duplicated().to_numpy()]):
-        raise InputError(f"{path}, line {repeated.index[0]}: dataset '{repeated.iloc[0]}' is in two groups. Give it one.")
+        raise InputError(
+            f"{path}, line {repeated.index[0]}: dataset '{repeated.iloc[0]}' is in two groups. Give it one."
+        )

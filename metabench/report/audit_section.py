@@ -1,16 +1,14 @@
 """What the page says about a paper's claims and printed values. templates/audit.html shows it."""
 
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from metabench.audit.printed_value import FAULTY
+from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
 from metabench.records.results import Results
 from metabench.report.table import Entry, TextTable
 from metabench.report.view import View
-from metabench.audit.figure import FAULTY
-from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
-from metabench.records.results import Results
 
 MEANINGS = {
     "impossible": "The printed value is ruled out by itself: it is out of range, or below a proven bound.",
@@ -19,7 +17,8 @@ MEANINGS = {
     "ours_worse": "Our runs did worse than printed, beyond run-to-run spread and rounding.",
     "ours_better": "Our runs did better than printed, beyond run-to-run spread and rounding.",
     "reproduced": "Our runs agree with the printed value, within run-to-run spread and rounding.",
-    "consistent": "The printed value was checked and nothing conflicts, but there are no runs to set beside it.",
+    "consistent": "The printed value was checked and nothing conflicts, but there are no runs to set "
+    "beside it.",
     "not_comparable": "No check applies to the printed value.",
 }
 _COLUMNS = ["table", "objective", "dataset", "algorithm", "statistic", "printed", "ours", "reason"]
@@ -33,7 +32,10 @@ def _ours(text: str) -> str:
 
 
 def places(faults: pd.DataFrame, printed: pd.DataFrame) -> list[str]:
-    """Name where each fault lies, as in 'Table 3, GWO on Iris'. The table and the measure come only if needed."""
+    """Name where each fault lies, as in 'Table 3, GWO on Iris'.
+
+    The table and the measure come only if needed.
+    """
     with_table = printed["table"].nunique() > 1
     with_measure = len(printed.filter(["objective", "measure"]).drop_duplicates()) > 1
     found = []

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.directions import measure_of, direction
+from metabench.analysis.directions import direction, measure_of
 from metabench.core.phrases import counted, one_line
-from metabench.records.measures import SCORES
+from metabench.records.measures import MEASURES, SCORES
 from metabench.records.tolerances import REACHED
 from metabench.report import marks, shift
 from metabench.report.table import EMPTY, Entry, TextTable, fixed, needs_exponent, number, scientific
 from metabench.report.view import View
-from metabench.records.measures import MEASURES
 
 SIGNS = {"win": "+", "tie": "=", "loss": "-"}
 UNEQUAL = 1.01
@@ -80,7 +79,8 @@ def sign_legend(view: View) -> str:
     """Return the note that explains the signs +, = and - of the rank-sum test."""
     return (
         f"{view.algorithm(view.control)} is better (+), worse (-) or not significantly different (=) by the "
-        f"Wilcoxon rank-sum test, at alpha {view.comparison.alpha:g} for each {view.noun}, with {view.correction}. "
+        f"Wilcoxon rank-sum test, at alpha {view.comparison.alpha:g} for each {view.noun}, with "
+        f"{view.correction}. "
         "The test ranks the runs, so it can disagree with the means."
     )
 
@@ -180,7 +180,7 @@ def gaps_to_best_known(view: View) -> Iterator[TextTable]:
     gaps = view.grid("gap").dropna(how="all")
     if len(gaps):
         lines = {
-            # Ranked as ratios to the best known value: ties are relative, and a gap near 0 is all rounding noise.
+            # Ratios to the best known value are ranked, as ties are relative and a gap near 0 is noise.
             "Gap": _rows(view, 1 + gaps, lambda ratio, digits: fixed(100 * (ratio - 1), digits), 2, False),
             "Reached": _rows(view, 100 * view.grid("reached"), fixed, 0),
         }

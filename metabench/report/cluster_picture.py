@@ -21,7 +21,9 @@ def _short(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most - 1]}…"
 
 
-def _draw_clusters(ax: Axes, points: np.ndarray, labels: np.ndarray, centres: np.ndarray, names: Sequence[str]) -> None:
+def _draw_clusters(
+    ax: Axes, points: np.ndarray, labels: np.ndarray, centres: np.ndarray, names: Sequence[str]
+) -> None:
     project = projection(points)
     points, centres = project(points), project(centres)
     if len(names) == 1:
@@ -29,7 +31,9 @@ def _draw_clusters(ax: Axes, points: np.ndarray, labels: np.ndarray, centres: np
         names = [names[0], "(spread at random)"]
         ax.set(yticks=[], ylim=(-3, 3))
     elif project.variance is not None:
-        names = [f"principal component {i} ({part:.0%} of variance)" for i, part in enumerate(project.variance, 1)]
+        names = [
+            f"principal component {i} ({part:.0%} of variance)" for i, part in enumerate(project.variance, 1)
+        ]
     scatter(ax, points, labels, centres, dot=float(np.clip(70 / np.sqrt(len(points)), 1.5, 5)), cross=7)
     for number, centre in enumerate(centres[:MOST_NUMBERED], 1):
         ax.annotate(str(number), centre, (4, 4), textcoords="offset points", weight="bold")

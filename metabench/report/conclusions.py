@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from metabench.records.columns import ALL
 from metabench.analysis.significance import smallest_p
 from metabench.core.phrases import counted, listing
+from metabench.records.columns import ALL
 from metabench.records.tolerances import NEAR_ZERO
 from metabench.report import marks, shift, sweeps
 from metabench.report.cell_tables import has_infeasible_runs, unequal_evaluations
@@ -44,7 +44,13 @@ def details(view: View) -> list[str]:
     """Return the sentences on sweeps, shifted optima, each group of datasets and the best known values."""
     groups = [group for group in view.groups if group != ALL and len(view.rows("signed_rank", group))]
     lines = [_group(view, group, MOST_NAMES) for group in groups]
-    return [*sweeps.sentences(view), *shift.sentences(view), *lines, *_closest(view), *best_known_values(view)]
+    return [
+        *sweeps.sentences(view),
+        *shift.sentences(view),
+        *lines,
+        *_closest(view),
+        *best_known_values(view),
+    ]
 
 
 def conclusions(view: View) -> list[str]:
@@ -61,7 +67,13 @@ def briefly(view: View, most: int) -> list[str]:
 def for_a_paper(view: View) -> list[str]:
     """Return the claims for paper.tex, with every warning that the page gives."""
     limits = [*view.caveats(), *view.subset(), *warnings(view), *view.notes]
-    return [*findings(view), *limits, *sweeps.sentences(view), *shift.sentences(view), *best_known_values(view)]
+    return [
+        *findings(view),
+        *limits,
+        *sweeps.sentences(view),
+        *shift.sentences(view),
+        *best_known_values(view),
+    ]
 
 
 def _names(view: View, names: list[str], most: int) -> str:
@@ -164,7 +176,9 @@ def _by_dataset(view: View, most: int) -> Iterator[str]:
         return
     won = (tests["outcome"] == "win").groupby(tests["dataset"], sort=False).all()
     parts = []
-    competitors = "every competitor" if len(tests) == len(view.datasets) * (len(view.algorithms) - 1) else "all tested"
+    competitors = (
+        "every competitor" if len(tests) == len(view.datasets) * (len(view.algorithms) - 1) else "all tested"
+    )
     if won.all():
         parts.append(f"beats {competitors} on every {view.noun}")
     elif won.any():
@@ -249,7 +263,10 @@ def below_optimum(view: View) -> Iterator[str]:
     if "value" not in view.runs:
         return
     for name in view.with_optimum:
-        optimum, error = view.tasks[name].optimum or 0.0, view.runs["value"][view.runs["dataset"] == name].min()
+        optimum, error = (
+            view.tasks[name].optimum or 0.0,
+            view.runs["value"][view.runs["dataset"] == name].min(),
+        )
         if error < -_rounding_of(float(optimum)):
             yield (
                 f"A run on {view.dataset(name)} reached {optimum + error:.8g}, which is below its declared "

@@ -12,6 +12,7 @@ from PIL import Image
 
 from metabench.core.files import safe_name, without_paths
 from metabench.core.phrases import capital, counted, one_line
+from metabench.records.file_names import METHODS, PAPER, REFERENCES
 from metabench.report import conclusions, latex
 from metabench.report.audit_section import audit_section
 from metabench.report.cell_tables import cell_tables
@@ -26,7 +27,6 @@ from metabench.report.table import TextTable
 from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View, experiment_notes, sizes
 from metabench.tables.yamlfile import to_yaml
-from metabench.records.file_names import METHODS, PAPER, REFERENCES
 
 PRINTED_WIDTH = 112
 """How many digits of a table's type fit across a printed page."""

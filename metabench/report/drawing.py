@@ -41,6 +41,7 @@ KEPT = ""
 
 class Drawing(NamedTuple):
     """A figure to draw: its name and caption, and the data for one function of `plots`."""
+
     name: str
     """For its files."""
     caption: str

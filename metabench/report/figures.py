@@ -1,15 +1,14 @@
 """Which figures a report has, what each is drawn from, and its caption."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from metabench.records.columns import ALL
-from metabench.analysis.directions import measure_of, direction
+from metabench.analysis.directions import direction, measure_of
 from metabench.analysis.summary import samples
 from metabench.core.files import safe_name
+from metabench.records.columns import ALL
 from metabench.report import decision, scatter, sweeps
 from metabench.report.conclusions import below_optimum
 from metabench.report.drawing import Drawing, Drawings, Look, NoDrawing, exponents, looks, pages
@@ -64,7 +63,9 @@ def _sign(view: View) -> int:
 def _references(view: View) -> pd.Series:
     """Return, for each dataset, the best finite value that is known or was found."""
     costs = _sign(view) * view.runs.reindex(columns=["value", "best_known"]).astype(float)
-    return _sign(view) * costs.where(np.isfinite(costs)).min(axis="columns").groupby(view.runs["dataset"]).min()
+    return (
+        _sign(view) * costs.where(np.isfinite(costs)).min(axis="columns").groupby(view.runs["dataset"]).min()
+    )
 
 
 def _floor(view: View, gaps: np.ndarray, reference: float) -> float:
@@ -165,7 +166,9 @@ def _ecdf(view: View, styles: Looks) -> Drawings:
         if name in styles
     }
     if not lines:
-        yield NoDrawing("The fraction of targets reached is not drawn: these results have no ecdf.csv.", "ecdf")
+        yield NoDrawing(
+            "The fraction of targets reached is not drawn: these results have no ecdf.csv.", "ecdf"
+        )
         return
     caption = (
         f"The fraction of targets in {view.value_title} that have been reached, over all runs on all of the "

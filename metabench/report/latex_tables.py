@@ -17,6 +17,7 @@ from metabench.report.wrapping import wrap
 
 class Type(NamedTuple):
     """A LaTeX font size, with the width of a digit and the height of a line in points."""
+
     name: str
     digit: float
     line: float

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from metabench.records.columns import ALL
 from metabench.core.files import without_paths
 from metabench.core.phrases import counted, listing, one_line
+from metabench.records.columns import ALL
+from metabench.records.manifest import AlgorithmInfo
+from metabench.records.tasks import DataInfo, TaskInfo
 from metabench.report import marks
 from metabench.report.latex import prose
 from metabench.report.latex_tables import latex_table
@@ -12,8 +14,6 @@ from metabench.report.references import dataset_source, sources_of
 from metabench.report.table import Entry, TextTable
 from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View
-from metabench.records.manifest import AlgorithmInfo
-from metabench.records.tasks import DataInfo, TaskInfo
 
 Cited = dict[str, str]
 """BibTeX entries by key."""
@@ -131,7 +131,8 @@ def _problems_without_data(view: View, cited: Cited) -> list[str]:
     if not suites:
         return []
     phrases = [
-        _cite(_members(tasks), sources_of(suite or ""), cited) + (f" in {counted(dimension, 'dimension')}" if dimension else "")
+        _cite(_members(tasks), sources_of(suite or ""), cited)
+        + (f" in {counted(dimension, 'dimension')}" if dimension else "")
         for (suite, dimension), tasks in suites.items()
     ]
     less_optimum = ", less its optimum where that is known" if view.with_optimum else ""
@@ -149,7 +150,9 @@ def _protocol(view: View) -> list[str]:
     if config.get("population"):
         terms.append(f"a population of {config['population']}, unless its parameters give another")
     lines, each = [], "Each algorithm"
-    if config and (foreign := [view.algorithm(label) for label, about in view.about.items() if not about.name]):
+    if config and (
+        foreign := [view.algorithm(label) for label, about in view.about.items() if not about.name]
+    ):
         lines.append(f"The results of {_all(foreign)} come from elsewhere, under a protocol of their own.")
         each = "Each of the others"
     if view.manifest.runs and terms:
@@ -158,7 +161,10 @@ def _protocol(view: View) -> list[str]:
         lines.append(f"The seeds of the runs derive from the seed {config['seed']}.")
     if "metabench" in versions:
         lines.append(f"The experiment was run with metabench {versions['metabench']}.")
-    return [prose(line) for line in (*lines, *tuning_sentences(view.manifest), *marks.fairness(view), *view.subset())]
+    return [
+        prose(line)
+        for line in (*lines, *tuning_sentences(view.manifest), *marks.fairness(view), *view.subset())
+    ]
 
 
 def _tests(parts: list[View], cited: Cited) -> list[str]:
@@ -166,7 +172,8 @@ def _tests(parts: list[View], cited: Cited) -> list[str]:
     if any(len(view.rows("holm", ALL)) for view in parts):
         lines.append(
             "Over problems, the algorithms were ranked by their mean results. Where the Friedman and "
-            "Iman-Davenport tests, corrected for ties, both rejected, Holm's post-hoc test compared the ranks."
+            "Iman-Davenport tests, corrected for ties, both rejected, Holm's post-hoc test compared the "
+            "ranks."
         )
     elif any(len(view.rows("signed_rank", ALL)) for view in parts):
         lines.append("Over problems, mean results were compared by Wilcoxon's signed-rank test.")

@@ -9,12 +9,12 @@ import hashlib
 import json
 import os
 import pickle
-import subprocess
-import sys
+import signal
 import threading
+import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
@@ -22,15 +22,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
+import joblib
+from joblib.externals.loky import ProcessPoolExecutor
 from PIL import Image
 
 from metabench.report.drawing import KEPT, Drawing
-import signal
-import time
-import joblib
-from collections.abc import Callable
-from contextlib import ExitStack
-from joblib.externals.loky import ProcessPoolExecutor
 
 DIGESTS = "figures/digests.json"
 """For each figure, one digest of what it was drawn from and of its two files."""
@@ -42,6 +38,7 @@ MOST_PROCESSES = 8
 
 class Picture(NamedTuple):
     """A figure that has been drawn, in each of its formats."""
+
     png: bytes
     pdf: bytes
     webp: bytes
@@ -183,7 +180,10 @@ def _paint_all(drawings: dict[str, Drawing]) -> dict[str, Picture]:
 def pictures(
     drawings: dict[str, Drawing], folder: Path, runs_digest: str
 ) -> tuple[dict[str, Picture], dict[str, bytes]]:
-    """Return the pictures, and the files that belong in `folder`. A key is a path in it without the suffix."""
+    """Return the pictures, and the files that belong in `folder`.
+
+    A key is a path in it without the suffix.
+    """
     found = dict(_unchanged(drawings, folder))
     found |= _paint_all({stem: drawing for stem, drawing in drawings.items() if stem not in found})
     files: dict[str, bytes] = {}
@@ -193,5 +193,3 @@ def pictures(
         files |= {f"{stem}.png": png, f"{stem}.pdf": pdf}
         digests[stem] = _digest(drawing, png, pdf)
     return found, {**files, DIGESTS: json.dumps(digests, indent=1).encode()}
-
-

@@ -12,7 +12,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from metabench.report.drawing import COLOURS, Look, exponents
-from metabench.report.style import DPI, FAINT, INK, LINE, WIDTH, wrapped, plain_ticks, power_ticks, sheet
+from metabench.report.style import DPI, FAINT, INK, LINE, WIDTH, plain_ticks, power_ticks, sheet, wrapped
 
 CLUSTER_COLOURS = [colour for colour in COLOURS.values() if colour != "#000000"]
 MOST_VECTOR_POINTS = 40_000
@@ -193,7 +193,9 @@ def critical_difference(ranks: np.ndarray, key: list[Look], bars: list[tuple[int
     return figure
 
 
-def scatter(ax: Axes, points: np.ndarray, labels: np.ndarray, centres: np.ndarray, dot: float, cross: float) -> None:
+def scatter(
+    ax: Axes, points: np.ndarray, labels: np.ndarray, centres: np.ndarray, dot: float, cross: float
+) -> None:
     """Draw points in the colours of their clusters, and a cross on each centroid. Sizes are in points."""
     shades = labels % len(CLUSTER_COLOURS)
     for shade in np.unique(shades):
@@ -221,7 +223,9 @@ def clusters(panels: list[tuple[str, np.ndarray, np.ndarray, np.ndarray] | None]
     figure.text(0.04 / WIDTH, 0.5, "second feature or component", rotation=90, ha="left", va="center")
     size, square = np.array([width - 0.1, height - 0.02]), np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     grounds = []
-    alike: dict[tuple[float, float], list[tuple[np.ndarray, ...]]] = defaultdict(list)  # by the sizes of marks
+    alike: dict[tuple[float, float], list[tuple[np.ndarray, ...]]] = defaultdict(
+        list
+    )  # by the sizes of marks
     for place, (panel, title) in enumerate(zip(panels, titles, strict=True)):
         if panel is None:
             continue

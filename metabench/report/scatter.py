@@ -1,33 +1,17 @@
 """The clusters of each algorithm's best run, as tiles of points in the plane."""
 
 import math
-from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from metabench.core.files import safe_name
 from metabench.core.phrases import listing
 from metabench.report.drawing import Drawing, Drawings, NoDrawing, pages
-from metabench.report.view import View
 from metabench.report.projection import projection, sample_rows
+from metabench.report.view import View
 
 MOST_POINTS = 3100
 
 Tile = tuple[str, np.ndarray, np.ndarray, np.ndarray]
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 def _tiles(view: View, name: str, cloud: np.ndarray, algorithms: list[str]) -> list[Tile]:

@@ -83,7 +83,10 @@ def _rank_sum(view: View) -> Iterator[TextTable]:
             for d in view.datasets
         ]
 
-    outcomes = [[test.outcome for (_, name), test in tests.items() if name == competitor] for competitor in competitors]
+    outcomes = [
+        [test.outcome for (_, name), test in tests.items() if name == competitor]
+        for competitor in competitors
+    ]
     total = [Entry("+/=/-"), *(Entry("/".join(str(found.count(o)) for o in SIGNS)) for found in outcomes)]
     yield TextTable(
         "rank-sum",

@@ -14,6 +14,7 @@ from metabench.report.view import View
 
 class Sweep(NamedTuple):
     """The variants of one algorithm, with their settings and their ranks on each dataset."""
+
     family: str
     settings: pd.DataFrame
     """Variants by the parameters that vary, as text in the config's order."""

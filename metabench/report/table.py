@@ -10,6 +10,7 @@ EMPTY = "-"
 
 class Entry(NamedTuple):
     """One cell of a table, as text with its marks."""
+
     text: str
     best: bool = False
     mark: str = ""
@@ -23,6 +24,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True)
 class TextTable:
     """A table with its title and notes, ready for any form of output."""
+
     name: str
     """For its files."""
     title: str

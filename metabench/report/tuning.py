@@ -26,7 +26,8 @@ def tuning_sentences(manifest: Manifest) -> list[str]:
         ranges = "; ".join(_range(name, values) for name, values in tuned.ranges.items())
         line = (
             f"The parameters of {about.title} were tuned on {listing(tuned.train, None)}, in "
-            f"{counted(tuned.trials, 'trial')} of {counted(tuned.runs, 'run')} on each, over these ranges: {ranges}."
+            f"{counted(tuned.trials, 'trial')} of {counted(tuned.runs, 'run')} on each, over these "
+            f"ranges: {ranges}."
         )
         if edited := [name for name, value in tuned.chosen.items() if about.params.get(name, value) != value]:
             line += f" After tuning, {listing(edited)} was set by hand."

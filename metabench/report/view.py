@@ -32,7 +32,10 @@ def _which_runs(missing: MissingRuns) -> str:
 
 
 def _algorithms(results: Results) -> dict[str, AlgorithmInfo]:
-    """Return what is known of each algorithm in these results. Of another program's, that is only its label."""
+    """Return what is known of each algorithm in these results.
+
+    Of another program's, that is only its label.
+    """
     known = results.manifest.algorithm
     return {label: known.get(label, AlgorithmInfo(label)) for label in results.runs["algorithm"].unique()}
 
@@ -54,7 +57,7 @@ def experiment_notes(results: Results) -> list[str]:
 
 
 def _titles(algorithms: dict[str, AlgorithmInfo]) -> dict[str, str]:
-    """Return a title for each label, such that no two read alike and a library's algorithm names its library."""
+    """Return a distinct title for each label. That of a library's algorithm names the library."""
     titles = {label: about.title or label for label, about in algorithms.items()}
     uses = Counter(titles.values())
     for label, title in titles.items():
@@ -197,7 +200,9 @@ class View:
         """Add the objective to a phrase, if the results have several."""
         if len(self.comparison.notes) == 1:
             return one_line(what)
-        return one_line(f"{what} on the {self.noun}s" if self.objective == self.noun else f"{what} under {self.objective}")
+        return one_line(
+            f"{what} on the {self.noun}s" if self.objective == self.noun else f"{what} under {self.objective}"
+        )
 
     @property
     def direction(self) -> str:
@@ -231,7 +236,9 @@ class View:
 
     def members(self, group: str) -> list[str]:
         """List the datasets of a group."""
-        return self.datasets if group == ALL else list(self.summary["dataset"][self.summary["group"] == group])
+        return (
+            self.datasets if group == ALL else list(self.summary["dataset"][self.summary["group"] == group])
+        )
 
     def group(self, name: str) -> str:
         """Return a group's name with the footnote signs of its datasets."""
@@ -244,7 +251,9 @@ class View:
         lines = [f"{sign} {meaning}" for sign, meaning in MARKS.values() if sign in signs]
         as_values = [name for name in datasets if name in self.tasks and name not in self.with_optimum]
         if as_values and self.with_optimum and self.measure == "value":
-            lines.append(f"Results are errors from the optimum, except on {listing(as_values)}, where none is known.")
+            lines.append(
+                f"Results are errors from the optimum, except on {listing(as_values)}, where none is known."
+            )
         missing = [entry for entry in self.manifest.missing if entry.objective in (None, self.objective)]
         if missing:
             lines.append(f"Lacks {listing(dict.fromkeys(map(_which_runs, missing)))}.")
@@ -269,14 +278,20 @@ class View:
             for column, names in self.results.left_out.items()
             if names
         ]
-        return [one_line(f"This is a subset of the results, which leaves out {listing(parts)}.")] if parts else []
+        return (
+            [one_line(f"This is a subset of the results, which leaves out {listing(parts)}.")]
+            if parts
+            else []
+        )
 
     def sampling(self) -> list[str]:
         """Return a sentence on the datasets whose pairwise scores come from a sample, if there are any."""
         if "sampled" not in self.runs or not self.runs["sampled"].any():
             return []
         names = self.runs["dataset"][self.runs["sampled"]].unique()
-        return [one_line(f"Scores that compare pairs of points use a sample of the points of {listing(names)}.")]
+        return [
+            one_line(f"Scores that compare pairs of points use a sample of the points of {listing(names)}.")
+        ]
 
 
 def views(results: Results, comparison: Comparison) -> list[View]:

@@ -16,9 +16,9 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from metabench.analysis import pairs, ranking, studies, ties
-from metabench.experiment import curves as convergence
 from metabench.api.compare import compare
 from metabench.api.stats import stats as write_stats
+from metabench.experiment import curves as convergence
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -15,8 +15,8 @@ from statsmodels.stats.multitest import multipletests
 
 from metabench.analysis import adjust, pairs, ranking, significance
 from metabench.analysis.compare import COLUMNS
-from metabench.api.compare import compare
 from metabench.analysis.ties import rank, snap
+from metabench.api.compare import compare
 from metabench.core.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -15,9 +15,9 @@ from helpers import COMMAND, dataset
 from typer.testing import CliRunner
 
 from metabench import CertificateRefused, InputError, bound, check_bound
+from metabench.cli.app import app
 from metabench.clustering.best_known import certificate_file, lower_bound, record_name, records
 from metabench.clustering.bounds.certificate import check_certificate, read_certificate
-from metabench.cli.app import app
 
 SHIPPED = {record_name(record): record for record in records() if record["lower_bound"]}
 IRIS = certificate_file(SHIPPED["iris-k3-distance_sum"])

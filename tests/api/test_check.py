@@ -7,8 +7,7 @@ from helpers import cli
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.api import check
-from metabench.experiment import sources
-from metabench.experiment import screening
+from metabench.experiment import screening, sources
 from metabench.problem import Budget
 
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()

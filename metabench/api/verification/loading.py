@@ -25,7 +25,11 @@ def read_pack_config(pack: OpenedPack, findings: Findings) -> tuple[Config, Conf
     recorded = validate(pack.manifest.config, file)
     if config.model_dump(exclude={"name"}) != recorded.model_dump(exclude={"name"}):
         findings.fault(f"The settings in {CONFIG} were altered since the runs were made.")
-    entries = [*config.algorithms, *config.objective, *(entry for kind in KINDS for entry in config.entries(kind.key))]
+    entries = [
+        *config.algorithms,
+        *config.objective,
+        *(entry for kind in KINDS for entry in config.entries(kind.key)),
+    ]
     for name in (str(getattr(entry, "name", "")) for entry in entries):
         code_file, _ = originals.split_name(name)
         if originals.names_a_file(name) and not (pack.folder / code_file).is_file():

@@ -5,17 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from metabench.api.pack_results import RESULTS, packing_versions
-from metabench.core.files import safe_name
 from metabench.experiment import provenance
 from metabench.experiment.cells import Run
-from metabench.experiment.manifest import machine
 from metabench.experiment.collect import read_store
 from metabench.experiment.folder import read_results, read_solutions
+from metabench.experiment.manifest import machine
 from metabench.records.manifest import CellName, Manifest
 
 Claimed = dict[CellName, dict[int, Run]]
@@ -78,8 +76,6 @@ class OpenedPack:
         """Whether its tables and report were written by the very code that is running."""
         return self.manifest.packing.versions.get("metabench") == packing_versions()["metabench"]
 
-
-
     @cached_property
     def platform_differences(self) -> list[str]:
         """The ways in which this platform differs from the one that made the runs."""
@@ -113,7 +109,9 @@ class OpenedPack:
             claimed.setdefault(cell, {})[row["run"]] = Run(row, _NOTHING, _NOTHING, _NOTHING, _NOTHING)
         for (objective, dataset, algorithm), runs in claimed.items():
             table = read_solutions(self.results_folder, self.manifest, (objective, dataset))
-            own = table[table["algorithm"] == algorithm].drop(columns=["algorithm", "cluster"], errors="ignore")
+            own = table[table["algorithm"] == algorithm].drop(
+                columns=["algorithm", "cluster"], errors="ignore"
+            )
             best = min(runs, key=lambda number: runs[number].row["value"])
             runs[best] = runs[best]._replace(solution=own.to_numpy(float))
         return claimed

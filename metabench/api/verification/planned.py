@@ -24,16 +24,23 @@ def _check_rows(pack: OpenedPack, config: Config, findings: Findings) -> None:
         for number, run in runs.items():
             names = tuple(run.row[name] for name in ("objective", "dataset", "algorithm"))
             if names != cell or run.row["seed"] != seed_of(config.seed, *cell[1:], number):
-                findings.fault(f"Run {number} of {pack.describe(cell)} has the name or the seed of another run.")
+                findings.fault(
+                    f"Run {number} of {pack.describe(cell)} has the name or the seed of another run."
+                )
                 return
     stored = sum(map(len, store.contents(pack.results_folder).values()))
     if pack.has_store and stored != sum(map(len, pack.claimed.values())):
         findings.fault("The pack's store holds runs that are damaged, or that its tables leave out.")
 
 
-def check_runs_are_planned(pack: OpenedPack, config: Config, problems: list[TaskKey], findings: Findings) -> None:
+def check_runs_are_planned(
+    pack: OpenedPack, config: Config, problems: list[TaskKey], findings: Findings
+) -> None:
     """Compare the pack's runs with those that its config plans."""
-    planned, numbers = {(*key, str(entry.label)) for key in problems for entry in config.algorithms}, set(range(1, config.runs + 1))
+    planned, numbers = (
+        {(*key, str(entry.label)) for key in problems for entry in config.algorithms},
+        set(range(1, config.runs + 1)),
+    )
     lacking, surplus = [], []
     for cell in sorted(planned | pack.claimed.keys()):
         held = set(pack.claimed.get(cell, {}))
@@ -42,7 +49,9 @@ def check_runs_are_planned(pack: OpenedPack, config: Config, problems: list[Task
         elif len(numbers - held) != _declared_missing(pack, cell):
             lacking.append(f"{len(numbers - held)} of {pack.describe(cell)}")
         elif held != numbers:
-            findings.not_checked(f"the missing runs of {pack.describe(cell)}", "The pack says that they failed.")
+            findings.not_checked(
+                f"the missing runs of {pack.describe(cell)}", "The pack says that they failed."
+            )
     if surplus:
         findings.fault(f"The pack holds runs that its config does not plan: {listing(surplus, 4)}.")
     if lacking:

@@ -8,14 +8,14 @@ import numpy as np
 
 from metabench.analysis.pairs import rank_sum
 from metabench.api.verification.opened import Findings, OpenedPack
-from metabench.records.manifest import CellName
 from metabench.core.phrases import listing
 from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.dispatch import Todo
 from metabench.experiment.plan import Plan
 from metabench.experiment.reuse import differing_columns, repeats
-from metabench.records.measures import SCORES
 from metabench.experiment.runner import Answers
+from metabench.records.manifest import CellName
+from metabench.records.measures import SCORES
 
 ALPHA = 0.01
 """The chance, over all cells, of rejecting honest runs that can only be compared in distribution."""
@@ -23,9 +23,6 @@ FEWEST_RUNS, MOST_RUNS = 5, 30
 """The fewest and the most runs of a cell in the rank-sum test."""
 
 MakeRuns = Callable[[Plan, Todo], Answers]
-
-
-
 
 
 def draw_sample(plan: Plan, numbers: dict[CellName, list[int]], size: int) -> Todo:
@@ -134,7 +131,9 @@ def _check_missing_runs(
     """Try the runs that the pack reports as failed. Where it should repeat, they must fail here too."""
     if pack.platform_differences:
         return
-    depend_on_machine = [entry for entry in pack.manifest.missing if plan.config.time_limit and "time limit" in entry.reason]
+    depend_on_machine = [
+        entry for entry in pack.manifest.missing if plan.config.time_limit and "time limit" in entry.reason
+    ]
     numbers = {
         cell.name: [n for n in range(1, plan.config.runs + 1) if n not in pack.claimed.get(cell.name, {})]
         for cell in plan.cells
@@ -169,7 +168,9 @@ def check_sample_repeats(
         same = isinstance(answer, Run) and not _differences(pack, answer, pack.claimed[cell.name][number])
         repeated[cell.algorithm].append(same)
         if isinstance(answer, Failure):
-            findings.not_checked(f"the runs of {pack.describe(cell.name)}", f"They fail here: {answer.reason}")
+            findings.not_checked(
+                f"the runs of {pack.describe(cell.name)}", f"They fail here: {answer.reason}"
+            )
         elif not same:
             differing.setdefault(key, (cell, answer))
     for label, outcomes in repeated.items():

@@ -3,12 +3,12 @@
 import numpy as np
 
 from metabench.api.verification.opened import Findings, OpenedPack
-from metabench.records.manifest import CellName
 from metabench.core.phrases import listing
 from metabench.experiment.cells import Run
 from metabench.experiment.plan import Plan
 from metabench.experiment.reuse import differing_columns
 from metabench.experiment.sources.user_modules import isolated, seeded
+from metabench.records.manifest import CellName
 from metabench.task import Task
 
 _ROUNDING = 1e-9

@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from metabench.analysis.compare import compare_runs
+from metabench.api.outputs import default_control, statistics_files
 from metabench.api.pack_results import RESULTS, Files, derived_files, is_source, packing_versions
 from metabench.api.verification.opened import Findings, OpenedPack
 from metabench.core.files import LEDGER
 from metabench.core.phrases import listing
 from metabench.experiment import originals
-from metabench.report.painting import DIGESTS
-from metabench.analysis.compare import compare_runs
-from metabench.api.outputs import default_control, statistics_files
 from metabench.experiment.collect import collect, read_store
 from metabench.experiment.folder import read_results
 from metabench.records.file_names import RUNS
+from metabench.report.painting import DIGESTS
 
 _BOOKKEEPING = (f"{RESULTS}/{LEDGER}", f"{RESULTS}/{DIGESTS}")
 _PICTURE_OR_PLATFORM = re.compile(

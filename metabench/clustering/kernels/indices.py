@@ -84,7 +84,7 @@ def mean_and_width(
     That term is the mean distance from a member to the farthest point in the same cluster.
     """
     entry, known = look_up(memo, cluster)
-    facts, d = memo.info, len(mean)
+    facts, d = memo.facts, len(mean)
     if not known:
         put_mean(tiles.x, cluster, size, facts[entry])
         facts[entry, d] = _mean_farthest(tiles, guide, cluster, size, facts, entry) if size > 1 else 0.0
@@ -98,7 +98,7 @@ def davies_bouldin(tiles: Tiles, memo: Memo, members: np.ndarray) -> np.ndarray:
     """Return the Davies-Bouldin index of each partition."""
     slots, d = members.shape[1], tiles.x.shape[1]
     values, on, sizes = np.empty(len(members)), np.empty(slots, np.int64), np.empty(slots, np.int64)
-    means, spread, facts = np.empty((slots, d)), np.empty(slots), memo.info
+    means, spread, facts = np.empty((slots, d)), np.empty(slots), memo.facts
     for i in range(len(members)):
         k = _filled(members[i], on, sizes)
         for j in range(k):

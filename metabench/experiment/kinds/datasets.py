@@ -78,7 +78,8 @@ def _count_slots(config: Config, entry: DatasetEntry, dataset: Dataset) -> int:
 def _check_objective_suits(objective: Objective, dataset: Dataset) -> None:
     if objective.needs_labels and dataset.labels is None:
         raise InputError(
-            f"the objective {objective.name} compares clusters with the true labels, and {dataset.name} has none.",
+            f"the objective {objective.name} compares clusters with the true labels, and {dataset.name} "
+            "has none.",
             Advice("Name them, as with {}, or choose another objective.", "label_column", "last"),
         )
 
@@ -149,11 +150,18 @@ class Datasets(Kind):
             for written, objective, code in objectives:
                 if slots < objective.least_k:
                     raise InputError(f"{objective.name} needs at least two clusters, but k is {slots}.")
-                own = own_definition(code.digest, written.params, _test_value(objective, dataset, slots)) if code else {}
+                own = (
+                    own_definition(code.digest, written.params, _test_value(objective, dataset, slots))
+                    if code
+                    else {}
+                )
                 task = ClusteringTask(dataset, objective, slots, automatic, self.config.start, own)
                 note = ""
                 if automatic and objective.power:
-                    note = f"{objective.name} falls with every added centre, so under it `k: auto` tends to k_max."
+                    note = (
+                        f"{objective.name} falls with every added centre, so under it `k: auto` tends "
+                        "to k_max."
+                    )
                 planned.append(PlannedTask(task, code, dataset, data, self._file_of(entry), note))
         return planned
 

@@ -20,6 +20,7 @@ from metabench.tables.yamlfile import Place
 
 class FunctionEntry(Entry):
     """A benchmark suite, or a user's own function with its bounds."""
+
     suite: Annotated[str, one_of("suite", SUITES)] | None = None
     dimension: Annotated[list[Annotated[Whole, Field(ge=1, le=100_000)]], BeforeValidator(as_list)] = []
     only: Annotated[list[Whole], BeforeValidator(as_list)] = []
@@ -103,9 +104,13 @@ class Functions(Kind):
                 bounds, rng = bounds_of(entry, dimension), np.random.default_rng(0)
                 with trying(f"the function {label}"):
                     (test_value,) = bind(rng)(rng.uniform(bounds[0], bounds[1], (1, dimension)))
-            own = own_definition(code.digest, entry.params, test_value) | box_definition(bounds, entry.optimum)
+            own = own_definition(code.digest, entry.params, test_value) | box_definition(
+                bounds, entry.optimum
+            )
             group = entry.group or "user"
-            task = FunctionTask(name, group, bounds, bind, entry.optimum, code_digest=digest, own_definition=own)
+            task = FunctionTask(
+                name, group, bounds, bind, entry.optimum, code_digest=digest, own_definition=own
+            )
             alone = entry.model_copy(update={"label": name, "dimension": [dimension]})
             targets.append(_target(alone, place, task, PlannedTask(task, code)))
         return targets

@@ -40,7 +40,9 @@ def users_function(entry: Any, given: Given, file: ConfigFile, place: Place) -> 
     return UsersFunction(code, function, params, digest_of(code.digest, params_digest(params)))
 
 
-def own_definition(code_digest: str, params: dict[str, Any], test_value: float | None = None) -> dict[str, str]:
+def own_definition(
+    code_digest: str, params: dict[str, Any], test_value: float | None = None
+) -> dict[str, str]:
     """Return the aspects that define a user's function.
 
     Its value at a fixed test point shows a change in anything else that it reads, such as a data file.

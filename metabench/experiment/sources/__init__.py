@@ -36,6 +36,9 @@ def load(code: Code) -> Callable[..., Any]:
 
 @contextmanager
 def fresh(code: Code) -> Iterator[Callable[..., Any]]:
-    """Provide the function for one run. What a user's code imports or changes in the block is undone after it."""
+    """Provide the function for one run.
+
+    What a user's code imports or changes in the block is undone after it.
+    """
     with user_modules.isolated():
         yield load(code)

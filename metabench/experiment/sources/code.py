@@ -10,6 +10,7 @@ Files = dict[str, tuple[str, bytes]]
 @dataclass(frozen=True, eq=False)
 class Code:
     """An algorithm, objective or function, with all the files that it needs."""
+
     source: str
     """Its key in SOURCES."""
     name: str

@@ -1,11 +1,9 @@
 """The optimisers of other libraries, which a config names as LIBRARY:NAME."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from metabench.algorithms.adapters.libraries import LIBRARIES, adapt, misnamed
-from metabench.core.errors import InputError
+from metabench.algorithms.adapters.libraries import LIBRARIES, adapt
 from metabench.experiment.sources.code import Code
 from metabench.problem import Search
 
@@ -19,9 +17,6 @@ def find(name: Any, base: Path) -> Code | None:
     """Return the code of a name such as `mealpy:OriginalWOA`, or None if it names no library."""
     library, _, optimiser = name.partition(":")
     return _code(library.lower(), optimiser) if library.lower() in LIBRARIES else None
-
-
-
 
 
 def load(code: Code) -> Search:
