@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,9 @@ def read(tmp_path):
         return load(DatasetSpec(path=name, **options), tmp_path)
 
     return read
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("needs_program"):
+        for program in mark.args:
+            need(shutil.which(program), f"{program} is not installed")

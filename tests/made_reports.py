@@ -3,9 +3,11 @@
 import itertools
 
 import numpy as np
-from made_results import made_runs
+from made_results import made_manifest, made_runs
 
 from metabench.api.compare import compare
+from metabench.experiment.folder import with_details
+from metabench.records.manifest import Manifest
 from metabench.records.results import Results
 from metabench.report.view import views
 
@@ -15,14 +17,20 @@ LONG = [f"improved_adaptive_{word}_moth_flame_optimiser" for word in "ABCDEFGHIJ
 
 def view_of(runs, manifest=None, folder=None, **options):
     runs = runs if "objective" in runs else runs.assign(objective="value")
-    return views(Results("study", runs, manifest or {}, folder), compare(runs, **options))[0]
+    results = Results("study", runs, made_manifest(**manifest) if manifest else Manifest(), folder)
+    return views(with_details(results), compare(runs, **options))[0]
 
 
 def function_runs(algorithms, functions, runs=5, suites=("classic", "classic_shifted")):
     """Runs and their manifest. The first algorithm leans to the origin: it reaches 1e-300 unless shifted."""
     entries = [
         {
-            "name": f"{suite}_f{number}_d30",
+            "objective": "function",
+            "kind": "function",
+            "title": "error",
+            "best_known": 0,
+            "absolute_targets": True,
+            "dataset": f"{suite}_f{number}_d30",
             "group": f"{suite}_d30",
             "suite": suite,
             "number": number,
@@ -34,8 +42,8 @@ def function_runs(algorithms, functions, runs=5, suites=("classic", "classic_shi
         for suite in suites
         for number in range(1, functions + 1)
     ]
-    table = made_runs([entry["name"] for entry in entries], algorithms, runs, ["function"])
-    about = table["dataset"].map({entry["name"]: entry for entry in entries})
+    table = made_runs([entry["dataset"] for entry in entries], algorithms, runs, ["function"])
+    about = table["dataset"].map({entry["dataset"]: entry for entry in entries})
     place = table["algorithm"].map(algorithms.index)
     number, noise = about.str["number"], np.random.default_rng(0).uniform(1, 1.3, len(table))
     value = noise * 10.0 ** (number % 6 * 3 - 6) * (1 + place)
@@ -44,8 +52,7 @@ def function_runs(algorithms, functions, runs=5, suites=("classic", "classic_shi
     table = table.assign(value=value, best_known=0.0, group=about.str["group"])
     columns = "objective dataset group algorithm run value evaluations seconds best_known uses_labels"
     manifest = {
-        "functions": entries,
-        "objectives": [{"name": "function", "title": "error", "negated": False, "uses_labels": False}],
+        "tasks": entries,
         "algorithms": [
             {"label": name, "name": "mine", "origin": "file", "params": {}} for name in algorithms
         ],
@@ -63,6 +70,7 @@ def sweep_runs():
             "name": "de",
             "origin": "built-in",
             "family": "differential_evolution",
+            "family_title": "differential_evolution",
             "params": setting,
             "swept": setting,
         }

@@ -1,11 +1,12 @@
 """An experiment's folder made from random numbers, for testing what reads one."""
 
-import json
-
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 
 from metabench.core.files import csv_bytes, publish, safe_name
+from metabench.experiment.folder import manifest_bytes
+from metabench.records.manifest import FORMAT, Manifest
 from metabench.records.measures import SCORES
 
 
@@ -48,12 +49,26 @@ def made_runs(
     return pd.DataFrame(rows)
 
 
+def made_manifest(**content):
+    """A manifest from plain data, as manifest.json would hold it."""
+    return TypeAdapter(Manifest).validate_python({"format": FORMAT} | content)
+
+
+def task(dataset, objective="sse", **facts):
+    return {"objective": objective, "dataset": dataset, "group": "uci", **facts}
+
+
+def data_of(runs):
+    return [{"name": name} for name in runs["dataset"][runs["objective"] != "function"].unique()]
+
+
 def write_experiment(folder, runs, *, details=False, points=90, **manifest):
     """With `details`, the curves, centres and points too, which a fresh clone lacks."""
-    manifest = {"format": 1, "name": folder.name, "config": {"iterations": 50}, **manifest}
+    usual = {"name": folder.name, "config": {"iterations": 50}, "datasets": data_of(runs) if details else []}
+    manifest = made_manifest(**usual | manifest)
     tables = {"runs.csv": runs} | (_details(runs, points) if details else {})
     files = {name: csv_bytes(table) for name, table in tables.items()}
-    publish(folder, "runs", files | {"manifest.json": json.dumps(manifest).encode()}, outdates_rest=True)
+    publish(folder, "runs", files | {"manifest.json": manifest_bytes(manifest)}, outdates_rest=True)
     return folder
 
 

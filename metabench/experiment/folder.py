@@ -75,17 +75,21 @@ def restore(tree: Path) -> None:
             publish(folder, "runs", collect(manifest, read_store(folder, manifest), folder).files)
 
 
+def _numbers(texts: pd.Series) -> np.ndarray:
+    """Convert a column to numbers. Python reads them, as pandas' parser may miss the last digit."""
+    return np.array([float(text or "nan") for text in texts.tolist()])
+
+
 def _column(texts: pd.Series) -> pd.Series | np.ndarray:
-    """Convert one column of runs.csv. Python reads the numbers, as pandas' parser may miss the last digit."""
+    """Convert one column of runs.csv to its type."""
     if texts.name in NAMES:
         return texts.map(from_text)
     if texts.name in (*FLAGS, "feasible", "maximised"):
         return texts.str.casefold() == "true"
-    cells = texts.tolist()
-    if all(map(str.isdigit, cells)):
+    if all(map(str.isdigit, texts.tolist())):
         return pd.to_numeric(texts)
     try:
-        return np.array([float(text or "nan") for text in cells])
+        return _numbers(texts)
     except ValueError:
         if texts.name in NUMBERS:
             raise
@@ -124,15 +128,12 @@ def _read_table(path: Path, needs: list[str], *, as_text: bool = False) -> pd.Da
     """Read another table that metabench wrote. It has no rows if the file is absent."""
     if not path.is_file():
         return pd.DataFrame(columns=needs)
-    names = {column: from_text for column in ("objective", "algorithm") if column in needs}
     try:
-        if as_text:
-            table = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("").map(from_text)
-        else:
-            table = pd.read_csv(
-                path, converters=names, keep_default_na=False, na_values=[""], float_precision="round_trip"
-            )
-            table = table.astype(dict.fromkeys(table.columns.difference(list(names)), float))
+        table = pd.read_csv(path, dtype=object, keep_default_na=False).fillna("")
+        names = [name for name in table if as_text or name in {"objective", "algorithm"} & set(needs)]
+        table = pd.DataFrame(
+            {name: table[name].map(from_text) if name in names else _numbers(table[name]) for name in table}
+        )
         if lacking := [name for name in needs if name not in table]:
             raise ValueError(f"it has no column '{lacking[0]}'")
     except (OSError, ValueError) as error:

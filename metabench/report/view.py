@@ -193,7 +193,7 @@ class View:
         """The title, with the objective's name in configs and files, or with the meaning of an error."""
         name = one_line(self.objective)
         if self.with_optimum and self.measure == "value":
-            return f"{self.title} (an error is the value less the optimum)"
+            return f"{self.title} (an error is the value minus the optimum)"
         return self.title if name in self.title or name == "value" else f"{self.title} ({name})"
 
     def under(self, what: str) -> str:

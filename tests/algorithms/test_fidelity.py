@@ -16,6 +16,8 @@ from metabench.clustering.scores import partition_scores
 from metabench.clustering.space import Space
 from metabench.problem import Budget, Problem, solve
 
+pytestmark = pytest.mark.slow
+
 ORIGINAL = pd.read_csv(FIXTURES / "original_code_runs.csv")
 WITH_LABEL = {"label_as_feature": True}
 
@@ -34,8 +36,8 @@ def test_cannot_be_told_from_the_authors_program(algorithm, name, k):
 
 @pytest.mark.parametrize("algorithm", ["woa", "sca"])
 @pytest.mark.parametrize(("name", "k"), [("iris", 3), ("aggregation", 7)])
-def test_the_curves_of_woa_and_sca_are_those_of_the_authors_program(shared, algorithm, name, k):
-    theirs = pd.read_csv(shared / "references" / "original_code_woa_sca.csv")
+def test_the_curves_of_woa_and_sca_are_those_of_the_authors_program(algorithm, name, k):
+    theirs = pd.read_csv(FIXTURES / "original_code_woa_sca.csv")
     theirs = theirs.query("dataset == @name and algorithm == @algorithm")
     runs = [solved(algorithm, objective(name), k, seed, population=30, iterations=100) for seed in range(60)]
     assert len(theirs) == 60

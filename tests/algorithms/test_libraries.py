@@ -11,6 +11,8 @@ from metabench.core.errors import InputError
 from metabench.experiment.sources import library as source
 from metabench.problem import Budget, Problem, solve
 
+pytestmark = pytest.mark.slow
+
 both = pytest.mark.parametrize("library", LIBRARIES)
 BOX = np.repeat([[-5.0], [9.0]], 4, axis=1)
 

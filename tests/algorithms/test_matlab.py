@@ -1,7 +1,6 @@
 """MATLAB code in Octave, as this field writes it."""
 
 import os
-import shutil
 import signal
 import subprocess
 import time
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from conftest import ROOT, need
+from conftest import ROOT
 from helpers import COMMAND, cli, experiment
 
 import metabench
@@ -31,9 +30,7 @@ LOOP = f"for t = 1:MaxIter, for i = 1:N, fobj({DRAW}); end, end\n"
 BOX = np.array([[-5.0, 0, 1], [5, 2, 9]])
 
 
-@pytest.fixture(autouse=True)
-def _octave():
-    need(shutil.which("octave-cli"), "Octave is not installed")
+pytestmark = [pytest.mark.needs_program("octave-cli"), pytest.mark.slow]
 
 
 @pytest.fixture
@@ -302,7 +299,7 @@ def test_a_max_iter_that_counts_evaluations_gets_the_whole_budget(run, budget):
 
 def test_code_that_cannot_keep_to_row_bounds_is_marked(tmp_path):
     done = experiment(tmp_path, algorithms=[str(CASES / "scalar_or.m"), "de"], evaluations=800)
-    page = report(done.folder, show=False).read_text()
+    page = report(done.folder).read_text()
     assert (
         "scalar_or spent over a quarter of the evaluations outside the bounds" in page and "de⊘" not in page
     )

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_results import made_runs, wide, write_experiment
+from made_results import made_manifest, made_runs, task, wide, write_experiment
 from pytest import approx
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
@@ -19,6 +19,7 @@ from metabench.analysis import pairs, ranking, studies, ties
 from metabench.api.compare import compare
 from metabench.api.stats import stats as write_stats
 from metabench.experiment import curves as convergence
+from metabench.experiment.folder import read_results
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -174,11 +175,12 @@ def test_targets_are_absolute_for_functions():
 
 
 @pytest.mark.parametrize("start", ["first_value", "curve_start"])
-def test_one_run_repeated_counts_once_but_runs_that_reach_one_optimum_all_count(start):
+def test_one_run_repeated_counts_once_but_runs_that_reach_one_optimum_all_count(start, tmp_path):
     values = [[5.0] * 9, [5.0] * 9, [5.0] * 9, list(range(6, 15))]
     starts = [[20.0] * 9, range(20, 29), [5.0] * 9, range(20, 29)]
     runs = long([[values]], seconds=range(36), **{start: np.ravel(starts)})
-    found = compare(runs, control="3")
+    stored = write_experiment(tmp_path, runs.assign(group="all"))
+    found = compare(read_results(stored).runs, control="3")
     assert found.summary["identical"].tolist() == [True, False, False, False]
     assert found.wilcoxon[["algorithm", "outcome"]].to_numpy().tolist() == [["1", "loss"], ["2", "loss"]]
     assert "The runs of 0 on 0 are identical" in found.notes["0"][0]
@@ -191,22 +193,22 @@ def test_a_sweep_has_a_column_for_each_parameter(tmp_path):
         {"label": "gwo", "family": "de", "swept": {"population": 20, "best": True}},
         {"label": "pso", "family": "pso", "swept": {"w": 0.5}},
     ]
-    (found,) = write_stats(write_experiment(tmp_path, made_runs(), algorithms=algorithms), show=False)
+    (job,) = write_stats(write_experiment(tmp_path, made_runs(), algorithms=algorithms))
     lines = (tmp_path / "sweep.csv").read_text().splitlines()
     assert lines[0].startswith("objective,dataset,family,algorithm,population,best (parameter),w,runs,best,")
-    assert lines[1].startswith(f"sse,iris,de,gwo,20,True,,8,{found.summary['best'][1]}")
+    assert lines[1].startswith(f"sse,iris,de,gwo,20,True,,8,{job.comparison.summary['best'][1]}")
     assert len(lines) == 1 + 2 * 3
 
 
 def test_what_an_algorithm_loses_when_the_optimum_moves():
     summary = compare(wide([[1e-300, 1], [0, 4], [100, 1], [1e4, 4], [1, 1]])).summary
     twins = {"d2": "d0", "d3": "d1", "d4": "absent", "d0": None}
-    manifest = {"functions": [{"name": name, "unshifted": twin} for name, twin in twins.items()]}
+    manifest = made_manifest(tasks=[task(name, "value", unshifted=twin) for name, twin in twins.items()])
     assert studies.shift_losses(summary, manifest).to_numpy().tolist() == [
         ["A", 2, 2, 11, 1, 2],
         ["B", 2, 0, 0, 2, 1],
     ]
-    assert studies.shift_losses(summary, {}).empty
+    assert studies.shift_losses(summary, made_manifest()).empty
 
 
 def test_stats_imports_nothing_slow(tmp_path):

@@ -19,6 +19,8 @@ from metabench.cli.app import app
 from metabench.clustering.best_known import certificate_file, lower_bound, record_name, records
 from metabench.clustering.bounds.certificate import check_certificate, read_certificate
 
+pytestmark = pytest.mark.slow
+
 SHIPPED = {record_name(record): record for record in records() if record["lower_bound"]}
 IRIS = certificate_file(SHIPPED["iris-k3-distance_sum"])
 TARGETS = {

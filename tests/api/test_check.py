@@ -3,16 +3,26 @@
 import pytest
 from conftest import ROOT
 from helpers import cli
+from typer.testing import CliRunner
 
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.algorithms.traits import traits_of
 from metabench.api import check
+from metabench.cli.app import app
 from metabench.experiment import screening, sources
 from metabench.problem import Budget
+
+pytestmark = pytest.mark.slow
 
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
 FIRST = "    problem.evaluate(problem.sample"
 BIASED = ("gwo", "hho", "mvo", "woa", "sca")
+
+
+def checked(algorithm):
+    """Whether the command passes an algorithm, and what it prints."""
+    done = CliRunner().invoke(app, ["check", algorithm], catch_exceptions=False)
+    return done.exit_code == 0, " ".join(done.stdout.split())
 
 
 @pytest.mark.parametrize(
@@ -43,13 +53,13 @@ BIASED = ("gwo", "hho", "mvo", "woa", "sca")
         ("problem.best +", "problem.bset +", False, "trial = problem.bset"),
     ],
 )
-def test_check(tmp_path, capsys, monkeypatch, old, new, passes, finding):
+def test_check(tmp_path, monkeypatch, old, new, passes, finding):
     monkeypatch.setattr(check, "SEEDS", 2)
     assert old in PLUGIN
     head = "import numpy as np\nKEPT = np.random.default_rng(42)\n"
     (tmp_path / "mine.py").write_text(head + PLUGIN.replace(old, new))
-    assert check.check([f"{tmp_path}/mine.py:search"]) == passes
-    assert finding in " ".join(capsys.readouterr().out.split())
+    passed, said = checked(f"{tmp_path}/mine.py:search")
+    assert passed == passes and finding in said
 
 
 def test_a_plugin_that_cannot_load_shows_its_own_line(tmp_path):
@@ -59,9 +69,9 @@ def test_a_plugin_that_cannot_load_shows_its_own_line(tmp_path):
     assert "Did you mean 'search'" in cli("check", "mine.py:serach", cwd=tmp_path, status=2).stderr
 
 
-def test_a_librarys_optimiser_fails_for_the_reason_that_run_gives(capsys):
-    assert not check.check(["clypto:OriginalWOA"])
-    assert "never move" in " ".join(capsys.readouterr().out.split())
+def test_a_librarys_optimiser_fails_for_the_reason_that_run_gives():
+    passed, said = checked("clypto:OriginalWOA")
+    assert not passed and "never move" in said
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
@@ -73,14 +83,14 @@ def test_every_built_in_algorithm_passes_and_is_biased_only_if_its_equations_are
     assert findings[-1].text.startswith("Origin bias") == (name in BIASED)
 
 
-def test_waste_through_evaluate_in_turn_is_seen(tmp_path, capsys, monkeypatch):
+def test_waste_through_evaluate_in_turn_is_seen(tmp_path, monkeypatch):
     monkeypatch.setattr(check, "SEEDS", 2)
     (tmp_path / "mine.py").write_text(
         "def search(problem, rng):\n    rows = problem.sample(rng, 20)\n    while True:\n"
         "        yield problem.evaluate_in_turn(rows, lambda start, stop: None)\n"
     )
-    assert not check.check([f"{tmp_path}/mine.py:search"])
-    assert "99% were of a solution that it had scored before" in " ".join(capsys.readouterr().out.split())
+    passed, said = checked(f"{tmp_path}/mine.py:search")
+    assert not passed and "99% were of a solution that it had scored before" in said
 
 
 def test_a_modest_advantage_over_random_search_is_found(tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import FIXTURES
 from helpers import cli
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,8 +22,8 @@ TEXT = "name,x,y\n=1+1,0.10,1\nb,0.30,1.2\nc,?,7\nd,9.1,7.5\ne,9.4,7.1\nf,9.0,7.
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Clusters a file, or a text saved as data.csv, and gives what was printed. Drawing is tested apart."""
+def run(tmp_path, monkeypatch):
+    """Clusters a file, or a text saved as data.csv, and gives the summary. Drawing is tested apart."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(api, "cluster_picture", lambda *_, **__: b"picture")
 
@@ -30,8 +31,8 @@ def run(tmp_path, monkeypatch, capsys):
         if isinstance(data, str):
             Path("data.csv").write_text(data)
             data = Path("data.csv")
-        api.cluster(DatasetSpec(path=data, **options), str(k), Path(out), None, 1, force=force)
-        return capsys.readouterr().out
+        done = api.cluster(DatasetSpec(path=data, **options), str(k), Path(out), None, 1, force=force)
+        return "\n".join(done.summary)
 
     return run
 
@@ -74,8 +75,8 @@ def test_the_command(tmp_path):
         ("points.csv.gz", 2, "u, v"),
     ],
 )
-def test_cases(run, shared, name, k, features):
-    path = shared / "cases" / "data" / name
+def test_cases(run, name, k, features):
+    path = FIXTURES / "cases" / "data" / name
     assert f": {features}." in run(path)
     found = clusters()
     assert len(set(found)) == k
@@ -164,7 +165,7 @@ def test_only_its_own_unchanged_output_of_the_same_data_is_replaced(run):
     for name in ("out.csv", "out.centres.csv", "out.png", "out.k.csv"):
         with Path(name).open("a") as file:
             file.write("my notes")
-        with pytest.raises(InputError, match=f"{name} exists and was edited"):
+        with pytest.raises(InputError, match=f"{name} exists, and was edited"):
             run(TEXT, 2)
         assert Path(name).read_text().endswith("my notes")
         run(TEXT, 2, force=True)

@@ -7,7 +7,6 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import need
 from helpers import experiment
 from packs import members, verdict
 from scipy.io import savemat
@@ -15,6 +14,8 @@ from scipy.io import savemat
 import metabench
 from metabench.core.compiler_cache import cache_folder
 from metabench.experiment import archive
+
+pytestmark = pytest.mark.slow
 
 MINE = """
 import pathlib, sys
@@ -148,8 +149,8 @@ def test_runs_come_from_the_store_and_not_from_an_edited_table(tmp_path):
         metabench.pack(done.folder, out=tmp_path / "p.zip")
 
 
+@pytest.mark.needs_program("octave-cli")
 def test_data_that_matlab_code_loads_goes_in_only_when_asked_and_other_files_never(tmp_path, capsys):
-    need(shutil.which("octave-cli"), "Octave is not installed")
     (tmp_path / "ALG.m").write_text(
         "function score = ALG(N, MaxIter, lb, ub, dim, fobj)\nload weights\nxlabel('score'); table = 1;\n"
         "for t = 1:MaxIter, X = lb + w * rand(N, dim) .* (ub - lb); score = fobj(X); end\nsave('X.mat', 'X');"

@@ -7,6 +7,8 @@ import metabench
 from metabench.experiment.config_reading import read_config
 from metabench.experiment.plan import make_plan
 
+pytestmark = pytest.mark.slow
+
 CONFIG = """\
 runs: 2
 evaluations: 40
@@ -51,7 +53,10 @@ def test_tuning_finds_better_settings_repeats_resumes_and_leaves_the_training_se
     assert (mine["score"].isna() == (mine["params.mode"] == "spoiled")).all() and mine["score"].isna().any()
 
     plan = make_plan(*read_config(home / "tuned/study.yaml"))
-    assert list(plan.targets) == ["points", "classic_f9_d2"] and plan.config.control == "mine"
+    assert [planned.task.info.dataset for planned in plan.tasks] == [
+        "points",
+        "classic_f9_d2",
+    ] and plan.config.control == "mine"
     assert plan.variants["mine"].params["aim"] == mine["params.aim"][mine["score"].idxmin()] < 8
     best = trials.loc[trials.query("algorithm == 'de'")["score"].idxmin()]
     assert (plan.variants["de"].population, plan.variants["de"].params) == (

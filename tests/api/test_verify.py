@@ -21,6 +21,8 @@ from packs import (
 
 import metabench
 
+pytestmark = pytest.mark.slow
+
 RUNS = "results/runs.csv"
 OLD_PACK = FIXTURES / "pack-0.2.0.zip"
 GUESS = "import numpy as np\ndef search(problem, rng):\n    while True:\n"

@@ -19,6 +19,8 @@ from metabench.experiment.tuning import score
 from metabench.report import conclusions, decision, sweeps
 from metabench.report.cell_tables import cell_tables
 
+pytestmark = pytest.mark.slow
+
 FUNCTIONS = """
 import pathlib
 import numpy as np
@@ -54,7 +56,7 @@ def test_a_run_that_finds_nothing_feasible_is_the_worst_result(home):
     assert summary["feasible"].to_dict() == {"de": 0.8, "woa": 0.8, "sca": 1.0}
     assert summary["rank"].to_dict() == {"de": 3, "woa": 2, "sca": 1}
     assert summary["feasible_mean"].idxmin() == "woa"
-    page = report(done.folder, show=False).read_text()
+    page = report(done.folder).read_text()
     assert "sca has the best result" in page and "Feasible runs, in %" in page
     assert "8 of the 10 runs of woa" in (done.folder / "paper.tex").read_text()
 
@@ -62,7 +64,7 @@ def test_a_run_that_finds_nothing_feasible_is_the_worst_result(home):
 def test_an_experiment_without_one_feasible_run_still_gets_its_report(home):
     done = experiment(home, algorithms=["de", "woa"], **own("narrow", upper=1))
     assert done.summary["feasible"].tolist() == [0, 0] and done.summary["rank"].tolist() == [1.5, 1.5]
-    assert "no finite value" in report(done.folder, show=False).read_text().lower()
+    assert "no finite value" in report(done.folder).read_text().lower()
 
 
 @given(st.integers(0, 10**6), st.booleans())
@@ -101,14 +103,14 @@ def test_tuning_prefers_feasible_runs_to_a_lower_mean():
 )
 def test_a_value_below_the_declared_optimum_is_an_error_and_no_record(home, optimum, is_wrong):
     done = experiment(home, algorithms=["woa"], evaluations=400, **own("slope", optimum=optimum))
-    page = report(done.folder, show=False).read_text()
+    page = report(done.folder).read_text()
     assert ("below its declared optimum" in page) == is_wrong
     assert "New record" not in page and not done.summary["beats_record"].any()
 
 
 def test_an_optimum_that_was_rounded_up_is_no_error():
     runs, manifest = function_runs(["a", "b"], 1, suites=["classic"])
-    manifest["functions"][0]["optimum"] = -1.0316
+    manifest["tasks"][0]["optimum"] = -1.0316
     assert not list(conclusions.below_optimum(view_of(runs.assign(value=-2.85e-5), manifest)))
 
 
@@ -130,17 +132,17 @@ def test_two_problems_of_one_name_are_not_joined(home, first, second, aspect):
     experiment(home, "a", algorithms=["de"], runs=1, **first)
     experiment(home, "b", algorithms=["gwo"], runs=1, **second)
     with pytest.raises(metabench.InputError, match=f"cannot be compared.*{aspect}"):
-        stats(["a", "b"], show=False)
+        stats(["a", "b"])
 
 
 def test_one_function_is_joined_until_a_file_that_it_reads_changes(home):
     experiment(home, "a", algorithms=["de"], **own("cost"))
     experiment(home, "b", algorithms=["gwo"], **own("cost", lower=[0, 0]))
-    assert len(stats(["a", "b"], show=False)[0].wilcoxon) == 1
+    assert len(stats(["a", "b"])[0].comparison.wilcoxon) == 1
     (home / "shift.txt").write_text("1")
     experiment(home, "b", algorithms=["gwo"], **own("cost"))
     with pytest.raises(metabench.InputError, match="value at a test point"):
-        stats(["a", "b"], show=False)
+        stats(["a", "b"])
 
 
 @pytest.mark.parametrize(
@@ -149,7 +151,7 @@ def test_one_function_is_joined_until_a_file_that_it_reads_changes(home):
 def test_another_programs_error_rate_is_compared_in_our_unit(home, header, printed, mean):
     write_experiment(home / "ours", made_runs(datasets=["iris"]).assign(error=17.6))
     (home / "theirs.csv").write_text(f"dataset,algorithm,{header}\niris,theirs,{printed}\n")
-    (found,) = stats(["ours", "theirs.csv"], measure="error", show=False)
+    found = stats(["ours", "theirs.csv"], measure="error")[0].comparison
     assert found.summary.set_index("algorithm")["mean"]["theirs"] == pytest.approx(mean)
 
 
@@ -161,7 +163,7 @@ def test_a_function_that_two_suites_share_counts_once(home):
     for number, suite in enumerate(suites):
         experiment(home, f"part{number}", functions=[suite], **config)
     from_file = metabench.compare(pd.read_csv(done.folder / "runs.csv"))
-    for found in (done.stats, from_file, *stats(["part0", "part1"], show=False)):
+    for found in (done.stats, from_file, stats(["part0", "part1"])[0].comparison):
         assert found.ranks.groupby("group")["datasets"].first().to_dict() == sizes
         assert "count each problem once" in " ".join(found.notes["function"])
 
@@ -179,7 +181,7 @@ def test_a_tied_sweep_names_no_winner():
 
 def test_errors_beside_values_are_captioned_as_such():
     runs, manifest = function_runs(["a", "b"], 3, suites=["classic"])
-    manifest["functions"][0]["optimum"] = None
+    manifest["tasks"][0] |= {"optimum": None, "title": "function value"}
     table = cell_tables(view_of(runs, manifest), signs=True)[0]
     assert "error or function value" in table.title
     assert (
@@ -211,7 +213,7 @@ def test_no_bar_joins_two_algorithms_that_differ(seed):
 
 
 def test_a_report_on_a_subset_says_what_it_leaves_out(home):
-    page = report(write_experiment(home / "all", made_runs()), algorithms=["gwo", "pso"], show=False)
+    page = report(write_experiment(home / "all", made_runs()), algorithms=["gwo", "pso"])
     for path in (page, page.with_name("paper.tex"), page.parent / "tables/sse/ranks.tex"):
         assert "subset of the results, which leaves out 1 algorithm (mfo)" in path.read_text()
 
@@ -220,11 +222,11 @@ def test_a_report_on_a_subset_says_what_it_leaves_out(home):
 def test_a_figure_whose_input_is_gone_is_kept(home, out):
     np.savetxt(home / "own.csv", np.random.default_rng(0).normal(size=(30, 2)), delimiter=",")
     done = experiment(home, datasets=["iris", {"path": "own.csv", "k": 2}])
-    figures = report(done.folder, out=out, show=False).parent / "figures"
+    figures = report(done.folder, out=out).parent / "figures"
     before = {path: path.read_bytes() for path in figures.glob("*/*")}
     (home / "own.csv").unlink()
     shutil.rmtree(done.folder / "convergence")
-    assert "kept from an earlier report" in report(done.folder, out=out, show=False).read_text()
+    assert "kept from an earlier report" in report(done.folder, out=out).read_text()
     assert {path: path.read_bytes() for path in figures.glob("*/*")} == before
 
 

@@ -10,6 +10,8 @@ from metabench.audit.feasibility import check, span
 from metabench.audit.printed_value import REPRODUCED
 from metabench.audit.verdicts import describe, judge_summary
 
+pytestmark = pytest.mark.slow
+
 RUNS, DECIMALS = 20, 4
 CONFIG = {
     "runs": RUNS,

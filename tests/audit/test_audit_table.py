@@ -1,13 +1,14 @@
 """`metabench audit TABLE`: the files that it writes, real tables, and judging a table by runs."""
 
-import io
+import os
 import re
 import shlex
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import ROOT
+from conftest import FIXTURES, ROOT
+from helpers import cli
 from typer.testing import CliRunner
 
 import metabench
@@ -15,6 +16,7 @@ from metabench.api.audit import audit
 from metabench.cli.app import app
 from metabench.core.errors import InputError
 from metabench.experiment.config_reading import read_config
+from metabench.experiment.kinds.datasets import dataset_entries
 from metabench.experiment.plan import make_plan
 
 TABLE = "dataset,algorithm,runs,best,worst,mean,std\n"
@@ -30,11 +32,11 @@ def table(folder, name):
 def audited(tmp_path):
     """The verdicts and the faults of a file or a text."""
 
-    def run(source, show=False, **stated):
+    def run(source, **stated):
         if isinstance(source, str):
             (tmp_path / "t.csv").write_text(source, encoding="utf-8")
             source = tmp_path / "t.csv"
-        audit(source, out=tmp_path / "out", show=show, **stated)
+        audit(source, out=tmp_path / "out", **stated)
         return table(tmp_path / "out", "audit.csv"), table(tmp_path / "out", "findings.csv")
 
     return run
@@ -58,7 +60,7 @@ def test_the_tidy_table_gives_the_same_audit_and_can_be_corrected_in_place(audit
     tidy = tmp_path / "out" / "printed.csv"
     pd.testing.assert_frame_equal(audited(tidy)[0], before)
     tidy.write_text(tidy.read_text().replace("0.7379", "0.1379").replace(",", ";").replace(".", ","))
-    audit(tidy, show=False)
+    audit(tidy)
     assert table(tmp_path / "out", "findings.csv").empty
 
 
@@ -88,8 +90,7 @@ def test_the_terminal_says_what_was_done_and_names_stay_text(tmp_path, monkeypat
     Path("theirs.csv").write_text(
         TABLE.replace("a,x", "=[b]R&D[/b],x").replace("std", "std,skew", 1).replace("1.91", "1.91,0.5")
     )
-    audit("theirs.csv")
-    shown = capsys.readouterr().out
+    shown = cli("audit", "theirs.csv", cwd=tmp_path, env=os.environ | {"COLUMNS": "80"}).stdout
     assert all(
         words in shown
         for words in ("Read:", "Ignored: 'skew'", "Checked:", "1 of 2 summaries", "=[b]R&D[/b]")
@@ -99,16 +100,25 @@ def test_the_terminal_says_what_was_done_and_names_stay_text(tmp_path, monkeypat
         assert "'=[b]R&D[/b]" in Path("results/theirs-audit", name).read_text()
 
 
-def test_a_terminal_that_cannot_show_a_name(audited, monkeypatch):
-    screen = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
-    monkeypatch.setattr("sys.stdout", screen)
-    assert audited(TABLE.replace("a,x", "Zoë,x"), show=True)[0]["dataset"][0] == "Zoë"
-    assert b"x on Zo?" in screen.buffer.getvalue()
+def test_a_name_is_printed_whatever_the_encoding_of_the_output(tmp_path):
+    (tmp_path / "t.csv").write_text(TABLE.replace("a,x", "Zoë,x"), encoding="utf-8")
+    shown = cli(
+        "audit", "t.csv", "--out", "out", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert table(tmp_path / "out", "audit.csv")["dataset"][0] == "Zoë"
+    assert "x on Zoë" in shown.stdout
 
 
 @pytest.fixture
-def case(shared, audited):
-    return lambda name, **stated: audited(shared / "cases" / "printed" / name, **stated)
+def case(request, audited):
+    """Audit a made-up table of ours, or else a published one from the reference data."""
+
+    def run(name, **stated):
+        ours = FIXTURES / "cases" / "printed" / name
+        path = ours if ours.exists() else request.getfixturevalue("shared") / "cases" / "printed" / name
+        return audited(path, **stated)
+
+    return run
 
 
 def places(frame, *columns):
@@ -129,7 +139,7 @@ def test_kuo_and_lin_s_table_3(case, shared, tmp_path, name):
     )
     assert not verdicts["reason"].str.contains("best known value").any()
     draft, _ = read_config(tmp_path / "out" / "draft.yaml")
-    assert {(entry.name.partition("_")[0], entry.scale) for entry in draft.datasets} == {
+    assert {(entry.name.partition("_")[0], entry.scale) for entry in dataset_entries(draft)} == {
         (name, "minmax") for name in ("iris", "glass", "wine")
     }
     assert ({entry.name for entry in draft.algorithms} - {"ga"}, draft.runs) == ({"pso"}, 30)
@@ -221,7 +231,7 @@ def experiment(tmp_path_factory):
 
 def test_a_table_against_runs_and_as_a_config_s_paper(experiment, tmp_path):
     folder, config = experiment
-    audit(folder / "t.tex", against=folder / "runs", out=tmp_path / "against", show=False)
+    audit(folder / "t.tex", against=folder / "runs", out=tmp_path / "against")
     verdicts = table(tmp_path / "against", "audit.csv")
     assert list(verdicts["verdict"]) == [
         *["reproduced"] * 4,
@@ -238,14 +248,14 @@ def test_a_table_against_runs_and_as_a_config_s_paper(experiment, tmp_path):
     )
     pd.testing.assert_frame_equal(table(done.folder, "audit.csv"), verdicts)
     (tmp_path / "t.tex").unlink()
-    audit(done.folder, out=tmp_path / "later", show=False)
+    audit(done.folder, out=tmp_path / "later")
     pd.testing.assert_frame_equal(table(tmp_path / "later", "audit.csv"), verdicts)
     assert '"paper": "t.tex"' in (done.folder / "manifest.json").read_text()
 
 
 def test_runs_of_another_preparation_are_not_compared(experiment, tmp_path):
     folder, _ = experiment
-    audit(folder / "t.tex", against=folder / "runs", scale="minmax", out=tmp_path, show=False)
+    audit(folder / "t.tex", against=folder / "runs", scale="minmax", out=tmp_path)
     verdicts = table(tmp_path, "audit.csv")
     assert set(verdicts["against_ours"]) == {"not_comparable"}
     assert "scale is none, not minmax" in verdicts["reason"][0]

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import twins
-from conftest import ROOT, need
+from conftest import ROOT
 from helpers import cli, dataset
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
@@ -31,6 +31,8 @@ from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.config_reading import bundled_configs, read_config
 from metabench.papers.mfo.checks import printed_centres
+
+pytestmark = pytest.mark.slow
 
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
 CENTRES = {name: np.array(rows, float) for (_, name), rows in printed_centres().items()}
@@ -198,8 +200,8 @@ def test_all_that_is_imported_is_declared_and_all_that_is_declared_is_imported()
     assert needed - {"distributed", "minionpy", "optuna"} == names(project["dependencies"])
 
 
+@pytest.mark.needs_program("octave-cli")
 def test_the_examples_of_a_whole_paper_run_from_one_config(tmp_path):
-    need(shutil.which("octave-cli"), "Octave is not installed")
     config, file = read_config(ROOT / "examples/paper.yaml")
     brief = config.model_dump(exclude_unset=True) | {"runs": 1, "evaluations": 200}
     for entry in brief["algorithms"][:2]:

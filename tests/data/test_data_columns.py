@@ -6,10 +6,10 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from ruamel.yaml import YAML
+import yaml
 
 from metabench.api.cluster_input import read_measurements
-from metabench.cli.data_options import dataset_spec
+from metabench.cli.data_options import dataset_options
 from metabench.core.errors import InputError
 from metabench.data.load import load, read_source
 from metabench.data.spec import DatasetSpec
@@ -167,23 +167,26 @@ def test_one_message_has_every_problem_and_its_advice_can_be_pasted(tmp_path):
     with pytest.raises(InputError) as error:
         load(DatasetSpec(path=path))
     assert len(str(error.value).splitlines()) == 9
-    settings = YAML().load("\n".join(first_advice(error)))
+    settings = yaml.safe_load("\n".join(first_advice(error)))
     from_config = load(DatasetSpec(path=path, **settings))
 
     blank = {"ignore": [], "keep": [], "missing": [], "label_column": []}
-    with pytest.raises(InputError) as error, dataset_spec(str(path), None, **blank) as spec:
+    with pytest.raises(InputError) as error, dataset_options(str(path), None, **blank) as spec:
         load(spec)
     words, options = shlex.split(" ".join(first_advice(error))), {}
     for option, value in zip(words[::2], words[1::2], strict=True):
         options.setdefault(option[2:].replace("-", "_"), []).append(value)
-    with dataset_spec(str(path), options.pop("set"), **options) as spec:
+    with dataset_options(str(path), options.pop("set"), **options) as spec:
         from_shell = load(spec)
     for data in (from_config, from_shell):
         assert data.points.tolist() == [[1, 1.25], [0, 2.5], [1, 3]] and data.labels.tolist() == [0, 1, 1]
 
 
 def test_repeated_options_add_up_or_are_refused():
-    with dataset_spec("iris", ["ignore=4"], ignore=["1,2", "1"]) as spec:
+    with dataset_options("iris", ["ignore=4"], ignore=["1,2", "1"]) as spec:
         assert load(spec).features == ("petal_length",)
-    with pytest.raises(InputError, match="given twice"), dataset_spec("iris", ["scale=minmax"], scale="none"):
+    with (
+        pytest.raises(InputError, match="given twice"),
+        dataset_options("iris", ["scale=minmax"], scale="none"),
+    ):
         pass

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 import pytest
+import yaml
 from made_files import ARFF, BODY, CSV, HEAD, POINTS, X, lines
-from ruamel.yaml import YAML
 
 from metabench.core.errors import InputError
 from metabench.data.load import load
@@ -83,7 +83,7 @@ def test_refusal_gives_the_line_that_settles_it(read, case):
     with pytest.raises(InputError, match=message) as error:
         read(content)
     hints = re.findall(rf"`({key}: [^`]*)`", str(error.value))
-    assert read(content, **YAML().load(hints[-1 if key == "ignore" else 0])).points.tolist() == points
+    assert read(content, **yaml.safe_load(hints[-1 if key == "ignore" else 0])).points.tolist() == points
 
 
 REFUSED = {

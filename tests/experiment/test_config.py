@@ -182,14 +182,15 @@ def test_population_per_feature(plan):
 def test_options_choose_and_add_without_changing_a_run(plan):
     whole, part = plan(CLEAN), plan(CLEAN, algorithms=["GWO", "de"], datasets=["wine", "seeds"])
     assert part.cells[0] == whole.cells[3]
-    assert (part.custom, part.config.control, len(part.cells)) == (True, None, 4)
-    assert not plan(CLEAN, runs=2, seed=1, datasets=["wine", "iris"]).custom
+    assert (part.is_customised, part.config.control, len(part.cells)) == (True, None, 4)
+    assert not plan(CLEAN, runs=2, seed=1, datasets=["wine", "iris"]).is_customised
     with pytest.raises(InputError, match=r"--datasets.*Did you mean 'wine'"):
         plan(CLEAN, datasets=["wien"])
 
 
 def test_options_keep_the_configs_preparation_and_drop_nothing(plan, tmp_path):
-    assert plan(CLEAN.replace("k: 4", "label: z"), datasets=["wine"]).datasets["z"].points.max() < 5
+    (wine,) = plan(CLEAN.replace("k: 4", "label: z"), datasets=["wine"]).tasks
+    assert wine.task.info.dataset == "z" and wine.dataset.points.max() < 5
     for name in "ab":
         (tmp_path / f"{name}.py").write_text(f"def search(problem, rng):\n    yield '{name}'\n")
     with pytest.raises(InputError, match="two are called 'search'"):
@@ -217,7 +218,7 @@ def test_bundled_configs(shared, name, runs):
     made = make_plan(*read_config(name))
     assert name in bundled_configs()
     assert len(made.cells) * made.config.runs == runs
-    assert any(data.label_as_feature for data in made.datasets.values()) == (name == "firefly_paper")
+    assert any(planned.dataset.label_as_feature for planned in made.tasks) == (name == "firefly_paper")
 
 
 def test_bad_input_exits_with_2_and_writes_nothing(tmp_path):

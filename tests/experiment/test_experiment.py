@@ -11,12 +11,16 @@ import pytest
 import twins
 import yaml
 from conftest import ROOT
-from helpers import cli, dataset, objective, solved
+from helpers import cli, dataset, experiment, objective, solved
 
 import metabench
+from metabench.api.stats import stats
 from metabench.experiment import curves as convergence
 from metabench.experiment import store
 from metabench.experiment.cells import Provenance, Run
+from metabench.experiment.folder import read_results
+
+pytestmark = pytest.mark.slow
 
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
 SMALL = {
@@ -251,3 +255,15 @@ def test_a_long_run_marks_the_iterations_of_the_grid():
     run = solved("random_search", objective("iris"), 3, population=1, iterations=12_340)
     assert [iteration for iteration, _ in run.marks.tolist()] == convergence.iteration_grid(12_340).tolist()
     assert len(run.marks) == 10_234
+
+
+def test_the_results_in_memory_are_those_that_the_folder_holds(tmp_path):
+    """`run` hands its results straight to the statistics, and `stats` reads them from the files."""
+    functions = [{"suite": "classic", "only": [1], "dimension": 3}]
+    done = experiment(tmp_path, algorithms=["mfo", "gwo"], functions=functions)
+    read = read_results(done.folder)
+    assert read.manifest == done.results.manifest
+    pd.testing.assert_frame_equal(read.runs, done.results.runs, check_dtype=False, check_exact=True)
+    written = {path: path.read_bytes() for path in done.folder.rglob("*.csv")}
+    stats(done.folder)
+    assert {path: path.read_bytes() for path in done.folder.rglob("*.csv")} == written

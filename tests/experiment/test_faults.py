@@ -18,6 +18,8 @@ from helpers import COMMAND, cli
 
 from metabench.core.compiler_cache import cache_folder
 
+pytestmark = pytest.mark.slow
+
 # `slow` takes long enough to be disturbed, and its values do not depend on time.
 PLUGINS = """
 import ctypes, os, sys, time
@@ -293,7 +295,7 @@ def test_a_users_own_files_in_the_folder_are_safe(finished, home):
     for path in mine:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("mine")
-    assert "summary.csv was not written by metabench" in cli(*RUN, cwd=home, status=2).stderr
+    assert "summary.csv exists, and was not written by metabench" in cli(*RUN, cwd=home, status=2).stderr
     assert not stored(home) and mine[0].read_text() == "mine"
     mine.pop(0).unlink()
     for _ in range(2):

@@ -14,6 +14,8 @@ from helpers import dataset, experiment, objective, solved, values
 import metabench
 from metabench.experiment import sources
 
+pytestmark = pytest.mark.slow
+
 GUESS = "    while True:\n        problem.evaluate(problem.sample({rng}, {count}))\n        yield\n"
 
 

@@ -8,6 +8,8 @@ from helpers import cli, experiment, values
 import metabench
 from metabench.experiment import provenance
 
+pytestmark = pytest.mark.slow
+
 SEARCH = """\
 import glob, os, pathlib, subprocess
 import numpy as np

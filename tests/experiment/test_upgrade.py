@@ -13,6 +13,8 @@ import metabench
 from metabench.experiment import store
 from metabench.experiment.cells import Provenance
 
+pytestmark = pytest.mark.slow
+
 
 def run_again(folder):
     config = json.loads((folder / "manifest.json").read_text())["config"]
@@ -98,3 +100,22 @@ def test_a_library_that_a_plugin_imports_is_noted_with_its_version(tmp_path):
     folder = experiment(tmp_path, algorithms=["mine.py:search"], runs=1).folder
     (key,) = store.contents(folder)
     assert store.read(folder, key, 1).made_with.versions["markupsafe"] == version("markupsafe")
+
+
+@pytest.mark.parametrize("changed", ["a score", "the labels"])
+def test_runs_are_not_kept_once_an_upgrade_has_changed_their_scores(tmp_path, capsys, changed):
+    """The search still finds the same value, and only what is worked out from its solution differs."""
+    first = experiment(tmp_path)
+    (key,) = store.contents(first.folder)
+    for number in (1, 2, 3):
+        run = store.read(first.folder, key, number)
+        if changed == "a score":
+            run = run._replace(row=run.row | {"ari": run.row["ari"] - 0.01})
+        else:
+            run = run._replace(labels=run.labels[::-1].copy())
+        store.save(first.folder, key, run._replace(made_with=Provenance({"numpy": "1.0"}, {})))
+    capsys.readouterr()
+    second = experiment(tmp_path)
+    assert "Making runs of mfo again" in capsys.readouterr().err
+    assert second.runs["ari"].tolist() == first.runs["ari"].tolist()
+    assert not (second.runs["seconds"] == first.runs["seconds"]).any()

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import FIXTURES
 from helpers import experiment, values
 from scipy import optimize
 
@@ -94,8 +95,8 @@ def test_noise_comes_from_the_runs_seed():
     assert first == again != other and len(set(first)) == 9
 
 
-def test_the_cec_suites_give_the_organisers_values(shared):
-    table = pd.read_csv(shared / "references/cec_values.csv")
+def test_the_cec_suites_give_the_organisers_values():
+    table = pd.read_csv(FIXTURES / "cec_values.csv")
     for row in table.itertuples():
         (task,) = suite_tasks(row.suite, [row.dimension], [row.function])
         point = np.linspace(-90, 90, row.dimension) if row.point == "ramp" else np.zeros(row.dimension)
@@ -172,7 +173,7 @@ def test_without_the_extra_one_message_says_how_to_install_it(monkeypatch):
 def test_options_choose_functions_and_change_no_run():
     whole = make_plan(*read_config("whole_paper"))
     part = make_plan(*read_config("whole_paper"), datasets=["classic_f16_d2", "cec2022"], algorithms=["GWO"])
-    assert len(whole.targets) == 54 and len(part.cells) == 13
+    assert len({planned.task.info.dataset for planned in whole.tasks}) == 54 and len(part.cells) == 13
     assert {cell.key for cell in part.cells} < {cell.key for cell in whole.cells}
     assert [cell.task.info for cell in make_plan(part.config, read_config("whole_paper")[1]).cells[::8]] == [
         cell.task.info for cell in part.cells

@@ -5,12 +5,14 @@ import shlex
 
 import pandas as pd
 import pytest
-from made_results import made_runs, write_experiment
+from conftest import FIXTURES
+from made_results import made_runs, task, write_experiment
 from typer.testing import CliRunner
 
 import metabench
-from metabench.api.comparisons import prepare
+from metabench.api.comparisons import prepare_jobs
 from metabench.cli.app import app
+from metabench.clustering.task import clustering_definition
 from metabench.core.errors import InputError
 
 
@@ -41,7 +43,7 @@ def refusal(line):
 
 
 def compared(*paths, **choices):
-    (job,) = prepare(list(paths), **choices)
+    (job,) = prepare_jobs(list(paths), **choices)
     return job.comparison
 
 
@@ -62,8 +64,8 @@ def means(comparison):
         ("no-dataset-column.csv", {"columns": {"run": "rows"}}, {"value": "C"}),
     ],
 )
-def test_the_reference_cases(shared, name, choices, winners):
-    assert compared(shared / "cases/results" / name, **choices).controls == winners
+def test_the_reference_cases(name, choices, winners):
+    assert compared(FIXTURES / "cases/results" / name, **choices).controls == winners
 
 
 @pytest.mark.parametrize(
@@ -316,9 +318,9 @@ def test_another_programs_file_stands_beside_our_runs(save, here, text):
 
 def test_a_value_from_elsewhere_sets_no_record(save, here):
     write_experiment(here / "ours", made_runs())
-    (job,) = prepare(["ours", save("mine.csv", "dataset,mine | iris,7 | wine,769.99")])
+    (job,) = prepare_jobs(["ours", save("mine.csv", "dataset,mine | iris,7 | wine,769.99")])
     assert not job.comparison.summary["beats_record"].any()
-    assert "On iris, mine is below the best value known" in job.results.manifest["notes"][-1]
+    assert "On iris, mine is below the best value known" in job.results.manifest.notes[-1]
 
 
 def test_joined_results_have_a_folder_of_their_own(save, here):
@@ -338,8 +340,12 @@ def test_one_algorithm_in_two_paths_is_never_pooled(save, here):
 
 
 def test_results_that_cannot_be_joined_are_refused(save, here):
-    write_experiment(here / "a", made_runs(), datasets=[{"name": "iris", "checksum": "1", "k": 3}])
-    write_experiment(here / "b", made_runs(), datasets=[{"name": "iris", "checksum": "2", "k": 3}])
+    write_experiment(
+        here / "a", made_runs(), tasks=[task("iris", definition=clustering_definition("1", 3, None))]
+    )
+    write_experiment(
+        here / "b", made_runs(), tasks=[task("iris", definition=clustering_definition("2", 3, None))]
+    )
     write_experiment(here / "two", made_runs(objectives=["sse", "db"]))
     assert "differ in this: points or scaling" in refusal("a b")
     assert "`--objectives sse`" in refusal(f"two {save('m.csv', 'dataset,mine | iris,1')}")

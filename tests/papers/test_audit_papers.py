@@ -1,6 +1,5 @@
 """The audit of the three papers, on runs that are made up here."""
 
-import json
 import re
 from typing import NamedTuple
 
@@ -8,18 +7,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT
+from made_results import made_manifest
 from typer.testing import CliRunner
 
 from metabench import papers
-from metabench.api.audit import audit, audit_experiment, scorecard
+from metabench.api.audit import audit
 from metabench.api.compare import compare
 from metabench.audit import claims
 from metabench.audit.against_runs import derive
 from metabench.audit.judge import audit_paper, frames
 from metabench.audit.paper import Claim
 from metabench.cli.app import app
+from metabench.cli.audit_display import show_brief
 from metabench.core.errors import InputError
 from metabench.experiment.config_reading import bundled_configs
+from metabench.experiment.folder import manifest_bytes, read_audit
 from metabench.records.results import Results
 from metabench.report.audit_section import audit_section
 from metabench.tables.yamlfile import read_yaml
@@ -41,7 +43,7 @@ def experiment(paper, datasets=None, values=None, runs=20, **settings):
     frame = pd.DataFrame(rows, columns=[*CELL, "group", "run", "value"])
     frame["uses_labels"] = paper == "autotlbo"
     frame["ari" if paper == "autotlbo" else "curve_mean"] = frame["value"]
-    return Results(paper, frame, {"paper": paper, "config": config}, None)
+    return Results(paper, frame, made_manifest(paper=paper, config=config))
 
 
 class Judged(NamedTuple):
@@ -58,7 +60,7 @@ def judged(results):
 def save(results, folder):
     folder.mkdir(parents=True)
     results.runs.to_csv(folder / "runs.csv", index=False)
-    (folder / "manifest.json").write_text(json.dumps(results.manifest))
+    (folder / "manifest.json").write_bytes(manifest_bytes(results.manifest))
     return folder
 
 
@@ -233,7 +235,7 @@ def test_another_protocol_is_not_comparable(settings, why):
 
 def test_other_data_under_the_same_name_is_not_comparable():
     results = experiment("firefly", ["iris"])
-    results.manifest["config"]["datasets"] = [{"name": "iris_fisher", "label": "iris"}]
+    results.manifest.config["datasets"] = [{"name": "iris_fisher", "label": "iris"}]
     found = judged(results)
     assert "name is iris_fisher, not iris; scale is none, not zscore" in found.cells["reason"][0]
     assert set(found.cells["against_ours"]) == {"not_comparable"}
@@ -301,45 +303,42 @@ def test_a_claim_that_one_algorithm_beats_another(gains, finding):
 
 def test_a_tree_and_the_scorecard(tmp_path, capsys):
     paper = save(experiment("autotlbo", ["wine"]), tmp_path / "tree" / "paper")
-    other = save(
-        Results("", experiment("mfo", ["iris"]).runs, {"paper": None}, None), tmp_path / "tree" / "other"
-    )
-    audit(tmp_path / "tree")
-    shown = capsys.readouterr().out
+    other = save(Results("", experiment("mfo", ["iris"]).runs, made_manifest()), tmp_path / "tree" / "other")
+    shown = CliRunner().invoke(app, ["audit", str(tmp_path / "tree")], env={"COLUMNS": "80"}).stdout
     assert "22 of 39 summaries" in " ".join(shown.split())
     assert "AutoTLBO beats ACDE on ARI: MIXED" in shown
     assert max(map(len, shown.splitlines())) <= 80
     assert not (other / "audit.csv").exists()
-    scorecard([paper])
+    show_brief("AutoTLBO", read_audit(paper))
     card = capsys.readouterr().out
     assert "22 of 39" in card and "AutoTLBO beats ACDE on ARI: MIXED" in card
-    audit_experiment(paper, papers.load_paper("autotlbo"), show=True)
+    show_brief("AutoTLBO", read_audit(paper), "For more")
     brief = capsys.readouterr().out
     assert "Claims: 2 mixed." in brief
     assert len(brief.partition("For more")[0].splitlines()) <= 7
 
-    audit(tmp_path / "tree", out=tmp_path / "out", show=False)
+    audit(tmp_path / "tree", out=tmp_path / "out")
     assert (tmp_path / "out" / "paper" / "audit.csv").read_bytes() == (paper / "audit.csv").read_bytes()
     assert not capsys.readouterr().out
     with pytest.raises(InputError, match="no experiment of a paper"):
         audit(other)
-    (other / "manifest.json").write_text('{"paper": "mfo", "config": {"datasets": [5]}}')
+    (other / "manifest.json").write_text('{"format": 3, "paper": "mfo", "config": {"datasets": [5]}}')
     with pytest.raises(InputError, match="cannot be read"):
         audit(other)
 
 
 def test_the_page_gives_each_fault_once_with_the_citation():
-    results = Results("", pd.DataFrame(), {}, ROOT / "results" / "firefly_paper")
+    results = Results("", pd.DataFrame(), audit=read_audit(ROOT / "results" / "firefly_paper"))
     section = audit_section(results, [])
     assert sum(map(len, section["faults"].values())) == 16
-    assert not {"impossible", "in_conflict", "suspect"} & set(section["figures"])
+    assert not {"impossible", "in_conflict", "suspect"} & set(section["printed"])
     assert "Behera" in section["citation"] and "10.3390/math10193532" in section["citation"]
 
 
 @pytest.mark.parametrize("paper", papers.built_in())
 def test_the_committed_audits_are_today_s(shared, paper, tmp_path):
     folder = ROOT / "results" / f"{paper}_paper"
-    audit(folder, out=tmp_path, show=False)
+    audit(folder, out=tmp_path)
     for name, columns in (
         ("findings.csv", ["reason"]),
         ("audit.csv", ["verdict"]),

@@ -12,6 +12,8 @@ from metabench.experiment.execute import execute
 from metabench.experiment.manifest import machine
 from metabench.experiment.plan import make_plan
 
+pytestmark = pytest.mark.slow
+
 RESULTS = ROOT / "results"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_reports import LONG, function_runs, sweep_runs, view_of
-from made_results import made_runs, wide, write_experiment
+from made_results import data_of, made_runs, wide, write_experiment
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
@@ -34,7 +34,7 @@ def medians(runs):
 
 def detailed(folder, runs, manifest=None):
     write_experiment(folder, runs, details=True)
-    return view_of(runs, {"format": 1, **(manifest or {})}, folder)
+    return view_of(runs, {"datasets": data_of(runs)} | (manifest or {}), folder)
 
 
 @pytest.mark.filterwarnings("error")
@@ -54,7 +54,7 @@ def test_figures_have_axis_labels_and_no_notes_and_cut_nothing_off(tmp_path):
             name
         )
         words = " ".join(text.get_text() for text in texts)
-        assert any(label in words for label in ("rank", "gap", "share", "component", "CPU", "ARI")), name
+        assert any(label in words for label in ("rank", "gap", "fraction", "component", "CPU", "ARI")), name
         if name != "sweep":
             assert NASTY in words and "true labels" not in words and "true labels" in drawing.caption, name
 
@@ -101,17 +101,18 @@ def test_a_sweep_draws_each_parameter_and_the_pair():
 
 
 def test_stored_labels_colour_the_points_in_place_of_the_nearest_centre(tmp_path):
-    view = detailed(tmp_path, made_runs(["iris"], ["a", "b"]))
     (tmp_path / "labels/sse").mkdir(parents=True)
     halves = 1 + np.arange(90) // 45
     pd.DataFrame({"row": range(1, 91), "a": halves}).to_csv(tmp_path / "labels/sse/iris.csv", index=False)
+    view = detailed(tmp_path, made_runs(["iris"], ["a", "b"]))
     own, nearest = (tile[3] for tile in drawn(view)["clusters"].data["panels"])
     assert len(set(zip(own, halves, strict=True))) == 2 and len(set(nearest)) == 3
 
 
 def test_clusters_without_their_data_are_explained(tmp_path):
-    view = detailed(tmp_path, made_runs(["mine"]))
-    (tmp_path / "points/mine.csv").unlink()
+    runs = made_runs(["mine"])
+    (write_experiment(tmp_path, runs, details=True) / "points/mine.csv").unlink()
+    view = view_of(runs, {"datasets": data_of(runs)}, tmp_path)
     (missing,) = scatter.drawings(view, view.algorithms, "")
     assert "clusters of mine are not drawn" in missing.reason
 
@@ -122,7 +123,7 @@ def test_only_a_figure_whose_inputs_or_files_changed_is_drawn_again(tmp_path, mo
 
     def again(**options):
         painted.clear()
-        report(tmp_path, show=False, **options)
+        report(tmp_path, **options)
         return sorted(painted)
 
     wide([[1, 2, 3]] * 9).to_csv(tmp_path / "runs.csv", index=False)

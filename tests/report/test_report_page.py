@@ -7,11 +7,12 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT, need
+import yaml
+from conftest import ROOT
+from helpers import cli
 from made_reports import LONG, function_runs, sweep_runs, view_of
 from made_results import made_runs, wide, write_experiment
 from markdown_it import MarkdownIt
-from ruamel.yaml import YAML
 
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.api.report import report
@@ -21,6 +22,8 @@ from metabench.report.cell_tables import cell_tables
 from metabench.report.latex_tables import latex_table
 from metabench.report.references import sources_of
 from metabench.report.significance_tables import significance_tables
+
+pytestmark = pytest.mark.slow
 
 ODD = "<b>R&D_50%</b>"
 NASTY = r"[a]*|$\x{#}^~$"
@@ -55,7 +58,7 @@ def long_names(tmp_path_factory):
     """12 algorithms on 5 functions."""
     runs, manifest = function_runs(LONG, 5, suites=["classic"])
     folder = write_experiment(tmp_path_factory.mktemp("long"), runs, details=True, **manifest)
-    return report(folder, show=False).parent
+    return report(folder).parent
 
 
 @pytest.fixture(scope="module")
@@ -63,12 +66,11 @@ def sweep(tmp_path_factory):
     runs, manifest = sweep_runs()
     runs = runs.drop(columns=runs.columns[runs.columns.get_loc("ri") : runs.columns.get_loc("sampled")])
     folder = write_experiment(tmp_path_factory.mktemp("sweep"), runs, details=True, **manifest)
-    return report(folder, show=False).parent
+    return report(folder).parent
 
 
 @pytest.fixture(scope="module")
 def browser():
-    need(shutil.which("chromium"), "Chromium is not installed")
     from playwright.sync_api import sync_playwright
 
     flags = [
@@ -84,7 +86,6 @@ def browser():
 
 
 def text_of(pdf, *options):
-    need(shutil.which("pdftotext"), "pdftotext is not installed")
     return subprocess.run(["pdftotext", *options, pdf, "-"], capture_output=True, check=True).stdout.decode()
 
 
@@ -102,6 +103,7 @@ def printed(browser, folder, tmp_path):
 
 
 @pytest.mark.parametrize("width", [1366, 360])
+@pytest.mark.needs_program("chromium")
 def test_the_pages_open_cleanly_offline(tree, browser, width):
     page, faults, requests = browser.new_page(viewport={"width": width, "height": 800}), [], []
     page.on("console", lambda message: faults.append(message.text))
@@ -133,19 +135,21 @@ def test_the_pages_open_cleanly_offline(tree, browser, width):
     assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 9
     assert page.locator("b").count() == 0
     assert all(f"{ODD}†" in page.inner_text(part) for part in ("#tables", "#tests", "#audit"))
-    assert YAML(typ="safe").load(page.inner_text("pre")) == CONFIG
+    assert yaml.safe_load(page.inner_text("pre")) == CONFIG
     assert faults == []
     assert all(
         url.startswith(tree.as_uri()) and url.endswith(".html") for url in requests if url[:5] != "data:"
     )
 
 
+@pytest.mark.needs_program("chromium")
 def test_every_audit_row_is_printed(tree, browser, tmp_path):
     words = set(printed(browser, tree / "paper", tmp_path).split())
     assert {f"7{i:03}.25" for i in range(190)} <= words
 
 
 @pytest.mark.parametrize("study", ["long_names", "sweep"])
+@pytest.mark.needs_program("chromium")
 def test_every_column_is_printed(study, request, browser, tmp_path):
     folder = request.getfixturevalue(study)
     text = squeezed(printed(browser, folder, tmp_path))
@@ -159,6 +163,7 @@ def test_every_column_is_printed(study, request, browser, tmp_path):
 
 
 @pytest.mark.parametrize("study", ["long_names", "sweep"])
+@pytest.mark.needs_program("pdftotext")
 def test_every_figure_names_every_algorithm_in_full(study, request):
     folder = request.getfixturevalue(study)
     figures = [path for path in folder.glob("figures/*/*.pdf") if not path.name.startswith("sweep")]
@@ -170,6 +175,7 @@ def test_every_figure_names_every_algorithm_in_full(study, request):
         )
 
 
+@pytest.mark.needs_program("chromium")
 def test_long_names_wrap_and_stay_in_view(long_names, browser):
     page = browser.new_page(viewport={"width": 1366, "height": 300})
     page.goto((long_names / "report.html").as_uri())
@@ -180,6 +186,7 @@ def test_long_names_wrap_and_stay_in_view(long_names, browser):
     assert last["x"] + last["width"] <= box["x"] + box["width"] + 1
 
 
+@pytest.mark.needs_program("chromium")
 def test_a_phone_can_enlarge_a_figure_and_dark_mode_is_followed(tree, browser):
     page = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme="dark")
     page.goto((tree / "paper/report.html").as_uri())
@@ -205,23 +212,25 @@ def test_the_page_says_why_a_figure_is_missing(tree):
     assert "no diagram of ranks" in html and "no convergence curves" in html
 
 
+@pytest.mark.needs_program("pdftotext")
 def test_an_old_folder_keeps_its_scatter_plots_and_shows_no_path(tmp_path):
     folder = shutil.copytree(ROOT / "tests/fixtures/format1", tmp_path / "old")
     text = (folder / "manifest.json").read_text()
     text = text.replace('"notes": []', '"notes": ["Cannot read /home/ann/secret/b.csv"]')
     text = text.replace('"name": "kmeans"', '"name": "/home/ann/secret/k.py:search"')
     (folder / "manifest.json").write_text(text)
-    html = report(folder, show=False).read_text(encoding="utf-8")
+    html = report(folder).read_text(encoding="utf-8")
     assert "k.py:search" in html and "b.csv" in html and "secret" not in html
     assert "kmeans,k=3" in squeezed(text_of(folder / "figures/distance_sum/clusters.pdf", "-raw"))
 
 
-def test_a_file_from_another_program_gets_a_report(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def test_a_file_from_another_program_gets_a_report(tmp_path):
     (tmp_path / "theirs.csv").write_text("Problem;A;B\nf1;0,5;1e-9\nf2;0;300\n")
-    page = report("theirs.csv", maximise=True)
-    assert page.as_posix() == "results/theirs-stats/report.html"
-    assert f"Open {page}" in capsys.readouterr().err
+    page = tmp_path / "results/theirs-stats/report.html"
+    assert (
+        "Open results/theirs-stats/report.html"
+        in cli("report", "theirs.csv", "--maximise", cwd=tmp_path).stderr
+    )
     assert "| f2 | 0 | **300.0000** |" in (page.parent / "tables/value/summary.md").read_text()
 
 
@@ -241,7 +250,6 @@ def test_markdown_renders_names_as_text_and_the_winner_in_bold(tree):
 
 def compiled(folder, name):
     """The faults in pdflatex's log."""
-    need(shutil.which("pdflatex"), "pdflatex is not installed")
     command = ["pdflatex", "-halt-on-error", name]
     ran = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
     log = (folder / f"{name}.log").read_text(encoding="latin-1")
@@ -250,6 +258,7 @@ def compiled(folder, name):
 
 
 @pytest.mark.parametrize(("algorithms", "problems"), [(3, 5), (12, 5), (3, 30), (12, 30)])
+@pytest.mark.needs_program("pdftotext", "pdflatex")
 def test_the_paper_compiles_with_no_overfull_box(algorithms, problems, request, tmp_path):
     if (algorithms, problems) == (3, 5):
         folder = shutil.copytree(request.getfixturevalue("tree") / "paper", tmp_path / "copy")
@@ -258,7 +267,7 @@ def test_the_paper_compiles_with_no_overfull_box(algorithms, problems, request, 
     else:
         runs, manifest = function_runs(LONG[:algorithms], problems, suites=["classic"])
         folder = write_experiment(tmp_path, runs.drop(columns="seconds"), **manifest)
-        report(folder, show=False)
+        report(folder)
     compiled(folder, "paper")
     subprocess.run(["bibtex", "paper"], cwd=folder, capture_output=True, check=True)
     compiled(folder, "paper")
@@ -269,6 +278,7 @@ def test_the_paper_compiles_with_no_overfull_box(algorithms, problems, request, 
     assert means.count(r"\begin{table") == means.count(r"\label") == 1
 
 
+@pytest.mark.needs_program("pdftotext", "pdflatex")
 def test_every_table_fits_a_plain_article(tree, tmp_path):
     names = ["Zoë-Ørsted ΣΑ λ 数据", "W" * 50, 'a--b `q` "x"', *(f"set_{i}" for i in range(40))]
     big = view_of(made_runs(names, [f"ALGORITHM_{i}" for i in range(7)], runs=2).drop(columns=["nmi", "ri"]))

@@ -11,15 +11,15 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from made_reports import LONG, function_runs, sweep_runs, view_of
-from made_results import made_runs, wide, write_experiment
+from made_results import made_runs, task, wide, write_experiment
 
 from metabench.api.compare import compare
 from metabench.api.stats import stats
-from metabench.cli.results_display import show_brief
+from metabench.cli.results_display import show, show_brief
 from metabench.core.errors import InputError
 from metabench.records.measures import SCORES
 from metabench.records.results import Results
-from metabench.report.cell_tables import cell_tables, records
+from metabench.report.cell_tables import cell_tables, gaps_to_best_known
 from metabench.report.conclusions import conclusions, headline
 from metabench.report.significance_tables import significance_tables
 from metabench.report.table import number
@@ -39,7 +39,8 @@ def printed(tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
 
     def run(runs, *, full=False, measure="value", **manifest):
-        stats(write_experiment(tmp_path / "study", runs, **manifest), full=full, measure=measure)
+        (job,) = stats(write_experiment(tmp_path / "study", runs, **manifest), measure=measure)
+        show(job.results, job.comparison, full=full)
         return capsys.readouterr().out
 
     return run
@@ -65,13 +66,13 @@ def test_where_the_files_go(tmp_path, monkeypatch):
     first = write_experiment(tmp_path / "tree/a", made_runs(), config={"control": "pso"})
     write_experiment(tmp_path / "tree/b/c", made_runs(algorithms=["x", "y"]).drop(columns="ari"))
     wide([[1, 2], [3, 4]]).to_csv("theirs.csv", index=False)
-    assert [found.controls["sse"] for found in stats("tree", out="out", show=False)] == ["pso", "x"]
-    assert [found.controls["sse"] for found in stats("tree", control="Y", out="out", show=False)] == [
+    assert [job.comparison.controls["sse"] for job in stats("tree", out="out")] == ["pso", "x"]
+    assert [job.comparison.controls["sse"] for job in stats("tree", control="Y", out="out")] == [
         "pso",
         "y",
     ]
-    assert len(stats("tree", measure="ari", show=False)) == 1
-    stats("theirs.csv", show=False)
+    assert len(stats("tree", measure="ari")) == 1
+    stats("theirs.csv")
     written = {path.parent.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("summary.csv")}
     assert written == {"out/a", "out/b/c", "tree/a/measures/ari", "results/theirs-stats"}
     write_experiment(first, made_runs(runs=2))
@@ -86,10 +87,10 @@ def test_a_users_own_file_is_not_replaced(tmp_path):
 
 
 def test_stats_imports_neither_matplotlib_nor_numba(tmp_path):
-    code = "import sys; from metabench.api.stats import stats; stats(sys.argv[1]); print(*sys.modules)"
+    code = "import sys; from metabench.cli.app import app; app(standalone_mode=False); print(*sys.modules)"
     folder = write_experiment(tmp_path, made_runs(datasets=["Zoë 数据"]))
     ran = subprocess.run(
-        [sys.executable, "-c", code, folder],
+        [sys.executable, "-c", code, "stats", folder],
         capture_output=True,
         encoding="utf-8",
         check=True,
@@ -126,15 +127,16 @@ def test_the_default_is_short_and_full_adds_the_rest(printed):
         assert title in full and title not in short
     gap = made_runs().query("algorithm == 'mfo'").eval("100 * (value / best_known - 1)").mean()
     assert f"Closest to the best known on 3 datasets: mfo, with a mean gap of {gap:.2f}%" in flowed(short)
-    assert "By the rank-sum test of each dataset's runs, mfo beats every rival on every dataset" in flowed(
-        short
+    assert (
+        "By the rank-sum test of each dataset's runs, mfo beats every competitor on every dataset"
+        in flowed(short)
     )
 
 
 def test_rounding_noise_does_not_decide_the_smallest_gap():
     record = 769.9661517669133
     runs = wide([[record, record + 3e-13, record * (1 + 1e-7), 1.5 * record]], best_known=record)
-    (table,) = records(view_of(runs))
+    (table,) = gaps_to_best_known(view_of(runs))
     assert [(cell.text, cell.best) for cell in table.rows[0][2:]] == [
         ("0.00000", True),
         ("0.00000", True),
@@ -148,23 +150,23 @@ def test_what_only_some_experiments_need(printed):
     runs.loc[runs["algorithm"] == "gwo", "evaluations"] = 1800
     runs.loc[0, "value"] = 76.5
     algorithms = [{"label": "pso", "library": "clypto"}, {"label": "mfo", "title": "MFO"}]
-    objectives = [{"name": "rand", "title": "1 - Rand index", "uses_labels": True}]
-    text = flowed(
-        printed(runs, algorithms=algorithms, objectives=objectives, notes=["A note [of] ours :smile:."])
-    )
+    tasks = [
+        task(name, "rand", title="1 - Rand index", uses_labels=True) for name in runs["dataset"].unique()
+    ]
+    text = flowed(printed(runs, algorithms=algorithms, tasks=tasks, notes=["A note [of] ours :smile:."]))
     for phrase in (
         "Mean evaluations",
         "from 1,000 (MFO) to 1,800 (gwo) evaluations",
         "1 - Rand index (rand)",
         "Hubert",
         "Lowest and highest error",
-        "New record: MFO reached 76.5 on iris†, below the best known 77.",
+        "New best known value: MFO reached 76.5 on iris†, where the best known was 77.",
         "pso (clypto)",
         "A note [of] ours :smile:.",
     ):
         assert phrase in text
-    assert "k found" in printed(made_runs(), datasets=[{"name": "iris", "k": "auto"}])
-    assert "k found" not in printed(made_runs(), datasets=[{"name": "iris", "k": 3}])
+    assert "k found" in printed(made_runs(), tasks=[task("iris", k="auto")])
+    assert "k found" not in printed(made_runs(), tasks=[task("iris", k=3)])
     assert "summarised and not ranked" in flowed(printed(made_runs(), measure="k"))
 
 
@@ -191,7 +193,7 @@ def test_every_table_carries_the_marks_and_says_what_it_lacks():
 @pytest.mark.parametrize(
     ("values", "control", "sentence"),
     [
-        ([[1, 2, 3]] * 20, "B", "By Holm's test of the ranks, B is better than C; it is worse than A."),
+        ([[1, 2, 3]] * 20, "B", "By the Holm post-hoc test, B is better than C; it is worse than A."),
         ([[1, 2, 3]] * 20, "B", "The tests are of the control, B, which is not the leader: it is in place 2"),
         (
             [[1, 2, 3], [3, 2, 1]],
@@ -200,7 +202,7 @@ def test_every_table_carries_the_marks_and_says_what_it_lacks():
         ),
         ([[1, 2, 3], [1, 2, 3], [1, 3, 2]], "A", "tests disagree, so a difference is not established"),
         ([[1, 2]] * 6, "B", "By the signed-rank test, B is worse than A."),
-        ([[1, 2]] * 5, "B", "B is not shown to differ from A."),
+        ([[1, 2]] * 5, "B", "B does not differ significantly from A."),
         ([[np.nan, 1], [2, 1]], "A", "B has the best mean on d1."),
         ([[np.nan, 1], [2, np.nan]], "A", "Nothing is ranked."),
     ],
@@ -236,11 +238,11 @@ def test_the_conclusions_name_the_datasets_on_which_the_leader_is_not_best():
     runs.loc[gwo, "value"] = runs["value"][mfo].to_numpy() + 0.01
     _, means, tests, quote, *_ = conclusions(view_of(runs))
     assert means == "Another has a better mean than mfo on 1 of 4 datasets: b (pso)."
-    assert "on a and d; it loses to pso on b; it is not shown to differ from gwo on c." in tests
-    assert quote.startswith("Quote Holm's test of the ranks")
+    assert "on a and d; it loses to pso on b; it does not differ significantly from gwo on c." in tests
+    assert quote.startswith("Quote the Holm post-hoc test")
 
 
-@pytest.mark.parametrize(("control", "phrase"), [(None, "over all pairs"), ("mfo", "over the rivals")])
+@pytest.mark.parametrize(("control", "phrase"), [(None, "over all pairs"), ("mfo", "over the competitors")])
 def test_every_legend_of_a_test_names_its_correction(control, phrase):
     view = view_of(made_runs(), control=control)
     tables = {t.name: t for t in (*cell_tables(view, signs=True), *significance_tables(view))}
@@ -257,7 +259,7 @@ def test_a_value_that_is_not_the_best_never_reads_like_it(value, step):
 
 
 def test_tables_mark_what_makes_a_comparison_uneven():
-    runs = made_runs().assign(curve_start=1e9, curve_mean=1e8, budget_spent=1.0)
+    runs = made_runs().assign(first_value=1e9, budget_spent=1.0)
     runs["read_points"] = runs["algorithm"] == "mfo"
     runs.loc[runs["algorithm"] == "gwo", "budget_spent"] = 0.1
     runs["lower_bound"] = runs["best_known"] * runs["dataset"].map({"iris": 0.9995, "wine": 0.9})
@@ -299,7 +301,7 @@ def test_the_brief_form_is_one_screen(algorithms, datasets, objectives, capsys, 
     runs = made_runs(
         [f"set_{i}" for i in range(datasets)], algorithms, 3, [f"o{i}" for i in range(objectives)]
     )
-    show_brief(Results("study", runs, {}, None), compare(runs))
+    show_brief(Results("study", runs), compare(runs))
     text = capsys.readouterr().out
     assert len(text.splitlines()) <= 40 and max(map(len, text.splitlines())) <= 80
     assert f"{algorithms[0]} ranks first over {datasets} datasets" in flowed(text)
