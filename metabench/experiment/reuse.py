@@ -100,8 +100,8 @@ def differing_columns(new: dict[str, Any], old: dict[str, Any]) -> list[str]:
 
 
 def repeats(new: Run, old: Run) -> bool:
-    """Whether two runs made the same search to the last bit, and have the same scores within rounding."""
-    parts = ("solution", "improved_at", "improved_to", "marks")
+    """Whether two runs have exactly the same search and clusters, and the same scores within rounding."""
+    parts = ("solution", "improved_at", "improved_to", "marks", "labels")
     if not all(np.array_equal(getattr(new, part), getattr(old, part)) for part in parts):
         return False
     return not differing_columns(new.row, old.row)

@@ -8,7 +8,7 @@ import pytest
 import metabench
 from metabench.algorithms.adapters.libraries import LIBRARIES, adapt
 from metabench.core.errors import InputError
-from metabench.experiment.sources import library as source
+from metabench.experiment import screening
 from metabench.problem import Budget, Problem, solve
 
 pytestmark = pytest.mark.slow
@@ -58,7 +58,7 @@ def test_the_schedule_ends_with_the_budget(library):
 
 @pytest.mark.parametrize("name", ["clypto:OriginalPSO", "mealpy:OriginalWOA"])
 def test_sound_optimisers_pass_the_screen(name):
-    assert source.refusal(*name.split(":")) is None
+    assert screening.library_refusal(*name.split(":")) is None
 
 
 @pytest.mark.parametrize(

@@ -259,10 +259,11 @@ def test_octaves_time_counts_and_the_time_limit_ends_it(tmp_path):
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
 
-def test_check_passes_the_example(capsys, monkeypatch):
+def test_check_passes_the_example(monkeypatch):
     monkeypatch.setattr("metabench.api.check.SEEDS", 3)
-    assert check([str(ROOT / "examples" / "MYALG.m")])
-    assert "20.0 evaluations per iteration" in capsys.readouterr().out
+    findings = [finding for _, finding in check([str(ROOT / "examples" / "MYALG.m")])]
+    assert not [text for status, text in findings if status == "FAIL"]
+    assert any("20.0 evaluations per iteration" in text for _, text in findings)
 
 
 CASES = ROOT / "tests" / "fixtures" / "matlab"

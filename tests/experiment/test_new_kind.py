@@ -51,11 +51,11 @@ def test_a_maximised_kind_is_run_compared_reported_packed_and_verified(command, 
     assert "de beats every competitor on every hill" in command("stats", "out")
     command("report", "out")
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
-    assert "de ranks first over 6 hills" in page and "lower is better" not in page.lower()
+    assert "de ranks first over 6 hills" in page and "height over 5 runs, higher is better" in page
     assert list(tmp_path.glob("out/figures/height/convergence*.png"))
 
     command("pack", "out", "--out", "toy.zip")
-    assert "VERIFIED" in command("verify", "toy.zip").upper()
+    assert command("verify", "toy.zip").endswith("Verified.")
     with zipfile.ZipFile("toy.zip") as honest, zipfile.ZipFile("altered.zip", "w") as altered:
         for name in honest.namelist():
             content = honest.read(name)
