@@ -97,6 +97,7 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
         return self
 
     def _objective(self, automatic: bool) -> Objective:
+        """Return the objective that was named or given, if it suits a fixed or an automatic k."""
         given = self.objective
         if callable(given):
             return from_function(getattr(given, "__name__", "objective"), "", lambda: given, {}, "a function")

@@ -290,7 +290,8 @@ def solve(search: Search, problem: Problem, rng: np.random.Generator, /, **param
     except Spent:
         if budget.iterations:
             raise RunError(
-                f"{longest:,} evaluations passed without a yield; is it inside the loop?"
+                f"{longest:,} evaluations passed without a yield; is it inside the loop? Yield once in "
+                "each iteration."
             ) from None
     problem._finish()
     return problem.best

@@ -7,6 +7,7 @@ import numpy as np
 
 
 def _step_down(p: np.ndarray, adjust: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Adjust the p-values from the smallest up, keeping them in order and at most 1."""
     p = np.asarray(p, dtype=float)
     order = np.argsort(p, kind="stable")
     adjusted = np.empty_like(p)

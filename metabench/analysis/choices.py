@@ -97,7 +97,7 @@ def choose(
             keep = [before | rows for before, rows in zip(keep, found, strict=True)]
         kept = [before & rows for before, rows in zip(kept, keep, strict=True)]
     if not any(rows.any() for rows in kept):
-        raise InputError("None of the runs is left: the algorithms chosen have no results on those problems.")
+        raise InputError("The chosen algorithms have no results on the chosen problems. Choose others.")
     return [runs[rows].reset_index(drop=True) for runs, rows in zip(parts, kept, strict=True)]
 
 

@@ -172,6 +172,7 @@ def _empty_runs(runs: pd.DataFrame, measure: str) -> list[str]:
 
 
 def _infeasible_runs(cells: pd.DataFrame) -> list[str]:
+    """Return a note on the runs that found no finite value, if there are any."""
     affected = cells[cells["feasible"] < 1]
     if affected.empty:
         return []

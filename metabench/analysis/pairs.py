@@ -79,6 +79,7 @@ def signed_ranks(controls: np.ndarray, competitors: np.ndarray, tolerance: float
 
 
 def _signed_rank(won: np.ndarray, lost: np.ndarray) -> SignedRank:
+    """Make the Wilcoxon signed-rank test from the ranks of the differences won and lost."""
     ranks, plus, minus = np.concatenate([won, lost]), float(won.sum()), float(lost.sum())
     if not len(ranks):
         return SignedRank(0.0, 0.0, 1.0, 0.0)

@@ -129,6 +129,7 @@ def nemenyi(z: np.ndarray, k: int) -> np.ndarray:
 
 @cache
 def _range_quantile(alpha: float, k: int) -> float:
+    """Find by bisection the value that the range of k standard normals exceeds with probability alpha."""
     low, high = 0.0, 60.0
     while high - low > 1e-12:
         middle = (low + high) / 2

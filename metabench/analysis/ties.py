@@ -24,6 +24,7 @@ def snap_differences(differences: np.ndarray, operands: np.ndarray) -> np.ndarra
 
 
 def _snap(values: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    """Replace each group of values that tie within `slack` by its lowest, along the last axis."""
     if not values.size:
         return values
     order = _flat_order(values)

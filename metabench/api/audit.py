@@ -40,6 +40,7 @@ def paper_title(name: str) -> str:
 
 
 def _read(path: Path, stated: Stated) -> Paper:
+    """Read the printed values in a file, or on standard input if the path is `-`."""
     piped = str(path) == STANDARD_INPUT
     if piped:
         content = sys.stdin.buffer.read(MAX_BYTES + 1)
@@ -70,19 +71,21 @@ def paper_of(name: str, folder: Path, stated: Stated) -> Paper:
     if name in papers.built_in():
         if any(stated):
             raise InputError(
-                f"The paper {name} is built in, and its config gives its runs, objective, k and scale."
+                f"The paper {name} is built in, and its config gives its runs, objective, k and scale. "
+                "Leave out those options."
             )
         return papers.load_paper(name)
     if not (folder / PRINTED).is_file():
         raise InputError(
-            f"{folder} has lost its {PRINTED}. Run the experiment again, or use "
-            f"`metabench audit TABLE --against {folder}`."
+            f"{folder} has lost its {PRINTED}, the copy of the printed table. Run the experiment again, "
+            f"or use `metabench audit TABLE --against {folder}`."
         )
     kept = _read(folder / PRINTED, stated)
     return Paper(name, kept.printed_values, kept.notes)
 
 
 def _audit_experiments(tree: Path, stated: Stated, out: Path | str | None) -> list[Audited]:
+    """Audit the paper of each experiment in or below `tree` by that experiment's runs."""
     audits = []
     for folder in (folder for folder in loading.find(tree) if (folder / MANIFEST).is_file()):
         results = read_results(folder)
@@ -106,6 +109,7 @@ def _one_experiment(path: Path | str) -> Results:
 
 
 def _audit_table(path: Path, stated: Stated, against: Path | str | None, out: Path | str | None) -> Audited:
+    """Audit a file of printed values, by itself or against some results, and write the audit."""
     paper = _read(path, stated)
     results = _one_experiment(against) if against else None
     is_earlier_audit = (

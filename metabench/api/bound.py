@@ -47,6 +47,7 @@ Data = ArrayLike | str | os.PathLike[str]
 
 
 def _dataset(data: Data, reading: dict[str, Any]) -> Dataset:
+    """Load a built-in dataset, a file or an array of points, prepared as `reading` says."""
     if isinstance(data, str | os.PathLike):
         return load(dataset_spec(data, reading))
     spec = dataset_spec(Path("the array"), reading)

@@ -50,6 +50,7 @@ def _first_run(code: Code, traits: Traits, task: Task) -> tuple[WatchedRun, Budg
 
 
 def _randomness(first: WatchedRun, again: WatchedRun, other: WatchedRun) -> Iterator[Finding]:
+    """Yield findings on seeding, from two runs with one seed and a run with another."""
     status, text = screening.repeatability(first, again)
     if status == "FAIL":
         text += " Draw every random number from `rng`, and make no generator of your own."
@@ -69,6 +70,7 @@ def _randomness(first: WatchedRun, again: WatchedRun, other: WatchedRun) -> Iter
 
 
 def _pace(run: WatchedRun, budget: Budget) -> Iterator[Finding]:
+    """Yield findings on the evaluations made in an iteration, and on any budget left unspent."""
     problem = run.problem
     if problem.iterations > 1:
         (_, start), (count, stop) = problem.marks[0], problem.marks[-1]

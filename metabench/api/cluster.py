@@ -112,6 +112,7 @@ def _every_row(data: Measurements, found: Clustering, centres: np.ndarray) -> np
 
 
 def _rows_file(spec: DatasetSpec, data: Measurements, clusters: np.ndarray) -> bytes:
+    """Return the input's rows with a column of clusters added, as the content of a file."""
     cells = [str(cluster or "") for cluster in clusters.tolist()]
     if data.table is None:
         points, _, features = builtin_values(spec)
@@ -123,6 +124,7 @@ def _rows_file(spec: DatasetSpec, data: Measurements, clusters: np.ndarray) -> b
 
 
 def _headline(found: Clustering, sizes: np.ndarray) -> str:
+    """Say how many clusters were found, and how large they are."""
     kind = found.choice.kind if found.choice else "compact"
     if kind == "none":
         return "no compact clusters were found, so k = 1"
@@ -136,6 +138,7 @@ def _headline(found: Clustering, sizes: np.ndarray) -> str:
 
 
 def _about_k(choice: Choice, k_max: int | None, rows: int) -> str:
+    """Say how k was chosen, or why there are no compact clusters."""
     if choice.kind == "none":
         return "No well-separated clusters were found. To divide the rows anyway, give --k."
     if choice.kind == "shapes":
@@ -154,6 +157,7 @@ def _about_k(choice: Choice, k_max: int | None, rows: int) -> str:
 
 
 def _about_scale(spec: DatasetSpec, found: Clustering, ratio: float) -> str:
+    """Say whether the features were scaled. `ratio` is the widest spread over the narrowest."""
     units = "The SSE is in those units, and the centres are in the file's own."
     if found.standardised:
         return f"The features were standardised, since their spreads differ {ratio:,.0f}-fold. {units}"

@@ -47,7 +47,10 @@ class Measurements(NamedTuple):
 def read_measurements(spec: DatasetSpec) -> Measurements:
     """Read a dataset for `cluster`, without its ids, codes, text and labels."""
     if spec.label_as_feature:
-        raise InputError("label_as_feature is for experiments. Use --keep to cluster on a column of classes.")
+        raise InputError(
+            "`metabench cluster` does not take label_as_feature. To use a column of classes as one of "
+            "the features, give --keep COLUMN."
+        )
     table = None
     left_out: dict[str, str] = {}
     kept: list[str] = []
@@ -69,7 +72,10 @@ def read_measurements(spec: DatasetSpec) -> Measurements:
     source = spec.path or spec.title
     if not features:
         found = listing([f"{name} ({role})" for name, role in left_out.items()], 20, last=", ")
-        raise InputError(f"{source} has no column of measurements: {found}. Use --keep for any with numbers.")
+        raise InputError(
+            f"{source} has no column of measurements: {found}. To use a column of numbers as a feature "
+            "anyway, give --keep COLUMN."
+        )
     rows, sentence = _treated(points, spec.missing, source)
     return Measurements(table, features, points, rows, left_out, sentence)
 
@@ -104,5 +110,5 @@ def count_classes(spec: DatasetSpec, data: Measurements) -> int:
     labels = [name for name, role in data.left_out.items() if role == LABEL]
     if not labels:
         name_it = Advice("Name their column, as with {}.", "label_column", "last")
-        raise InputError("There are no labels to count classes from.", name_it)
+        raise InputError("`--k classes` counts the classes in the label column, and there is none.", name_it)
     return max(1, len(set(read_classes(data.table, labels[-1], spec.match_case)) - {""}))

@@ -36,6 +36,7 @@ class Choices(TypedDict, total=False):
 
 
 def _distinct(path: Paths) -> list[Path]:
+    """Return the paths as a list, without those that name the same file again."""
     given = [Path(path)] if isinstance(path, Path | str) else map(Path, path)
     paths: dict[Path, Path] = {}
     for one in given:

@@ -108,6 +108,7 @@ def _omissions(manifest: Manifest) -> list[str]:
 
 
 def _readme(manifest: Manifest, has_trials: bool) -> str:
+    """Return the pack's README, with how to verify it, any tuning, and what it leaves out."""
     paragraphs = tuning_sentences(manifest)
     if paragraphs:
         where = f"are in {RESULTS}/{TRIALS}" if has_trials else "could not be found, and are not included"
@@ -153,5 +154,5 @@ def pack(folder: str | Path, *, out: str | Path | None = None, with_data: bool =
     for line in _omissions(manifest):
         say(line)
     if not with_data and (code.left_out or any(data.withheld for data in datasets)):
-        say("--with-data puts in your datasets, and the files near the config that the code reads.")
+        say("To add your datasets and the other files that your code reads, pack again with --with-data.")
     return path

@@ -60,12 +60,13 @@ class PackedCode:
 
 
 def _load(folder: Path, written: str, digests: list[str], base: Path) -> Code:
+    """Find the code that a config names, in the version that has one of the recorded digests."""
     for digest in digests:
         if code := originals.find_code(folder, written, digest, base):
             return code
     raise InputError(
-        f"Cannot find {originals.split_name(written)[0]} as it was when the runs were made. "
-        "Run the config again, which keeps the runs that still hold, and then pack."
+        f"Cannot find {originals.split_name(written)[0]} as it was when the runs were made. Run the "
+        "config again, which keeps the runs that are still valid, and then pack."
     )
 
 
@@ -125,6 +126,7 @@ def _add_code(packed: PackedCode, entry: dict[str, Any], code: Code) -> None:
 
 
 def _replaced(value: Any, replacements: dict[str, str]) -> Any:
+    """Return nested settings in which each text that has a replacement is replaced."""
     if isinstance(value, dict):
         return {key: _replaced(item, replacements) for key, item in value.items()}
     if isinstance(value, list):

@@ -23,6 +23,7 @@ def report(path: Paths, *, out: Path | str | None = None, **choices: Unpack[Choi
 
 
 def _index(path: Path, out: Path | str | None, jobs: list[Job], overviews: list[dict[str, Any]]) -> Path:
+    """Write the page that links to the report of each experiment in a folder, and return its path."""
     root = path if out is None else Path(out)
     name = f"index-{Path(jobs[0].subfolder).name}.html" if jobs[0].subfolder else INDEX
     for job, overview in zip(jobs, overviews, strict=True):

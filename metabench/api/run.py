@@ -114,7 +114,10 @@ def _finish(plan: Plan, paper: "Paper | None", folder: Path, outcome: Outcome, *
     results, tables = collect(manifest, stored, folder)
     done = Experiment(folder, list(map(asdict, manifest.missing)), pd.DataFrame(), pd.DataFrame(), None)
     if _would_only_lose(folder, outcome, results):
-        say(f"No new run succeeded, so {folder} keeps the tables of the experiment before this one.")
+        say(
+            f"No new run succeeded, so the tables in {folder} are still those of the experiment before "
+            "this one."
+        )
         return done
     originals.remember(plan, {path: digest for one in used for path, digest in one.files.items()})
     description = _description_files(plan, results, folder)

@@ -50,13 +50,17 @@ def _held_out(config: Config, file: ConfigFile, train: Sequence[str]) -> Targets
     targets = Targets(config, file)
     targets.leave_out(target for _, target in targets.chosen(train, "--train").values())
     if not targets.names():
-        raise InputError("--train takes every dataset of the config, and leaves none to test on. Add some.")
+        raise InputError(
+            "--train takes every dataset of the config, and leaves none to test on. Add datasets to the "
+            "config, or train on fewer."
+        )
     return targets
 
 
 def _training_plan(
     config: Config, file: ConfigFile, train: Sequence[str], **options: Any
 ) -> tuple[Plan, list[Variant]]:
+    """Return the plan of the runs on the training sets, and the algorithms that have ranges to tune."""
     if not any(entry.tune for entry in config.algorithms):
         raise file.error(
             ("algorithms",), "none has ranges to tune, as in {name: pso, tune: {w: [0.2, 0.9]}}."
@@ -143,6 +147,7 @@ def _trials(
 
 
 def _best_settings(label: str, tried: list[tuning.Tried]) -> tuning.Settings:
+    """Return the settings of the trial with the lowest score, and tell the user."""
     best = min((trial for trial in tried if not trial.failure), key=lambda trial: trial.score)
     values = {
         name: f"{value:.4g}" if isinstance(value, float) else value for name, value in best.settings.items()

@@ -24,7 +24,7 @@ def _working_folder(pack: OpenedPack) -> Path:
     """Return the folder from which the pack's code opens relative paths."""
     folder = (pack.folder / pack.manifest.packing.working_folder).resolve()
     if not folder.is_relative_to(pack.folder):
-        raise InputError("Its working folder leaves the archive's folder.")
+        raise InputError("The pack is refused: the working folder that it names lies outside the archive.")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -15,6 +15,7 @@ INTERRUPTED = 130
 
 
 def _prepare() -> None:
+    """Set up this process: garbage collection, one thread for linear algebra, and UTF-8 output."""
     gc.set_threshold(20_000)  # at Python's 700, collecting takes a tenth of the start-up
     atexit.register(gc.freeze)  # and another tenth of a second at the end
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # our matrices are small; threads only cost time
@@ -27,6 +28,7 @@ def _prepare() -> None:
 
 
 def _command() -> None:
+    """Run the command, and turn the errors that a user can cause into a message and an exit status."""
     from metabench.cli.app import app
     from metabench.core.errors import InputError, Unavailable
 

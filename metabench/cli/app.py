@@ -46,6 +46,7 @@ class _Command(TyperCommand):
     """A command that shows the messages of its work, and refuses a repeated option that is not a list."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Parse the arguments, and refuse an option that is given twice unless its values add up."""
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option, count in Counter(given).items():
             if count > 1 and not option.multiple:

@@ -59,6 +59,7 @@ def _percent(gap: float) -> str:
 
 
 def _print_result(certificate: Certificate, name: str) -> None:
+    """Print the lower bound, the best value found and the gap between them."""
     print_line(f"{name}, {certificate.objective}, k = {certificate.k}")
     print_line(f"Lower bound  {certificate.lower_bound:.10g}")
     print_line(f"Best found   {certificate.best_found:.10g}")
@@ -77,7 +78,9 @@ def prove_bound(
     """Compute a lower bound, write each better certificate as it comes, and print the result."""
     data = load(spec)
     if k is None:
-        raise InputError("A bound needs k.", Advice("Give it as {}.", "k", data.classes or 3))
+        raise InputError(
+            "A bound needs k, the number of clusters.", Advice("Give it as {}.", "k", data.classes or 3)
+        )
     refuse_bad_request(data, k, objective, seconds)
     parts = [safe_name(data.name), spec.scale, f"k{k}", objective, "bound.json"]
     path = out.expanduser() if out else Path("-".join(part for part in parts if part != "none"))

@@ -24,7 +24,7 @@ def words(given: list[str] | None) -> list[str] | None:
         return None
     if found := [word.strip() for text in given for word in text.split(",") if word.strip()]:
         return found
-    raise InputError("A list of names is empty. Write it as a,b.")
+    raise InputError("A list of names is empty. Write the names with commas between them, as in mfo,pso.")
 
 
 def only(*keys: str) -> Spelling:

@@ -57,6 +57,7 @@ def command(
 
 
 def _show(results: "Results", comparison: "Comparison", folder: Path, has_report: bool) -> None:
+    """Print one screen of results, any audit's summary, and where to find more."""
     from metabench.cli.results_display import show_brief
     from metabench.cli.terminal import print_message
     from metabench.records.file_names import PAGE

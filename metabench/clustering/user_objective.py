@@ -70,7 +70,7 @@ def from_function(name: str, title: str, load: Loader, params: Mapping[str, Any]
         partial(_bind, load, params),
         of_partition=False,
         least_k=1,
-        effort=50,
+        effort=50,  # a guess for scheduling: Python code takes about 50 times as long as our kernel
         call=partial(_value_and_labels, load, params),
         built_in=False,
         digest=digest,

@@ -59,10 +59,11 @@ def join(mixture: Mixture, shallow: Iterable[Valley]) -> np.ndarray:
     The densest are joined first, and a component far less dense than both groups joins only one of them. So a
     wide scatter of noise does not bridge the clusters within it.
     """
-    peaks, top = mixture.peaks, np.arange(len(mixture.peaks))
-    bridges = [(min(peaks[v.a], peaks[v.b]), v.floor, v.a, v.b) for v in shallow]
-    for height, _, a, b in sorted(bridges, reverse=True):
-        low, high = sorted(top[[a, b]], key=peaks.__getitem__)
-        if height > peaks[low] - np.log(3):
-            top[top == low] = high
-    return top[mixture.labels]
+    log_density = mixture.peaks
+    group = np.arange(len(log_density))  # each component's group, named by its densest component
+    bridges = [(min(log_density[v.a], log_density[v.b]), v.floor, v.a, v.b) for v in shallow]
+    for lower_peak, _, a, b in sorted(bridges, reverse=True):
+        sparser, denser = sorted(group[[a, b]], key=log_density.__getitem__)
+        if lower_peak > log_density[sparser] - np.log(3):  # it is at least a third as dense
+            group[group == sparser] = denser
+    return group[mixture.labels]

@@ -39,6 +39,7 @@ def _when_needed(build: Callable[[Function], Any], function: Function) -> Any:
 
 
 def _kernel(function: Function) -> Any:
+    """Compile a function that Python calls, and cache its machine code on disk."""
     import numba
 
     from metabench.core.compiler_cache import with_cache
@@ -47,6 +48,7 @@ def _kernel(function: Function) -> Any:
 
 
 def _inner(function: Function) -> Any:
+    """Compile a function that only other compiled functions call, and into which it is inlined."""
     import numba
 
     from metabench.core.numba_internals import BARE_FUNCTION

@@ -83,6 +83,7 @@ class RunError(Exception):
 
 
 def _refusal(kind: str, word: object, near: list[str], valid: list[str]) -> str:
+    """Say that a word is unknown, and suggest the nearest valid one or list them."""
     if near:
         return f"unknown {kind} '{word}'. Did you mean '{near[0]}'?"
     if not valid:

@@ -70,6 +70,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def _stage(path: Path, content: bytes) -> Path:
+    """Write the content to a hidden file beside `path`, flushed to disk, and return that file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     part = path.with_name(f".{path.name}.part")
     try:
@@ -108,6 +109,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def _ledger(folder: Path) -> dict[str, dict[str, str]]:
+    """Read the digests of the files that metabench wrote in a folder, by section and name."""
     path = folder / LEDGER
     if not path.exists():
         return {}
@@ -121,7 +123,10 @@ def _ledger(folder: Path) -> dict[str, dict[str, str]]:
             for section, held in json.loads(path.read_bytes())["metabench"].items()
         }
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(f"{path} is not metabench's list of its own files. Choose another --out.") from None
+        raise InputError(
+            f"{path} should list the files that metabench wrote here, but it cannot be read as that "
+            "list. Choose another --out."
+        ) from None
 
 
 def written(folder: Path, section: str) -> list[str]:

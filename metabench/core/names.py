@@ -23,10 +23,18 @@ def name_words(name: str, keep: str = "") -> list[str]:
 
 
 def matches(word: str, names: Iterable[str], titles: Mapping[str, str] | None = None) -> list[str]:
-    """List the names that a word means: exactly if possible, or else in any letter case or by title."""
+    """List the names that a typed word means. `titles` gives the names' display titles.
+
+    The first of these that finds any is used: the exact name, the exact title, the name in any letter
+    case, and the title in any letter case.
+    """
     names, titles = list(names), titles or {}
-    for written in (str, folded):
-        for shown in (names, [titles.get(name, name) for name in names]):
-            if found := [n for n, text in zip(names, shown, strict=True) if written(text) == written(word)]:
+    shown = [titles.get(name, name) for name in names]
+    for normalise in (str, folded):
+        for texts in (names, shown):
+            found = [
+                name for name, text in zip(names, texts, strict=True) if normalise(text) == normalise(word)
+            ]
+            if found:
                 return found
     return []

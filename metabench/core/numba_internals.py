@@ -31,6 +31,7 @@ class _ForgivingCache(FunctionCache):
     on_miss: Callable[[], None]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Load compiled code, or return None if it is absent or damaged, so that it is compiled again."""
         try:
             found = super().load_overload(sig, target_context)
         except Exception:

@@ -52,6 +52,7 @@ class DatasetSpec(BaseModel):
     @field_validator("name")
     @classmethod
     def _built_in(cls, name: str | None) -> str | None:
+        """Check that the name is a built-in dataset's, and return it in lower case."""
         if name is None:
             return None
         if name.strip().lower() in CATALOGUE:
@@ -75,6 +76,7 @@ class DatasetSpec(BaseModel):
     @field_validator("missing", mode="before")
     @classmethod
     def _rule_or_number(cls, rule: Any) -> Any:
+        """Check that `missing` is `drop`, `median` or a finite number."""
         if rule is None:
             return None
         word = str(rule).strip().lower()
@@ -106,6 +108,7 @@ class DatasetSpec(BaseModel):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
+        """Check that the dataset is either built in or a file, and has only settings that apply."""
         if (self.name is None) == (self.path is None):
             raise ValueError(
                 "a dataset needs exactly one of name (a built-in set) and path (a file); label renames it."

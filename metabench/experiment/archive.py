@@ -21,6 +21,7 @@ _MOST_LISTED_BYTES = 2**25
 
 
 def _check_size(name: Path, size: int, files: int) -> None:
+    """Refuse a pack that has too many bytes or files."""
     if size > MOST_BYTES or files > MOST_FILES:
         raise InputError(
             f"{name} unpacks to {size:,} bytes in {files:,} files. "
@@ -54,6 +55,7 @@ def write(path: Path, files: Mapping[str, bytes], executables: Collection[str] =
 
 
 def _members(path: Path, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """List the files to unpack. Refuses an archive that is too large or has an unsafe path."""
     members = archive.infolist()
     _check_size(path, sum(member.file_size for member in members), len(members))
     for member in members:

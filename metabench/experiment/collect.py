@@ -73,6 +73,7 @@ def _solutions(best: dict[str, Run], data: DataInfo | None) -> pd.DataFrame:
 
 
 def _labels(best: dict[str, Run], data: DataInfo | None) -> pd.DataFrame:
+    """Return each row's cluster in each algorithm's best run, with the row's number in the data file."""
     labels = {name: run.labels.astype(np.int64) + 1 for name, run in best.items() if run.labels.size}
     if not labels or not data or not data.rows:
         return pd.DataFrame()
@@ -134,6 +135,7 @@ def solutions_folder(manifest: Manifest, dataset: str) -> str:
 
 
 def _files(results: Results, table: pd.DataFrame) -> dict[str, bytes]:
+    """Return runs.csv, the ECDF, and each task's curves, solutions and labels, by their paths."""
     tables = {file_names.ECDF: results.ecdf}
     for key, details in results.details.items():
         tables[file_names.task_file(file_names.CURVES, *key)] = details.curves

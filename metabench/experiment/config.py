@@ -67,6 +67,7 @@ class Config(BaseModel):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
+        """Check that the config gives exactly one kind of budget."""
         if [self.iterations, self.evaluations, self.evaluations_per_dimension].count(None) != 2:
             raise ValueError(
                 "give exactly one of iterations and evaluations (or evaluations_per_dimension), "

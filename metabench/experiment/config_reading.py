@@ -18,6 +18,7 @@ from metabench.tables.yamlfile import Place, read_yaml
 
 @cache
 def _model(*kinds: type[Kind]) -> type[Config]:
+    """Return the class of a config that has a list of entries for each of these kinds of task."""
     lists: dict[str, Any] = {}
     for kind in kinds:
         entry: Any = kind.entry
@@ -26,6 +27,7 @@ def _model(*kinds: type[Kind]) -> type[Config]:
 
 
 def _keys_at(place: Place) -> list[str]:
+    """List the keys that are valid at a place in a config, for suggesting one."""
     entries: dict[object, type[BaseModel]] = {"algorithms": AlgorithmEntry, "objective": ObjectiveEntry}
     entries |= {kind.key: kind.entry for kind in KINDS}
     if not place:

@@ -46,6 +46,7 @@ def count_workers(plan: Plan, jobs: int | None) -> int:
 
 
 def _connect(address: str) -> Any:
+    """Return a client of the Dask scheduler at this address."""
     try:
         from distributed import Client
     except ImportError:
@@ -57,6 +58,7 @@ def _connect(address: str) -> Any:
 
 
 def _answers(token: str, plan: Plan, todo: Todo, jobs: int, **backend: Any) -> Answers:
+    """Send the runs to the workers through joblib, and yield each result as it arrives."""
     shared = plan.config.time_limit, plan.base, version("metabench")
     tasks = (
         joblib.delayed(run_in_worker)(

@@ -119,6 +119,7 @@ class ObjectiveEntry(Entry):
     @field_validator("name")
     @classmethod
     def _known(cls, name: Any) -> Any:
+        """Check that the objective is built in or the user's own, and write a built-in name in lower case."""
         if callable(name) or ".py" in str(name).lower():
             return name
         if str(name).strip().lower() not in OBJECTIVES:

@@ -97,6 +97,7 @@ def _column(texts: pd.Series) -> pd.Series | np.ndarray:
 
 
 def _read_runs(path: Path) -> pd.DataFrame:
+    """Read an experiment's runs.csv, with each column in its type."""
     try:
         texts = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("")
         if lacking := [name for name in (*NAMES, "run") if name not in texts]:
@@ -104,8 +105,9 @@ def _read_runs(path: Path) -> pd.DataFrame:
         runs = pd.DataFrame({name: _column(texts[name]) for name in texts})
     except (OSError, ValueError) as error:
         raise InputError(
-            f"Cannot read {path} ({error}). If you edited it, move it to another folder, where it is read as "
-            "any table. Running the experiment again restores it."
+            f"Cannot read {path} ({error}). To restore the file, run the experiment again, which uses "
+            "its stored runs. To analyse a file that you edited, move it out of this folder and give its "
+            "path to `metabench stats`."
         ) from None
     if runs.empty:
         raise InputError(f"{path} has no rows, since no run succeeded.")
@@ -149,6 +151,7 @@ def read_solutions(folder: Path, manifest: Manifest, key: TaskKey) -> pd.DataFra
 
 
 def _read_details(folder: Path, manifest: Manifest, key: TaskKey) -> TaskDetails:
+    """Read one task's curves, best solutions and labels. Those that are absent have no rows."""
     needs = ["algorithm", "iteration", "evaluations", "median", "best", "worst"]
     curves = _read_table(folder / file_names.task_file(file_names.CURVES, *key), needs)
     labels = _read_table(folder / file_names.task_file(file_names.LABELS, *key), ["row"])

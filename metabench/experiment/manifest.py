@@ -43,6 +43,7 @@ def _tuning(variant: Variant) -> Tuning | None:
 
 
 def _entry(entry: Any, base: Path, paths: set[str]) -> dict[str, Any]:
+    """Return a config's entry as plain data. Absolute paths become relative, and are added to `paths`."""
     content = entry.model_dump(exclude_defaults=True)
     recorded = as_recorded(content)
     if "params" in content:
@@ -51,6 +52,7 @@ def _entry(entry: Any, base: Path, paths: set[str]) -> dict[str, Any]:
 
 
 def _algorithm_entry(variant: Variant, base: Path, paths: set[str]) -> dict[str, Any]:
+    """Return the config entry that makes just this variant of an algorithm."""
     tuning = _tuning(variant)
     entry = {
         "name": _name(variant),
@@ -95,9 +97,11 @@ def resolved_config(plan: Plan) -> tuple[dict[str, Any], list[str]]:
 
 
 def _missing(plan: Plan, failures: Mapping[tuple[str, int], Failure]) -> list[MissingRuns]:
+    """List the runs that failed or whose data was unavailable, each group with its reason."""
     runs = plan.config.runs * len(plan.variants) * len(plan.config.objective)
     missing = [
-        MissingRuns(dataset=name, runs=runs, reason="the data could not be had") for name in plan.unavailable
+        MissingRuns(dataset=name, runs=runs, reason="the data could not be downloaded")
+        for name in plan.unavailable
     ]
     numbers = defaultdict(list)
     for key, number in sorted(failures):
@@ -110,6 +114,7 @@ def _missing(plan: Plan, failures: Mapping[tuple[str, int], Failure]) -> list[Mi
 
 
 def _algorithm(variant: Variant) -> AlgorithmInfo:
+    """Describe one variant of an algorithm for the manifest."""
     code = variant.code
     return AlgorithmInfo(
         variant.label,

@@ -27,6 +27,7 @@ def _entry(old: Old, section: str, *names: str) -> Old:
 
 
 def _function(old: Old, about: Old) -> TaskInfo:
+    """Turn an old manifest's description of a function into a task's."""
     name, dimension, optimum = about["name"], about["dimension"], about["optimum"]
     definition = function_definition(about["suite"], about["number"], bool(about["unshifted"]), dimension)
     if entry := _entry(old, "functions", name, name.removesuffix(f"_d{dimension}")):
@@ -59,6 +60,7 @@ def _format1_facts(objective: str, data: Old) -> Old:
 
 
 def _clustering(old: Old, objective: str, data: Old) -> TaskInfo:
+    """Describe the task of one objective on one of an old manifest's datasets."""
     listed = [
         task for task in old["tasks"] if (task["objective"], task["dataset"]) == (objective, data["name"])
     ]
@@ -79,6 +81,7 @@ def _clustering(old: Old, objective: str, data: Old) -> TaskInfo:
 
 
 def _data(old: Old, about: Old) -> DataInfo:
+    """Describe one of an old manifest's datasets, with the preparation that its config gave."""
     written = [entry if isinstance(entry, dict) else {"name": entry} for entry in old["config"]["datasets"]]
     entries = [(DatasetEntry.model_validate(entry), entry) for entry in written]
     spec, entry = next((spec, entry) for spec, entry in entries if spec.title == about["name"])
@@ -87,6 +90,7 @@ def _data(old: Old, about: Old) -> DataInfo:
 
 
 def _algorithm(about: Old) -> Old:
+    """Add to an old manifest's algorithm the fields that earlier formats lacked."""
     label, origin = about["label"], about["origin"]
     added = {
         "title": label,

@@ -71,6 +71,7 @@ def cells_of(plan: Plan, variants: Sequence[Variant], file: ConfigFile) -> list[
 
 
 def _variants(config: Config, file: ConfigFile) -> dict[str, Variant]:
+    """Expand the config's algorithms and sweeps into variants, by label. Labels and titles must differ."""
     expanded = []
     for number, entry in enumerate(config.algorithms):
         expanded += variants_of(entry, file, ("algorithms", number))
@@ -80,6 +81,7 @@ def _variants(config: Config, file: ConfigFile) -> dict[str, Variant]:
 
 
 def _control(config: Config, variants: dict[str, Variant], file: ConfigFile) -> str | None:
+    """Return the label of the algorithm that the config names as the control, if it names one."""
     if not config.control:
         return None
     if labels := matching(config.control, {label: [variant.title] for label, variant in variants.items()}):
@@ -88,6 +90,7 @@ def _control(config: Config, variants: dict[str, Variant], file: ConfigFile) -> 
 
 
 def _check_size(config: Config, variants: dict[str, Variant], targets: Targets, file: ConfigFile) -> None:
+    """Refuse an experiment that has too many algorithms or too many runs."""
     if len(variants) > MAX_ALGORITHMS:
         message = (
             f"these are {len(variants):,} algorithms with their variants, past the limit of {MAX_ALGORITHMS}."
@@ -111,6 +114,7 @@ def _load_tasks(plan: Plan, targets: Targets) -> None:
 
 
 def _check_plugins_need_no_points(plan: Plan, file: ConfigFile) -> None:
+    """If some task has no data points, refuse any algorithm that turns out to ask for them."""
     task = next((planned.task for planned in plan.tasks if planned.task.info.k is None), None)
     if task is None:
         return

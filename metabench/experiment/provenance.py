@@ -103,6 +103,7 @@ class Watch:
         self._lasting: dict[str, str] = {}
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Receive Python's audit events, and note each file that the user's code opens or starts."""
         if not self._listening or event not in (
             "open",
             "subprocess.Popen",
@@ -121,6 +122,7 @@ class Watch:
             self._listening = True
 
     def _note(self, name: str, writing: bool) -> None:
+        """Record a file as written, or record the digest of a file that is read as an input."""
         with suppress(ValueError):
             name = importlib.util.source_from_cache(name)
         path = os.path.abspath(name)

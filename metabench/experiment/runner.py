@@ -72,6 +72,7 @@ def make_runs(plan: Plan, todo: Todo, dispatch: Dispatch) -> Answers:
 
 
 def _not_repeatable(cell: Cell) -> InputError:
+    """Return the error for code that gave two different runs from one seed."""
     return InputError(
         f"{cell.algorithm} on {cell.dataset} is not repeatable: the same seed gave two different runs, "
         "so its "
@@ -111,15 +112,18 @@ def _explain(kept: dict[str, list[Cell]], outdated: dict[str, list[Cell]], unche
     """Tell the user which stored runs were kept despite a change, which are made again, and why."""
     saved = {cell.key for cells in kept.values() for cell in cells}
     for why, cells in kept.items():
-        say(f"Keeping the runs of {_algorithms(cells)}: {why}, but a stored run repeated.")
+        say(
+            f"Keeping the runs of {_algorithms(cells)}: {why}, but one of them was made again and came "
+            "out the same."
+        )
     for why, cells in outdated.items():
         if lost := [cell for cell in cells if cell.key not in saved]:
             say(f"Making runs of {_algorithms(lost)} again: {why}.")
     if unchecked:
         say(
-            f"The stored runs of {_algorithms(unchecked)} are left out of the tables where one of them "
-            "failed "
-            "to run again. They stay in the store, and are used once the error is gone."
+            f"Some stored runs of {_algorithms(unchecked)} are left out of the tables, because making "
+            "one of them again, as a check, ended in an error. They stay in the store, and are used once "
+            "the error is gone."
         )
 
 

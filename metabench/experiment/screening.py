@@ -54,6 +54,7 @@ class WatchedRun(NamedTuple):
 
 
 def _bowl(lower: float, upper: float) -> Task:
+    """Return a sphere function in ten dimensions whose minimum is away from the centre of the bounds."""
     lowest = lower + (upper - lower) * np.array([0.65, 0.25, 0.55, 0.8, 0.4, 0.3, 0.75, 0.6, 0.2, 0.7])
 
     def cost(rows: np.ndarray) -> np.ndarray:

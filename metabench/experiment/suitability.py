@@ -27,11 +27,14 @@ def _needs_points(label: str, info: TaskInfo) -> InputError:
 
 
 def _check_problem(label: str, search: Search, info: TaskInfo, own_objective: bool) -> None:
+    """Refuse an algorithm that does not suit the task's kind, its k or its objective."""
     traits = traits_of(search)
     if traits.k and info.k is None:
         raise _needs_points(label, info)
     if traits.k == "fixed" and info.k == "auto":
-        raise InputError(f"{label} needs a fixed k, not `k: auto`.")
+        raise InputError(
+            f"{label} needs a fixed k, not `k: auto`. Set k to a number, or remove this algorithm."
+        )
     if traits.k == "auto" and info.k != "auto":
         raise InputError(f"{label} needs `k: auto` with a k_max, not a fixed k.")
     # A user's objective may borrow the name of one for which a built-in algorithm is made.
@@ -43,6 +46,7 @@ def _check_problem(label: str, search: Search, info: TaskInfo, own_objective: bo
 
 
 def _check_budget(label: str, search: Search, dimension: int, budget: Budget) -> None:
+    """Refuse a population, dimension or kind of budget that the algorithm cannot work with."""
     traits, population = traits_of(search), budget.population
     if population < traits.min_population:
         raise InputError(f"{label} needs a population of at least {traits.min_population}, not {population}.")
@@ -52,11 +56,12 @@ def _check_budget(label: str, search: Search, dimension: int, budget: Budget) ->
         )
     if population * dimension > MOST_GENES:
         raise InputError(
-            f"population {population:,} x dimension {dimension:,} is past the limit of {MOST_GENES:,}."
+            f"A population of {population:,} solutions with {dimension:,} variables each is past the "
+            f"limit of {MOST_GENES:,} numbers. Use a smaller population, or a problem with fewer variables."
         )
     if budget.iterations and owns_loop(search):
         raise InputError(
-            f"{label} never yields, so it has no iterations.",
+            f"{label} never yields, so it has no iterations to count for a budget in iterations.",
             Advice("Give a budget such as {}.", "evaluations", 50_000),
             "If it returns another generator, write `yield from` in place of `return`.",
         )

@@ -67,6 +67,7 @@ def with_settings(variant: Variant, settings: Settings) -> Variant:
 
 
 def _distribution(values: list[Any]) -> Any:
+    """Return Optuna's distribution for a range or a list of choices. A wide range is logarithmic."""
     from optuna import distributions
 
     if not is_range(values):

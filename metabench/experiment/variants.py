@@ -82,6 +82,7 @@ def check_setting(search: Search, name: str, value: Any) -> Any:
 
 
 def _choices(entry: AlgorithmEntry, search: Search, file: ConfigFile, place: Place) -> dict[str, list[Any]]:
+    """Return the checked values of each parameter that an entry sweeps."""
     if math.prod(map(len, entry.sweep.values())) > MAX_ALGORITHMS:
         raise file.error(place, f"this sweep has more than {MAX_ALGORITHMS:,} variants, the limit.")
     choices: dict[str, list[Any]] = {}

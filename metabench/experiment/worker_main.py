@@ -93,6 +93,7 @@ class Clock(event.Listener):
 def _attempt(
     request: Request, task: Task, code: Code, clock: Clock, watch: provenance.Watch
 ) -> Run | Failure:
+    """Make one run in this worker, and return it with what it used, or else why it failed."""
     if request.version != provenance.version("metabench"):
         return Failure(
             "the worker has another version of metabench than the command that started the experiment"
@@ -115,6 +116,7 @@ def _attempt(
 
 
 def _leave() -> None:
+    """End this worker at once, with any processes and scratch folders that it made."""
     for process in descendants(os.getpid()):
         with suppress(psutil.Error):
             process.kill()
@@ -123,6 +125,7 @@ def _leave() -> None:
 
 
 def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
+    """Queue the requests that arrive from the parent, and end the worker when the parent has gone."""
     try:
         while True:
             inbox.put(pickle.load(requests))

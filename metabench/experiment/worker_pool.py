@@ -181,6 +181,7 @@ def run_in_worker(
 
 
 def _answer(experiment: str, request: Request, task: Task, code: Code) -> Run | Failure:
+    """Have a worker process make one run, and try another worker if that one dies."""
     for _ in range(_TRIES):
         worker = _take(experiment, request.isolation_key)
         if worker is None:

@@ -35,6 +35,7 @@ def shift_of(number: int, dimension: int) -> np.ndarray:
 
 
 def _bind_classic(number: int, shift: np.ndarray | float, noise: np.random.Generator) -> BatchCost:
+    """Return the batch cost of a classic function, with its optimum moved by `shift`."""
     function = FUNCTIONS[number]
 
     def cost(rows: np.ndarray) -> np.ndarray:
@@ -46,6 +47,7 @@ def _bind_classic(number: int, shift: np.ndarray | float, noise: np.random.Gener
 
 
 def _classic(suite: str, number: int, dimension: int, *, shifted: bool) -> FunctionTask:
+    """Return the task of one of the 23 classic functions."""
     function = FUNCTIONS[number]
     size = function.dimension or dimension
     moved = shifted and function.at_origin
@@ -79,6 +81,7 @@ _CEC2022_OPTIMA = (300, 400, 600, 800, 900, 1800, 2000, 2200, 2300, 2400, 2600, 
 
 
 def _cec(suite: str, number: int, dimension: int) -> FunctionTask:
+    """Return the task of one function of a CEC suite."""
     if not find_spec("minionpy"):
         raise InputError(needs_extra(suite, "minionpy", "cec"))
     return FunctionTask(

@@ -98,8 +98,8 @@ def check_grid(runs: pd.DataFrame, path: Path) -> None:
         row = keys.iloc[repeat.argmax()]
         first = keys.index[np.all(keys == row, axis=1)][0]
         raise InputError(
-            f"{path}, lines {first} and {row.name}: both hold run {row['run']} of {row['algorithm']} "
-            f"on {row['dataset']}. Remove one, or number the runs apart."
+            f"{path}, lines {first} and {row.name}: both hold run {row['run']} of {row['algorithm']} on "
+            f"{row['dataset']}. Remove one, or give them different run numbers."
         )
     datasets = runs.drop_duplicates(["dataset", "group"])["dataset"]
     if len(repeated := datasets[datasets.duplicated().to_numpy()]):

@@ -67,6 +67,7 @@ def _rows(
     tested: bool = False,
     feasible_first: bool = True,
 ) -> Rows:
+    """Format a grid of problems by algorithms, with the best value of each row marked."""
     eligible = view.most_feasible | (not feasible_first)
     control = view.algorithms.index(view.control) if tested and view.control else None
     return {

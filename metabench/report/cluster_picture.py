@@ -24,6 +24,7 @@ def _short(name: str, most: int) -> str:
 def _draw_clusters(
     ax: Axes, points: np.ndarray, labels: np.ndarray, centres: np.ndarray, names: Sequence[str]
 ) -> None:
+    """Draw the points in their clusters' colours, with numbered centres, in two dimensions."""
     project = projection(points)
     points, centres = project(points), project(centres)
     if len(names) == 1:

@@ -90,6 +90,7 @@ def _best_result(view: View) -> str:
 
 
 def _group(view: View, group: str, most: int) -> str:
+    """Say who ranks first in a group of problems, and what the tests show about the control."""
     ranks, leaders = ranking(view, group), _leaders(view, group)
     size, names = view.rows("ranks", group)["datasets"].iloc[0], _names(view, leaders, most)
     if size == 1:
@@ -129,6 +130,7 @@ def _group(view: View, group: str, most: int) -> str:
 
 
 def _no_difference(view: View, group: str) -> str:
+    """Say that the Friedman and Iman-Davenport tests do not establish a difference."""
     omnibus = view.rows("friedman", group)
     friedman, iman = ("p < 0.001" if p < 0.001 else f"p = {p_value(p)}" for p in omnibus["p_value"])
     if omnibus["reject"].any():
@@ -171,6 +173,7 @@ def feasibility(view: View, most: int) -> Iterator[str]:
 
 
 def _by_dataset(view: View, most: int) -> Iterator[str]:
+    """Yield a sentence on where the control wins and loses by the rank-sum test of each problem."""
     tests = view.rows("wilcoxon")
     if tests.empty:
         return
@@ -223,6 +226,7 @@ def what_to_quote(view: View) -> Iterator[str]:
 
 
 def _closest(view: View) -> Iterator[str]:
+    """Yield a sentence on which algorithm has the smallest mean gap to the best known values."""
     gaps = view.grid("gap").dropna(how="all", axis="columns").dropna()
     mean_gaps = gaps.mean()
     if np.isfinite(mean_gaps.min()):

@@ -81,6 +81,7 @@ def part(view: View, earlier: list[str]) -> Part:
 
 
 def _paper(parts: list[Part], cites: bool) -> str:
+    """Return paper.tex, which gathers the methods, the conclusions and the main tables and figures."""
     title = latex.prose(one_line(parts[0].view.results.name))
     lines = [_PREAMBLE + rf"\title{{{title}}}\author{{}}\date{{}}", r"\begin{document}", r"\maketitle", ""]
     lines += [r"\section{Methods}", r"\input{methods}"]
@@ -127,6 +128,7 @@ def _printed_panels(table: TextTable) -> list[TextTable]:
 
 @cache
 def _templates() -> jinja2.Environment:
+    """Return the Jinja environment of the HTML pages. It escapes all text."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("metabench.report"),
         autoescape=True,
@@ -157,6 +159,7 @@ def _embedded(picture: Picture) -> dict[str, Any]:
 
 
 def _pathless(value: Any) -> Any:
+    """Return nested settings with the absolute paths taken out of their texts."""
     if isinstance(value, dict):
         return {key: _pathless(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -32,6 +32,7 @@ def _caption(view: View, styles: Looks, *lines: str) -> str:
 
 
 def _critical_differences(view: View, everyone: Looks) -> Drawings:
+    """Yield a diagram of the mean ranks for each group of problems that was tested."""
     groups = [group for group in reversed(view.groups) if len(view.rows("holm", group))]
     if not groups:
         yield NoDrawing(
@@ -83,6 +84,7 @@ def _gap_label(view: View) -> str:
 
 
 def _boxes(view: View, styles: Looks) -> Drawings:
+    """Yield box plots of the runs' final results, with a panel for each problem."""
     cells, references = samples(view.runs, view.measure), _references(view)
     as_gaps = view.measure == "value" and view.maximise == (_sign(view) < 0)
     lines = max(len(wrap(look.label, 34)) for look in styles.values())
@@ -110,6 +112,7 @@ def _boxes(view: View, styles: Looks) -> Drawings:
 def _curves(
     view: View, styles: Looks, table: pd.DataFrame, x: str, best: float
 ) -> tuple[float, dict[Look, np.ndarray]]:
+    """Return the lowest gap that one panel shows, and each algorithm's median curve with its quartiles."""
     lines = {}
     for algorithm, rows in table.groupby("algorithm", sort=False):
         line = rows[[x, "median", "q25", "q75"]].to_numpy(dtype=float)
@@ -129,6 +132,7 @@ def _curves(
 
 
 def _convergence(view: View, styles: Looks) -> Drawings:
+    """Yield the convergence curves, with a panel for each problem."""
     tables = {name: view.details(name).curves for name in view.datasets}
     tables = {name: table for name, table in tables.items() if len(table)}
     if not tables:
@@ -159,6 +163,7 @@ def _convergence(view: View, styles: Looks) -> Drawings:
 
 
 def _ecdf(view: View, styles: Looks) -> Drawings:
+    """Yield the figure of the fraction of targets reached against evaluations."""
     table = view.results.ecdf.reindex(columns=["objective", "algorithm", "evaluations", "share"])
     lines = {
         styles[name]: rows[["evaluations", "share"]].to_numpy(dtype=float)
@@ -178,6 +183,7 @@ def _ecdf(view: View, styles: Looks) -> Drawings:
 
 
 def _dots(view: View, styles: Looks, name: str, caption: str, columns: list[str]) -> Drawings:
+    """Yield dot plots of each cell's mean, with a panel for each of these columns of the runs."""
     grids = {measure_of(column).title: view.means(column) for column in columns if view.has(column)}
     if not grids:
         return
@@ -192,6 +198,7 @@ def _dots(view: View, styles: Looks, name: str, caption: str, columns: list[str]
 
 
 def _scores(view: View, styles: Looks) -> Drawings:
+    """Yield dot plots of the mean validity indices of the final partitions."""
     scores = ["k", *_SCORES] if view.automatic_k else _SCORES
     caption = view.under("Mean scores of the final partitions") + "."
     for way, word in ((True, "Higher"), (False, "Lower")):

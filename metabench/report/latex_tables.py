@@ -84,6 +84,7 @@ def _limits(table: TextTable) -> list[float]:
 
 
 def _widths(table: TextTable, size: Type) -> list[float]:
+    """Estimate the printed width of each column at a font size."""
     widths = []
     for place, (limit, name, *entries) in enumerate(
         zip(_limits(table), table.header, *table.rows, strict=True)
@@ -188,6 +189,7 @@ def _number(entry: Entry) -> str:
 
 
 def _tabular(table: TextTable) -> str:
+    """Return a table's `tabular` environment, with booktabs rules."""
     aligns, limits = "l" * table.keys + "r" * (len(table.header) - table.keys), _limits(table)
 
     def line(row: list[Entry]) -> str:

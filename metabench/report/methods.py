@@ -44,6 +44,7 @@ def _families(view: View) -> dict[str, list[AlgorithmInfo]]:
 
 
 def _algorithms(view: View, cited: Cited) -> str:
+    """Return the sentence that lists the algorithms, and add their sources to `cited`."""
     names = []
     for title, (about, *others) in _families(view).items():
         sources = sources_of(about.name) if about.origin == "built-in" else {}
@@ -89,6 +90,7 @@ def dataset_table(parts: list[View]) -> TextTable | None:
 
 
 def _preparation(datasets: list[DataInfo]) -> list[str]:
+    """Return a sentence for each way in which some datasets were scaled or changed."""
     changed: dict[str, list[str]] = {}
     for data in datasets:
         changes = []
@@ -102,6 +104,7 @@ def _preparation(datasets: list[DataInfo]) -> list[str]:
 
 
 def _problems_with_data(parts: list[View], cited: Cited) -> list[str]:
+    """Return the sentences on the datasets and their objectives, and add their sources to `cited`."""
     if not (datasets := _datasets(parts)):
         return []
     names = [_cite(one_line(data.name), dataset_source(data.built_in or ""), cited) for data in datasets]
@@ -124,6 +127,7 @@ def _members(tasks: list[TaskInfo]) -> str:
 
 
 def _problems_without_data(view: View, cited: Cited) -> list[str]:
+    """Return the sentences on the benchmark functions, and add their sources to `cited`."""
     suites: dict[tuple[str | None, int | None], list[TaskInfo]] = {}
     for name, task in view.tasks.items():
         if name not in view.manifest.dataset:
@@ -143,6 +147,7 @@ def _problems_without_data(view: View, cited: Cited) -> list[str]:
 
 
 def _protocol(view: View) -> list[str]:
+    """Return the sentences on the runs, the population, the budget and any tuning."""
     config, versions = view.manifest.config, view.manifest.versions
     budgets = {"iterations": "iterations", "evaluations": "evaluations"}
     budgets["evaluations_per_dimension"] = "evaluations for each dimension"
@@ -168,6 +173,7 @@ def _protocol(view: View) -> list[str]:
 
 
 def _tests(parts: list[View], cited: Cited) -> list[str]:
+    """Return the sentences on the statistical tests that were made, and add their sources to `cited`."""
     lines = []
     if any(len(view.rows("holm", ALL)) for view in parts):
         lines.append(

@@ -73,6 +73,7 @@ def _code() -> bytes:
 
 
 def _digest(drawing: Drawing, png: bytes, pdf: bytes) -> str:
+    """Return a digest of a figure's data, its drawing code and its files, to tell if any changed."""
     inputs = BytesIO()
     pickler = pickle.Pickler(inputs)
     pickler.fast = True  # so that the bytes do not depend on which equal objects are the same object
@@ -100,6 +101,7 @@ def earlier_figures(folder: Path, runs_digest: str, *, own_folder: bool) -> list
 
 
 def _unchanged(drawings: dict[str, Drawing], folder: Path) -> Iterator[tuple[str, Picture]]:
+    """Yield the figures that are already in the folder and need not be drawn again."""
     digests = _digests(folder)
     for stem, drawing in drawings.items():
         with suppress(OSError):

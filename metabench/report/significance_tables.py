@@ -45,6 +45,7 @@ def _by_group(
 
 
 def _ranks(view: View, column: str, name: str, title: str) -> Iterator[TextTable]:
+    """Yield the table of one kind of mean rank, with a row for each group of problems."""
     rows = []
     for group in view.groups:
         ranks = view.rows("ranks", group).set_index("algorithm")
@@ -67,6 +68,7 @@ def win_tie_loss(row: Any, prefix: str = "") -> str:
 
 
 def _rank_sum(view: View) -> Iterator[TextTable]:
+    """Yield the tables of the rank-sum tests' p-values and effect sizes."""
     tests = {(test.dataset, test.algorithm): test for test in view.rows("wilcoxon").itertuples()}
     if not tests:
         return

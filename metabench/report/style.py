@@ -109,6 +109,7 @@ def sheet(
 
 
 def _short(value: float, _: object = None) -> str:
+    """Write an axis tick briefly, such as `20k` or `1.5M`."""
     if abs(value) >= 1e12 or 0 < abs(value) < 1e-4:
         return f"{value:.9g}"
     for least, unit, letter in ((1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")):

@@ -27,6 +27,7 @@ class Sweep(NamedTuple):
 
 
 def _families(view: View) -> dict[str, dict[str, dict[str, str]]]:
+    """Return the swept settings of each variant, by family and then by label."""
     found: dict[str, dict[str, dict[str, str]]] = {}
     for name in view.algorithms:
         about = view.about[name]
@@ -39,6 +40,7 @@ def _families(view: View) -> dict[str, dict[str, dict[str, str]]]:
 
 
 def _sweep(view: View, variants: dict[str, dict[str, str]]) -> Sweep | None:
+    """Rank the variants of one family on each problem. None if there is nothing to compare."""
     settings = pd.DataFrame.from_dict(variants, orient="index").fillna("default")
     settings = settings.loc[:, settings.nunique() > 1]
     ranks = view.grid("rank")[list(variants)].dropna()

@@ -256,7 +256,7 @@ class View:
             )
         missing = [entry for entry in self.manifest.missing if entry.objective in (None, self.objective)]
         if missing:
-            lines.append(f"Lacks {listing(dict.fromkeys(map(_which_runs, missing)))}.")
+            lines.append(f"These results lack {listing(dict.fromkeys(map(_which_runs, missing)))}.")
         return [one_line(line) for line in lines]
 
     def rank_caveats(self) -> list[str]:

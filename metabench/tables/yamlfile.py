@@ -91,7 +91,7 @@ def _items(path: Path, mapping: MappingNode, *, keep_case: bool) -> list[tuple[S
     for key, _ in mapping.value:
         line = key.start_mark.line + 1
         if not isinstance(key, ScalarNode):
-            raise InputError(f"{path}, line {line}: a key must be a word.")
+            raise InputError(f"{path}, line {line}: a key must be a word, not a list or a mapping.")
         if key.value == "<<":
             continue
         key.tag = f"{_TAG}str"

@@ -134,7 +134,7 @@ def test_a_mistake_gets_one_message_with_its_place(plan, old, new, message):
         ("iterations: 5\nalgorithms: mfo\nk: 1\nobjective: db\ndatasets: iris", "at least two clusters"),
         (
             "iterations: 5\nalgorithms: mfo\npopulation: 99999\nk: 100\ndatasets: wine",
-            "x dimension 1,300 is past",
+            "with 1,300 variables each is past",
         ),
         (
             "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)),

@@ -232,7 +232,7 @@ def test_some_runs_of_a_cell_fail(tmp_path):
 def test_a_rerun_in_which_every_run_fails_keeps_the_good_tables(finished, again, others):
     prepare(again, algorithms=[*others, "mine.py:slow"])
     (again / "mine.py").write_text(PLUGINS.replace("time.sleep", "time.slepe"))
-    assert "keeps the tables" in cli(*RUN, "--jobs", 1, cwd=again, status=1).stderr
+    assert "are still those of the experiment before" in cli(*RUN, "--jobs", 1, cwd=again, status=1).stderr
     assert outcome(again) == outcome(finished) and stored(again) == stored(finished)
 
 

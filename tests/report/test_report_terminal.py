@@ -187,7 +187,7 @@ def test_every_table_carries_the_marks_and_says_what_it_lacks():
     for table in tables:
         names = "".join(row[0].text for row in table.rows)
         assert "†" in names and "‡" in names, table.name
-        assert re.search("true labels.*Stand-in.*Lacks spiral", " ".join(table.notes)), table.name
+        assert re.search("true labels.*Stand-in.*lack spiral", " ".join(table.notes)), table.name
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ def _is_noisy(task: Task, run: Run) -> bool:
 
 
 def _scores_its_value(pack: OpenedPack, task: Task, run: Run) -> bool:
+    """Whether evaluating a run's stored solution gives the value that the run reports."""
     cost = _cost(task, run, 0)
     if np.isinf(cost):
         return not run.feasible
@@ -35,6 +36,7 @@ def _scores_its_value(pack: OpenedPack, task: Task, run: Run) -> bool:
 
 
 def _wrong_scores(pack: OpenedPack, task: Task, run: Run) -> list[str]:
+    """List the scores of a run, and its labels, that do not follow from its stored solution."""
     if not run.feasible or not pack.manifest.has_current_scores:
         return []
     with seeded(run.row["seed"]):
@@ -85,6 +87,7 @@ def _check_cell(pack: OpenedPack, cell: CellName, task: Task, findings: Findings
 
 
 def _note_absent_solutions(pack: OpenedPack, findings: Findings) -> None:
+    """Record runs without a solution: as not checked if there is a reason, or else as a fault."""
     withheld = {data.name for data in pack.manifest.datasets if data.withheld}
     if not pack.has_store:
         findings.not_checked(

@@ -62,20 +62,24 @@ def _count_slots(config: Config, entry: DatasetEntry, dataset: Dataset) -> int:
     if k == "auto":
         if most := entry.k_max or config.k_max:
             return most
-        raise InputError("`k: auto` needs the most clusters to try.", Advice("Set {} or so.", "k_max", 10))
+        raise InputError(
+            "`k: auto` needs k_max, the largest number of clusters to try.",
+            Advice("Set {} or so.", "k_max", 10),
+        )
     slots = dataset.classes if k == "classes" else int(k)
     if slots is None:
         raise InputError(
-            f"{dataset.name} has no labels to count classes from.",
+            f"k is not set, and {dataset.name} has no labels to count classes from.",
             Advice("Set {} or so,", "k", 3),
             Advice("or name the labels, as with {}.", "label_column", "last"),
         )
     if entry.k_max:
-        raise InputError("k_max goes with `k: auto`.")
+        raise InputError("k_max goes with `k: auto`. Remove k_max, or set k to auto.")
     return slots
 
 
 def _check_objective_suits(objective: Objective, dataset: Dataset) -> None:
+    """Refuse an objective that needs the true labels if the dataset has none."""
     if objective.needs_labels and dataset.labels is None:
         raise InputError(
             f"the objective {objective.name} compares clusters with the true labels, and {dataset.name} "
@@ -94,6 +98,7 @@ def _test_value(objective: Objective, dataset: Dataset, slots: int) -> float:
 
 
 def _describe(entry: DatasetEntry, dataset: Dataset, slots: int, automatic: bool) -> DataInfo:
+    """Describe a prepared dataset for the manifest. `slots` is k, or k_max if k is automatic."""
     dropped = np.setdiff1d(np.arange(dataset.rows[-1]), dataset.rows, assume_unique=True) + 1
     return DataInfo(
         dataset.name,
@@ -117,6 +122,7 @@ class Datasets(Kind):
 
     @cached_property
     def _objectives(self) -> list[tuple[ObjectiveEntry, Objective, Code | None]]:
+        """Load the config's objectives, each with its entry and any code. Two may not share a name."""
         found: dict[str, tuple[ObjectiveEntry, Objective, Code | None]] = {}
         for number, entry in enumerate(self.config.objective):
             objective, code = objective_of(entry, self.file, ("objective", number))

@@ -42,13 +42,17 @@ class FunctionEntry(Entry):
 
     @model_validator(mode="after")
     def _suite_or_own(self) -> Self:
+        """Check that the entry is either a suite or a user's function, and has only keys that apply."""
         if (self.suite is None) == (self.name is None):
             raise ValueError("give exactly one of suite and name (your own function, as FILE.py:FUNCTION).")
         own_keys = self.model_dump(exclude={"suite", "dimension", "only"}, exclude_defaults=True)
         if self.suite and own_keys:
             raise ValueError(f"{next(iter(own_keys))} is for your own functions, not for a suite.")
         if self.name and self.only:
-            raise ValueError("only is for a suite.")
+            raise ValueError(
+                "`only` is for a suite, where it chooses functions by number. Remove it from your own "
+                "function."
+            )
         if self.name and not (self.lower and self.upper):
             raise ValueError("give the bounds, such as `lower: [0, 0]` and `upper: [1, 5]`.")
         return self
@@ -63,7 +67,7 @@ def bounds_of(entry: FunctionEntry, dimension: int) -> np.ndarray:
         )
     bounds = np.array([np.broadcast_to(bound, dimension) for bound in (entry.lower, entry.upper)], float)
     if (wrong := np.flatnonzero(bounds[0] > bounds[1])).size:
-        raise InputError(f"lower is above upper in dimension {wrong[0] + 1}.")
+        raise InputError(f"lower is above upper in dimension {wrong[0] + 1}. Correct the bounds.")
     return bounds
 
 
@@ -95,6 +99,7 @@ class Functions(Kind):
         return targets
 
     def _own_targets(self, entry: FunctionEntry, place: Place) -> list[Target]:
+        """Load a user's function, try it once in each of its dimensions, and return a target for each."""
         code, _, params, digest = users_function(entry, ("x",), self.file, place)
         bind, label = partial(bind_users, partial(sources.load, code), params), entry.label or code.label
         targets = []

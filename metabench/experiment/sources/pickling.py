@@ -55,6 +55,12 @@ class _Fingerprint(_Pickler):
         return reduced
 
     def persistent_id(self, value: Any) -> Any:
+        """Return a stand-in for a value whose pickle would differ between processes, or else None.
+
+        Equal strings must pickle alike whether or not they are one object, and the random ids of classes
+        all count as one. Sets are sorted. Code loses its file and line numbers. A numba function is
+        reduced to its Python function and options.
+        """
         if isinstance(value, str):
             return b"a class" if value in self._class_ids else value.encode(errors="replace")
         if type(value) in (set, frozenset):

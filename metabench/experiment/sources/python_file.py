@@ -86,6 +86,7 @@ def _module_name(path: Path) -> tuple[str, Path]:
 
 
 def _member(code: Code) -> Callable[..., Any]:
+    """Import the user's file, and return the function that the config names."""
     user_modules.serve(_by_module(code), code.folders)
     try:
         with user_modules.seeded(0):

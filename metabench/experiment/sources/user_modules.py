@@ -83,6 +83,7 @@ class _FromMemory(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.compiled: dict[tuple[str, str, str], Any] = {}
 
     def find_spec(self, module: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Tell Python's import system that this loader has the module, if its source is held."""
         if module not in self.files:
             return None
         file = Path(self.files[module][0])
@@ -93,6 +94,7 @@ class _FromMemory(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return spec
 
     def exec_module(self, module: ModuleType) -> None:
+        """Run a module from the source that is held, and reuse its compiled functions between runs."""
         file, content, version = self.files[module.__name__]
         bytecode = _bytecode(file, content)
         lines = importlib.util.decode_source(content).splitlines(keepends=True)
