@@ -48,7 +48,9 @@ def _read(path: Path, stated: Stated) -> Paper:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     else:
-        raise InputError(f"{path} does not exist. Give a table's file, or an experiment's folder.")
+        raise InputError(
+            f"{path} does not exist. Give a file with a paper's table, or a folder that `run` wrote."
+        )
     name = "table" if piped else path.name
     try:
         return Paper(name, *read_printed(content, Path(name).stem, stated))

@@ -52,7 +52,7 @@ def _dataset(data: Data, reading: dict[str, Any]) -> Dataset:
         return load(dataset_spec(data, reading))
     spec = dataset_spec(Path("the array"), reading)
     if others := sorted(set(reading) - {"scale", "missing"}):
-        raise InputError(f"{others[0]} is for files and built-in datasets, not for an array.")
+        raise InputError(f"{others[0]} is for files and built-in datasets, not for an array. Leave it out.")
     try:
         points = np.asarray(data).astype(np.float64, casting="same_kind")
     except (TypeError, ValueError):

@@ -148,7 +148,10 @@ def check(names: list[str]) -> Iterator[tuple[str, Finding]]:
         with sources.fresh(code) as search:
             traits, required = traits_of(search), sorted(set(parameters(search)) - set(defaults(search)))
         if required:
-            raise InputError(f"Give {required[0]} a default value, so that {name} can be checked.")
+            raise InputError(
+                f"{name} cannot be checked, as its parameter {required[0]} has no default. Give it one "
+                "in the code."
+            )
         try:
             for finding in findings(code, traits):
                 yield name, finding

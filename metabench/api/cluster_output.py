@@ -38,6 +38,7 @@ class Outputs:
             self.origin = _digest(t.encode() for name, blocks in table.verbatim for t in (name, *blocks))
 
     def _origins(self) -> dict[str, str]:
+        """Read the record of the files written before, with the digests of each and of its input data."""
         try:
             return dict(json.loads(self.ledger.read_bytes()))
         except (OSError, ValueError, TypeError):

@@ -30,21 +30,25 @@ def _working_folder(pack: OpenedPack) -> Path:
 
 
 def _check(pack: OpenedPack, runs: int, jobs: int | None, findings: Findings) -> None:
-    """Make the four checks, the cheapest first. They stop at the first that finds a fault."""
-    beside = Path.cwd()
+    """Check the list of runs with their code and data, then the solutions, the tables and a repeat.
+
+    Each stage is dearer than the one before, and is skipped once a fault has been found.
+    """
+    users_folder = Path.cwd()
     paths = [path for part in (RESULTS, "data") for path in (pack.folder / part).rglob("*") if path.is_file()]
-    held = {path.relative_to(pack.folder).as_posix(): path.read_bytes() for path in paths}
+    # They are read before the pack's code runs, which could change them.
+    packed_files = {path.relative_to(pack.folder).as_posix(): path.read_bytes() for path in paths}
     config, file = read_pack_config(pack, findings)
     if findings.faults:
         return
     with chdir(_working_folder(pack)):
-        plan, problems = plan_here(pack, config, file, beside, findings)
-        check_runs_are_planned(pack, config, problems, findings)
+        plan, problem_names = plan_here(pack, config, file, users_folder, findings)
+        check_runs_are_planned(pack, config, problem_names, findings)
         check_code_and_data(pack, plan, findings)
         if not findings.faults:
             check_solutions(pack, plan, findings)
         if not findings.faults:
-            check_tables(pack, held, findings)
+            check_tables(pack, packed_files, findings)
         if not findings.faults:
             with workers(count_workers(plan, jobs), None) as dispatch:
                 check_sample_repeats(pack, plan, runs, partial(make_runs, dispatch=dispatch), findings)

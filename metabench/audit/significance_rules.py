@@ -171,8 +171,10 @@ def _rankings_for(test: PrintedValue, audit: Audit, printed: list[Ranking]) -> l
     """
     options = [one for one in printed if test.quantity in ("", one.example.quantity)]
     options = [one for one in options if test.dataset in ("", one.example.dataset)]
-    of_runs = test.dataset and any(first(summary).dataset == test.dataset for summary in audit.summaries)
-    if not options and not of_runs:
+    is_on_one_dataset = test.dataset and any(
+        first(summary).dataset == test.dataset for summary in audit.summaries
+    )
+    if not options and not is_on_one_dataset:
         return list(rankable(audit.printed_values, test))
     return [one for one in options if one.example.table == test.table] or options
 

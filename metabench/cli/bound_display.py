@@ -79,7 +79,7 @@ def prove_bound(
     data = load(spec)
     if k is None:
         raise InputError(
-            "A bound needs k, the number of clusters.", Advice("Give it as {}.", "k", data.classes or 3)
+            "A lower bound needs k, the number of clusters.", Advice("Give it as {}.", "k", data.classes or 3)
         )
     refuse_bad_request(data, k, objective, seconds)
     parts = [safe_name(data.name), spec.scale, f"k{k}", objective, "bound.json"]

@@ -17,12 +17,19 @@ class Cost:
     """One objective on one dataset, for one run. The objective gets the true labels only if it needs them."""
 
     def __init__(self, space: Space, objective: Objective | str, labels: np.ndarray | None = None) -> None:
+        """Prepare the objective for the points in `space`.
+
+        `labels` are the true classes, if it needs them.
+        """
         self.space = space
         self.objective = OBJECTIVES[objective] if isinstance(objective, str) else objective
         if self.objective.needs_labels and labels is None:
             raise ValueError(f"{self.objective.name} needs the true labels")
-        self.of_partitions = self.objective.bind(space, labels if self.objective.needs_labels else None)
-        self._partitions = bound(partitions, space.tiles)
+        self.score_with_partitions = self.objective.bind(
+            space, labels if self.objective.needs_labels else None
+        )
+        # This compiled function assigns each point to its nearest centre, for a batch of solutions.
+        self._assign_points = bound(partitions, space.tiles)
 
     def of_rows(self, shape: tuple[int, int, int]) -> Callable[[np.ndarray], np.ndarray]:
         """Return a function that gives the cost of flat solutions, with the fewest possible Python calls.
@@ -32,7 +39,7 @@ class Cost:
         """
         if self.objective.of_partition:
             return lambda rows: self(rows.reshape(shape))
-        score = self.of_partitions
+        score = self.score_with_partitions
         return lambda rows: score(rows.reshape(shape), None)
 
     def lookahead(self, slots: int) -> int:
@@ -47,10 +54,10 @@ class Cost:
         """Return the cost of each solution in genes[row, slot, position]."""
         genes = np.ascontiguousarray(genes, np.float64)
         if not self.objective.of_partition:
-            return self.of_partitions(genes, None)
+            return self.score_with_partitions(genes, None)
         step = max(1, _BATCH // (genes.shape[1] * len(self.space.tiles.x)))
         if len(genes) <= step:
-            return self.of_partitions(genes, self._partitions(genes))
+            return self.score_with_partitions(genes, self._assign_points(genes))
         return np.concatenate([self(genes[start : start + step]) for start in range(0, len(genes), step)])
 
 

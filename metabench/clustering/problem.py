@@ -117,7 +117,7 @@ class ClusteringProblem(Problem):
             for row in np.flatnonzero(~self._mend(genes, draws, 0, False)[1]):
                 self._repair.reseed(self._space.points, genes[row], rng)
         members, sound = self._mend(genes, draws, int(steps), how == "drop")
-        values = np.where(sound, self._objective.of_partitions(genes, members), np.inf)
+        values = np.where(sound, self._objective.score_with_partitions(genes, members), np.inf)
         return mended, self._record(mended, values, len(rows))
 
     def assign(self, centres: np.ndarray, *, second: bool = False, provisional: bool = False) -> Pass:

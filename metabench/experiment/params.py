@@ -81,7 +81,10 @@ def check_params(
     given: Given = ALGORITHM,
     set_elsewhere: Collection[str] = (),
 ) -> dict[str, Any]:
-    """Check the `params` of the entry at this place, and return them under their own names and types."""
+    """Check the `params` of the entry at this place, and return them with the signature's names and types.
+
+    `search` is the function that they are for, and `given` the arguments that metabench itself passes to it.
+    """
     checked: dict[str, Any] = {}
     with file.at(*place):
         required = parameters(search, given).keys() - defaults(search, given).keys()

@@ -40,9 +40,8 @@ def _check_problem(label: str, search: Search, info: TaskInfo, own_objective: bo
     # A user's objective may borrow the name of one for which a built-in algorithm is made.
     borrows_name = own_objective and getattr(search, "__module__", "").startswith("metabench.")
     if traits.objectives and (info.objective not in traits.objectives or borrows_name):
-        raise InputError(
-            f"{label} does not suit the objective {info.objective}, only {', '.join(traits.objectives)}."
-        )
+        suitable = f"{'the built-in ' if borrows_name else ''}{', '.join(traits.objectives)}"
+        raise InputError(f"{label} does not suit the objective {info.objective}, only {suitable}.")
 
 
 def _check_budget(label: str, search: Search, dimension: int, budget: Budget) -> None:

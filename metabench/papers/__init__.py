@@ -37,9 +37,9 @@ def load_paper(name: str) -> Paper:
     protocol, _ = read_config(described.config)
     (table,) = folder.glob("printed.*")
     entries, notes = read_printed(table.read_bytes(), name, Stated())
-    _under_protocol(entries, protocol)
+    _apply_protocol(entries, protocol)
     for entry in entries:
-        entry.line = None
+        entry.line = None  # a line of our copy means nothing to a reader of the paper
         entry.assumed = entry.assumed or described.readings.get(entry.column or entry.quantity, "")
     for assumptions in (described.readings, described.inferred, described.unidentified):
         notes += [Note("Assumed", text) for text in assumptions.values()]
@@ -49,7 +49,7 @@ def load_paper(name: str) -> Paper:
     return Paper(name, entries, notes, described, protocol, checks)
 
 
-def _under_protocol(entries: list[PrintedValue], protocol: Config) -> None:
+def _apply_protocol(entries: list[PrintedValue], protocol: Config) -> None:
     """Give each printed value the config's names, and the number of runs, k and scale that it states."""
     datasets, algorithms = dataset_settings(protocol), algorithm_settings(protocol)
     built_in_sets = {label: settings["name"] for label, settings in datasets.items()}

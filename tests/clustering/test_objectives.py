@@ -103,7 +103,7 @@ def test_a_degenerate_partition_costs_infinity_and_a_tiny_scale_changes_nothing(
 def test_coincident_means_cost_infinity(name):
     space = Space(np.array([[-1.0], [1], [-2], [2], [9]]))
     members = members_of(np.array([0, 0, 1, 1, 2])[space.order])[None]
-    assert Cost(space, name).of_partitions(None, members)[0] == np.inf
+    assert Cost(space, name).score_with_partitions(None, members)[0] == np.inf
 
 
 @given(case=cases())

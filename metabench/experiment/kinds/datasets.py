@@ -84,7 +84,11 @@ def _check_objective_suits(objective: Objective, dataset: Dataset) -> None:
         raise InputError(
             f"the objective {objective.name} compares clusters with the true labels, and {dataset.name} "
             "has none.",
-            Advice("Name them, as with {}, or choose another objective.", "label_column", "last"),
+            Advice(
+                "Say which column holds them, as with {}, or choose another objective.",
+                "label_column",
+                "last",
+            ),
         )
 
 
