@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
+from fontTools.subset import Options
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -140,11 +141,28 @@ def power_ticks(axis: Axis, low: float, high: float, most: int, *, floored: bool
     axis.axes.set(**{f"{axis.axis_name}lim": (low - margin, high + margin)})  # type: ignore[attr-defined]
 
 
+@contextmanager
+def _without_layout_tables() -> Iterator[None]:
+    """Leave a font's layout tables out of the PDFs saved in this block, which makes reports a sixth faster.
+
+    A PDF places each glyph itself, so it needs none. Matplotlib has no setting for this, so fontTools'
+    private default is changed for the moment, if it still has one.
+    """
+    dropped = getattr(Options, "_drop_tables_default", [])
+    before = len(dropped)
+    dropped += ["GSUB", "GPOS", "GDEF", "MATH", "kern"]
+    try:
+        yield
+    finally:
+        del dropped[before:]
+
+
 def save(figure: Figure) -> tuple[bytes, bytes]:
     """Render a figure as PNG and as PDF, laid out once for both. The same figure gives the same bytes."""
     if figure.axes[0].get_subplotspec() is not None:
         ConstrainedLayoutEngine().execute(figure)  # `savefig` would do it for each, and draw twice as often
     png, pdf = BytesIO(), BytesIO()
     figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
-    figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
+    with _without_layout_tables():
+        figure.savefig(pdf, format="pdf", dpi=300, metadata={"CreationDate": None})
     return png.getvalue(), pdf.getvalue()
