@@ -18,6 +18,7 @@ from metabench.records.results import Results
 
 if TYPE_CHECKING:
     from metabench.audit.paper import Paper
+    from metabench.report.reproduction.document import Reproduction
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,16 @@ def write_audit(folder: Path, paper: "Paper", results: Results | None) -> tuple[
     return audit, {name: table.astype(object).fillna("").astype(str) for name, table in tables.items()}
 
 
+def _reproduction(job: Job) -> "Reproduction | None":
+    """Return a paper's own tables and figures, if the job is the whole of that paper's experiment."""
+    is_whole = not any(job.results.left_out.values()) and job.comparison.measure == "value"
+    if not job.results.manifest.paper or not is_whole:
+        return None
+    from metabench.report.reproduction.document import reproduction  # the audit is slow to import
+
+    return reproduction(job.results)
+
+
 def write_report(job: Job) -> dict[str, Any]:
     """Write the page, the figures and the LaTeX of one job. Returns what an index says of it."""
     from metabench.report import documents, painting  # these are slow to import
@@ -86,12 +97,22 @@ def write_report(job: Job) -> dict[str, Any]:
     parts = [documents.part(view, earlier) for view in views(job.results, job.comparison)]
     overview = documents.overview([part.view for part in parts])
     drawings = {stem: drawing for part in parts for stem, drawing in part.figures.items()}
-    pictures, figure_files = painting.pictures(drawings, job.destination, runs_digest)
+    reproduction = _reproduction(job)
+    of_the_paper = reproduction.drawings if reproduction else {}
+    pictures, figure_files = painting.pictures(drawings | of_the_paper, job.destination, runs_digest)
     files = documents.manuscript(parts) | figure_files
+    if reproduction:
+        from metabench.report.reproduction.files import reproduction_files
+
+        # An experiment's own folder holds no figure of other runs, so one whose input is gone can stay.
+        for stem in reproduction.undrawn if own_folder else []:
+            if picture := painting.kept_picture(job.destination / f"{stem}.png"):
+                pictures[stem], files[f"{stem}.png"] = picture, picture.png
+        files |= reproduction_files(reproduction, pictures)
     for name in (f"{stem}.tex" for stem, drawing in drawings.items() if drawing.plot == KEPT):
         if (job.destination / name).is_file():  # it still has the figure's own caption
             files[name] = (job.destination / name).read_bytes()
-    job.publish("report", files | {file_names.PAGE: documents.page(overview, parts, pictures)})
+    job.publish("report", files | {file_names.PAGE: documents.page(overview, parts, pictures, reproduction)})
     return overview
 
 

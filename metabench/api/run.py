@@ -66,6 +66,7 @@ def _claim(folder: Path, plan: Plan) -> None:
     files += [names.PAGE, names.PAPER, names.METHODS, names.REFERENCES, *map(names.tests_file, COLUMNS)]
     if plan.config.paper:
         files += [names.AUDIT, names.CLAIMS, names.FINDINGS, names.NOTES, names.PRINTED]
+        files.append(names.REPRODUCTION_PAGE)
     if _is_tuned(plan):
         files.append(names.TRIALS)
     files += [

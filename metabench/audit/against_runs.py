@@ -52,12 +52,13 @@ def _judge(audit: Audit, evidence: Evidence, summary: Summary, *, consistent: bo
     ours = verdicts.describe(sample.values, maximise=maximise) if sample.values.size else {}
     obstacle = sample.obstacle
     if one.quantity == "seconds":
-        obstacle = "Times depend on the hardware, so they are not compared. Ours is in CPU seconds."
+        obstacle = "Times depend on the hardware, so they are not compared."
+        one.notes.append("Ours is in CPU seconds.")
     if obstacle:
         for name in printed:
             entry, value = entry_of(summary, name), ours.get(name, np.nan)
             entry.ours = value**2 if entry.statistic == "variance" else value
-            entry.notes.append(obstacle)
+            entry.leave_uncompared(obstacle)
         return
     if not one.runs:
         audit.note("Assumed", "For the intervals, the paper made as many runs as we did.")
@@ -118,7 +119,7 @@ def judge_rank_sums(audit: Audit, evidence: Evidence) -> None:
             continue
         competitor, control = evidence.sample(entry, names[0]), evidence.sample(entry, control_name)
         if obstacle := control.obstacle or competitor.obstacle:
-            entry.notes.append(obstacle)
+            entry.leave_uncompared(obstacle)
         if min(competitor.values.size, control.values.size) < 2:
             continue
         test = pairs.rank_sum(control.values, competitor.values)
@@ -184,7 +185,7 @@ def judge_ranks(evidence: Evidence, entries: list[PrintedValue], ranked: Ranking
         if sample.obstacle:
             why = f"This needs comparable runs of all that was ranked. {mean.names}: {sample.obstacle}"
             for entry in entries:
-                entry.notes.append(why)
+                entry.leave_uncompared(why)
             return
     sign = -1 if means[0].better == "higher" or means[0].kind.maximise else 1
     from_ranks = cache(lambda ranks: derive(ranks, names, len(ranked.rows)))

@@ -84,6 +84,7 @@ def _carry_to_repeats(audit: Audit) -> None:
         if not (earlier := entry.repeats):
             continue
         entry.ours, entry.judgement = earlier.ours, earlier.judgement
+        entry.not_compared = earlier.not_compared
         if entry.span.meets(earlier.span):
             entry.notes += [f"It repeats Table {earlier.table}.", *earlier.notes]
             for fault in audit.faults:
@@ -200,6 +201,7 @@ def _verdicts(audit: Audit) -> pd.DataFrame:
                 "reason": " ".join(filter(None, reasons)),
                 "rule": " ".join(fault.rule for fault in own),
                 "against_ours": found.verdict if found else NOT_COMPARABLE,
+                "not_compared": entry.not_compared,
                 "low": found.expected.low if found else math.nan,
                 "high": found.expected.high if found else math.nan,
                 "part": entry.part,

@@ -85,6 +85,8 @@ class PrintedValue:
     checked: bool = False
     ours: float = math.nan
     judgement: Judgement | None = None
+    not_compared: str = ""
+    """This says why our runs are no evidence about the value, if they are not."""
     notes: list[str] = field(default_factory=list)
     extra: dict[str, object] = field(default_factory=dict)
     """These are further columns of audit.csv, by name."""
@@ -141,6 +143,11 @@ class PrintedValue:
     def __str__(self) -> str:
         """Return the statistic and the number, such as `mean 96.66`."""
         return f"{(self.column or self.statistic).replace('_', ' ')} {self.printed}"
+
+    def leave_uncompared(self, reason: str) -> None:
+        """Record why the value cannot be compared with our runs."""
+        self.not_compared = reason
+        self.notes.append(reason)
 
     def judge(self, judgement: Judgement) -> None:
         """Store the outcome of comparing the value with our runs."""

@@ -1,14 +1,20 @@
 """An audit in the terminal, from the tables that it writes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 from rich.console import Console
 
+from metabench.analysis.compare import Comparison
 from metabench.audit.printed_value import FAULTY, VERDICTS
-from metabench.cli.terminal import console, print_text
+from metabench.cli import results_display
+from metabench.cli.terminal import console, print_table, print_text
 from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
+from metabench.records.results import Results
 from metabench.report.audit_section import places
+from metabench.report.table import Entry, TextTable
 
 MOST_FAULTS = 10
 """How many faults the terminal shows."""
@@ -69,3 +75,36 @@ def show_full(title: str, tables: Mapping[str, pd.DataFrame]) -> None:
         print_text(screen, f"{str(part).capitalize()} ({len(same)}): {_counts(same['verdict'])}.", hang=2)
     _print_claims(screen, tables[CLAIMS], indent=0)
     screen.print()
+
+
+def _six_digits(text: str) -> str:
+    """Round a number that is written with decimals to six digits, or to a whole number if it has more."""
+    whole, _, decimals = text.partition(".")
+    if not decimals.isdigit():
+        return text
+    return f"{float(text):.{min(len(decimals), max(0, 6 - len(whole)))}f}"
+
+
+def _on_two_lines(table: TextTable) -> TextTable:
+    """Give the printed values of each row a line of their own under ours, and round both to fit."""
+    rows = []
+    for name, *entries in table.rows:
+        rows.append([name, *(Entry(_six_digits(entry.text), mark=entry.flag) for entry in entries)])
+        printed = (entry.printed.partition("\N{NO-BREAK SPACE}") for entry in entries)
+        rows.append([Entry("  printed"), *(Entry(_six_digits(text), mark=sign) for text, _, sign in printed)])
+    return replace(table, title=f"{table.title}, rounded", blocks=[rows])
+
+
+def show_run_of_paper(results: Results, comparison: Comparison, folder: Path) -> None:
+    """Print the conclusions and the audit's counts, and end with the paper's main values beside ours."""
+    from metabench.api.audit import paper_title
+    from metabench.report.reproduction.document import on_screen
+
+    main_values = on_screen(results)
+    if main_values:
+        results_display.show_headlines(results, comparison)
+    else:
+        results_display.show_brief(results, comparison)
+    show_brief(paper_title(str(results.manifest.paper)), results.audit, f"For more: metabench audit {folder}")
+    if main_values:
+        print_table(console(), _on_two_lines(main_values.text_table(main_values.caption, with_printed=True)))

@@ -17,9 +17,12 @@ def command(
     from metabench.api.reproduce import reproduce
     from metabench.cli.audit_display import show_brief
     from metabench.cli.terminal import print_message
+    from metabench.records.file_names import REPRODUCTION_PAGE
 
     experiments, index = reproduce(out, jobs)
     print_message(f"Wrote the reports. Open {index}")
+    for done in experiments:
+        print_message(f"The paper's own tables are in {done.folder / REPRODUCTION_PAGE}")
     for results in (done.results for done in experiments if done.results):
         show_brief(paper_title(str(results.manifest.paper)), results.audit)
     raise typer.Exit(any(done.missing for done in experiments))

@@ -12,6 +12,7 @@ from metabench.records.results import Results
 from metabench.report import conclusions, marks, shift
 from metabench.report.cell_tables import cell_tables, means
 from metabench.report.decision import ranking
+from metabench.report.overview_table import omnibus_lines, overview_table
 from metabench.report.significance_tables import significance_tables
 from metabench.report.table import Entry, TextTable, fixed
 from metabench.report.view import View, experiment_notes, sizes, views
@@ -49,6 +50,28 @@ def show(results: Results, comparison: Comparison, *, full: bool) -> None:
         for note in notes:
             print_text(screen, note)
     screen.print()
+
+
+def show_tests(results: Results, comparison: Comparison) -> None:
+    """Print each objective's mean ranks and tests in one table, as one of many experiments."""
+    screen, parts = console(), views(results, comparison)
+    print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    for view in parts:
+        if view.groups and len(view.algorithms) > 1:
+            print_table(screen, overview_table(view))
+            for line in omnibus_lines(view):
+                print_text(screen, line, hang=2)
+        for line in (conclusions.headline(view), *conclusions.warnings(view)):
+            print_text(screen, line)
+
+
+def show_headlines(results: Results, comparison: Comparison) -> None:
+    """Print who ranks first under each objective, and what the tests show."""
+    screen, parts = console(), views(results, comparison)
+    print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    for view in parts:
+        under = f"Under {view.heading}: " if len(parts) > 1 else ""
+        print_text(screen, under + conclusions.headline(view))
 
 
 def _leaderboard(view: View, most: int, width: int) -> TextTable:

@@ -57,18 +57,20 @@ def command(
 
 
 def _show(results: "Results", comparison: "Comparison", folder: Path, has_report: bool) -> None:
-    """Print one screen of results, any audit's summary, and where to find more."""
+    """Print one screen of results, or those of a paper beside its printed ones, and where to find more."""
     from metabench.cli.results_display import show_brief
     from metabench.cli.terminal import print_message
-    from metabench.records.file_names import PAGE
+    from metabench.records.file_names import PAGE, REPRODUCTION_PAGE
 
-    show_brief(results, comparison)
     if results.manifest.paper:
-        from metabench.api.audit import paper_title
-        from metabench.cli import audit_display
+        from metabench.cli.audit_display import show_run_of_paper
 
-        audit_display.show_brief(
-            paper_title(results.manifest.paper), results.audit, f"For more: metabench audit {folder}"
+        show_run_of_paper(results, comparison, folder)
+    else:
+        show_brief(results, comparison)
+    if has_report and results.manifest.paper:
+        print_message(
+            f"The paper's tables, with our values beside its own, are in {folder / REPRODUCTION_PAGE}"
         )
     page = f"Open {folder / PAGE} for the report. " if has_report else ""
     print_message(f"{page}For all the tables and tests: metabench stats {shlex.quote(str(folder))}")

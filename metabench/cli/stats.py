@@ -20,12 +20,14 @@ def command(
     objectives: shared.Objectives = None,
     columns: shared.Columns = None,
     out: Out = None,
-    full: Annotated[bool, Option("--full", help="Print the scores and the further tests too.")] = False,
+    full: Annotated[
+        bool, Option("--full", help="Print every table and test, for each experiment in a folder too.")
+    ] = False,
 ) -> None:
     """Print and write the summary tables and the significance tests."""
     from metabench.api.stats import stats
-    from metabench.cli.results_display import show
-    from metabench.cli.terminal import print_message
+    from metabench.cli.results_display import show, show_tests
+    from metabench.cli.terminal import print_line, print_message
 
     with advice_as(shared.as_results_option):
         jobs = stats(
@@ -41,9 +43,16 @@ def command(
             columns=shared.column_roles(columns),
             out=out,
         )
+    in_short = not full and len(jobs) > 1
     for job in jobs:
-        show(job.results, job.comparison, full=full)
         has_sweep = any(about.swept for about in job.results.manifest.algorithms)
-        print_message(
-            f"Wrote summary.csv{', sweep.csv' if has_sweep else ''} and stats/ in {job.destination}"
-        )
+        files = f"summary.csv{', sweep.csv' if has_sweep else ''} and stats/ in {job.destination}"
+        if in_short:
+            show_tests(job.results, job.comparison)
+            print_line(f"Files: {files}")
+            print_line("")
+        else:
+            show(job.results, job.comparison, full=full)
+            print_message(f"Wrote {files}")
+    if in_short:
+        print_message("For every table, add --full or name one experiment's folder.")

@@ -1,9 +1,11 @@
 """Load the built-in papers, each of which is a folder in this package.
 
 A folder holds `paper.yaml` (see `audit.paper.About`) and the printed tables as `printed.*`, in any form that
-the audit reads. It may also hold `checks.py`, whose `check(audit)` is called after the general checks.
+the audit reads. It may also hold `layout.yaml` (see `layout.Layout`), printed centroids in `centres.csv`, and
+`checks.py`, whose `check(audit)` is called after the general checks.
 """
 
+import csv
 import importlib
 from pathlib import Path
 
@@ -11,9 +13,10 @@ from metabench.audit.evidence import algorithm_settings, dataset_settings
 from metabench.audit.names import find_algorithm, find_dataset
 from metabench.audit.paper import About, Paper
 from metabench.audit.printed import Stated, read_printed
-from metabench.audit.printed_value import TESTS, Note, PrintedValue
+from metabench.audit.printed_value import TESTS, Note, PrintedValue, grouped
 from metabench.experiment.config import Config
 from metabench.experiment.config_reading import read_config
+from metabench.papers.layout import Layout
 from metabench.tables.yamlfile import read_yaml
 
 
@@ -29,6 +32,21 @@ def about(name: str) -> About:
     if (folder / found.config).is_file():
         found.config = str(folder / found.config)
     return found
+
+
+def load_layout(name: str) -> Layout | None:
+    """Read a built-in paper's layout.yaml. Returns None for any other paper, or if it has none."""
+    folder = built_in().get(name)
+    if folder is None or not (folder / "layout.yaml").is_file():
+        return None
+    return Layout.model_validate(read_yaml(folder / "layout.yaml")[0])
+
+
+def printed_centres(name: str) -> dict[tuple[str, str], list[list[str]]]:
+    """Return a built-in paper's centroids by table and dataset, as a row of coordinates for each."""
+    rows = csv.DictReader((built_in()[name] / "centres.csv").read_text(encoding="utf-8").splitlines())
+    tables = grouped(rows, lambda row: (row["table"], row["dataset"]))
+    return {key: [row["coordinates"].split() for row in rows] for key, rows in tables.items()}
 
 
 def load_paper(name: str) -> Paper:

@@ -22,6 +22,9 @@ CLAIMS = "claims.csv"
 NOTES = "audit_notes.csv"
 PRINTED = "printed.csv"
 
+REPRODUCTION = "reproduction"
+REPRODUCTION_PAGE = f"{REPRODUCTION}/README.md"
+
 CURVES, CENTRES, SOLUTIONS, LABELS = TASK_FOLDERS = ("convergence", "centres", "solutions", "labels")
 """The folders that hold a file for each task."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 from PIL import Image
@@ -27,6 +27,9 @@ from metabench.report.table import TextTable
 from metabench.report.tuning import tuning_sentences
 from metabench.report.view import View, experiment_notes, sizes
 from metabench.tables.yamlfile import to_yaml
+
+if TYPE_CHECKING:
+    from metabench.report.reproduction.document import Reproduction
 
 PRINTED_WIDTH = 112
 """How many digits of a table's type fit across a printed page."""
@@ -121,7 +124,9 @@ def _printed_panels(table: TextTable) -> list[TextTable]:
     """Cut a wide table into parts that fit on paper. Names may wrap there, and numbers may not."""
     widths = []
     for place, (name, *entries) in enumerate(zip(table.header, *table.rows, strict=True)):
-        widest = max((max(len(entry.text), len(entry.spread) + 2) for entry in entries), default=0)
+        widest = max(
+            (max(len(entry.text), len(entry.spread) + 2, len(entry.printed)) for entry in entries), default=0
+        )
         widths.append(min(widest, 26) + 2 if place < table.keys else max(widest, min(len(name), 10)) + 3.5)
     return table.panels(widths, PRINTED_WIDTH)
 
@@ -167,13 +172,19 @@ def _pathless(value: Any) -> Any:
     return without_paths(value) if isinstance(value, str) else value
 
 
-def page(opening: dict[str, Any], parts: list[Part], pictures: dict[str, Picture]) -> bytes:
-    """Return report.html, which starts with the `overview` and embeds the pictures."""
+def page(
+    opening: dict[str, Any],
+    parts: list[Part],
+    pictures: dict[str, Picture],
+    reproduction: "Reproduction | None",
+) -> bytes:
+    """Return report.html, which starts with any paper's tables and embeds the pictures."""
     view = parts[0].view
     manifest = view.manifest
     content = {
         "conclusions": conclusions,
         "parts": parts,
+        "reproduction": reproduction,
         "images": {stem: _embedded(picture) for stem, picture in pictures.items()},
         "config": to_yaml(_pathless(manifest.config)) if manifest.config else "",
         "datasets": dataset_table(opening["views"]),

@@ -152,10 +152,15 @@ def _pages(table: TextTable, size: Type, height: float) -> Iterator[TextTable]:
     yield replace(table, blocks=page)
 
 
-def _layout(table: TextTable) -> tuple[list[list[TextTable]], Type, Room]:
+def _layout(table: TextTable, in_one_piece: bool) -> tuple[list[list[TextTable]], Type, Room]:
     """Choose the floats, each with the tabulars that stand one above another in it, and their size."""
     forms = _arrangements(table)
-    for room, most_panels in ((ARTICLE, 1), (ARTICLE, 2), (FULL_PAGE, 1), (FULL_PAGE, 6)):
+    for room, most_panels in (
+        (ARTICLE, 1),
+        (ARTICLE, 1 if in_one_piece else 2),
+        (FULL_PAGE, 1),
+        (FULL_PAGE, 6),
+    ):
         for size, form in product(TYPES if room is ARTICLE else TYPES[-1:], forms):
             if _height(form, size) > room.height:
                 continue
@@ -202,9 +207,12 @@ def _tabular(table: TextTable) -> str:
     return "\n".join([rf"\begin{{tabular}}{{{aligns}}}", *parts, r"\end{tabular}"])
 
 
-def latex_table(table: TextTable, label: str) -> str:
-    """Return a table as a LaTeX float. One too long for a page continues in more, under one number."""
-    pages, size, room = _layout(table)
+def latex_table(table: TextTable, label: str, *, in_one_piece: bool = False) -> str:
+    """Return a table as a LaTeX float. One too long for a page continues in more, under one number.
+
+    With `in_one_piece`, a wide table takes the whole page's width before it is cut into panels.
+    """
+    pages, size, room = _layout(table, in_one_piece)
     floats = []
     for place, panels in enumerate(pages):
         caption = rf"\caption{{{prose(table.title)}}}\label{{{label}}}"

@@ -52,6 +52,14 @@ def _picture(png: bytes, pdf: bytes) -> Picture:
     return Picture(png, pdf, webp.getvalue())
 
 
+def kept_picture(path: Path) -> Picture | None:
+    """Read a figure of which only the PNG is kept, as in a clone. Returns None if it cannot be read."""
+    try:
+        return _picture(path.read_bytes(), b"")
+    except OSError:
+        return None
+
+
 def paint(drawing: Drawing) -> Picture:
     """Draw one figure in this process."""
     from metabench.report import plots, style

@@ -72,6 +72,46 @@ def convergence(
     return figure
 
 
+def mean_curves(panels: dict[str, dict[Look, np.ndarray]], key: list[Look], ylabel: str) -> Figure:
+    """Draw convergence curves on linear axes. A line's columns are the iteration and the mean best value."""
+    height = 1.1 if len(panels) > 2 else 2.2
+    figure, axes = sheet(
+        list(panels), _columns(len(panels)), height, xlabel="iteration", ylabel=ylabel, key=key
+    )
+    for ax, lines in zip(axes, panels.values(), strict=True):
+        if not lines:
+            _empty(ax)
+            continue
+        last = max(line[-1, 0] for line in lines.values())
+        for place, (look, line) in enumerate(lines.items()):
+            x, y = np.vstack([line, [last, line[-1, 1]]]).T  # a run that has stopped keeps its value
+            _line(ax, x, y, look, (place + 0.5) / len(lines))
+        ax.margins(x=0.01)
+        if len(lines) > 3:  # one far higher start would flatten all the others
+            finals = [line[-1, 1] for line in lines.values()]
+            top = max(sorted(line[0, 1] for line in lines.values())[-2], *finals)
+            if margin := 0.05 * (top - min(finals)):
+                ax.set_ylim(min(finals) - margin, top + margin)
+        plain_ticks(ax.xaxis, 5, whole=True)
+        plain_ticks(ax.yaxis, 5 if len(panels) <= 2 else 3)
+    return figure
+
+
+def bars(series: dict[str, np.ndarray], names: list[str], ylabel: str) -> Figure:
+    """Draw a group of bars for each name, with one bar from each series."""
+    figure, (ax,) = sheet([""], 1, 2.6)
+    width, places = 0.8 / len(series), np.arange(len(names))
+    for number, (label, heights) in enumerate(series.items()):
+        offset = (number + 0.5) * width - 0.4
+        ax.bar(places + offset, heights, width, label=label, color=CLUSTER_COLOURS[number])
+    ax.set_xticks(places, names, rotation=45, ha="right", rotation_mode="anchor")
+    ax.set(xlabel="dataset", ylabel=ylabel)
+    ax.margins(x=0.01)
+    ax.grid(axis="y")
+    ax.legend(loc="upper left")
+    return figure
+
+
 def ecdf(lines: dict[Look, np.ndarray]) -> Figure:
     """Draw the fraction of targets reached against evaluations."""
     figure, (ax,) = sheet([""], 1, 2.5, key=list(lines))
@@ -133,7 +173,7 @@ def boxes(panels: dict[str, tuple[float | None, list[np.ndarray]]], key: list[Lo
 def dots(panels: dict[str, np.ndarray], names: list[str], key: list[Look], xlabel: str) -> Figure:
     """Draw a dot for each dataset and algorithm, in a panel for each measure."""
     names = [wrapped(name, 22) for name in names]
-    across = 3 if len(names) <= 12 else 2
+    across = 3 if len(names) <= 13 else 2
     columns = min(len(panels), across)
     upright = len(names) * max(map(len, names)) < 100 / columns
     height = 2.0 if len(panels) == 1 else 0.8

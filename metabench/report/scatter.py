@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from metabench.core.phrases import listing
+from metabench.records.results import TaskDetails
 from metabench.report.drawing import Drawing, Drawings, NoDrawing, pages
 from metabench.report.projection import projection, sample_rows
 from metabench.report.view import View
@@ -14,18 +15,19 @@ MOST_POINTS = 3100
 Tile = tuple[str, np.ndarray, np.ndarray, np.ndarray]
 
 
-def _tiles(view: View, name: str, cloud: np.ndarray, algorithms: list[str]) -> list[Tile]:
-    """Return a tile for each algorithm's best run on one dataset, whose points are `cloud`."""
+def tiles(details: TaskDetails, titles: dict[str, str]) -> list[Tile]:
+    """Return a tile for the best run on one dataset of each algorithm that has a title here."""
+    cloud, table, stored = details.points, details.solutions, details.labels
+    assert cloud is not None
     shown = sample_rows(len(cloud), MOST_POINTS)
-    points, table, stored = cloud[shown], view.details(name).solutions, view.details(name).labels
+    points = cloud[shown]
     project = projection(points)
     flat = project(points)
-    tiles = []
-    for algorithm in algorithms:
+    found = []
+    for algorithm, title in titles.items():
         centres = table[table["algorithm"] == algorithm].iloc[:, -points.shape[1] :].to_numpy(dtype=float)
-        title = f"{view.dataset(name)}\n{view.algorithm(algorithm)}"
         if not len(centres):
-            tiles.append((f"{title}, no run", flat[:0], flat[:0], np.empty(0, int)))
+            found.append((f"{title}, no run", flat[:0], flat[:0], np.empty(0, int)))
             continue
         if algorithm in stored and len(stored) == len(cloud):
             labels = stored[algorithm].to_numpy()[shown].astype(int) - 1
@@ -38,8 +40,8 @@ def _tiles(view: View, name: str, cloud: np.ndarray, algorithms: list[str]) -> l
         both = np.vstack([flat, crosses])
         low, span = both.min(axis=0), np.ptp(both, axis=0)
         both = np.divide(both - low, span, out=np.full_like(both, 0.5), where=span > 0)
-        tiles.append((f"{title}, k={len(used)}", both[: len(flat)], both[len(flat) :], colours))
-    return tiles
+        found.append((f"{title}, k={len(used)}", both[: len(flat)], both[len(flat) :], colours))
+    return found
 
 
 def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
@@ -61,10 +63,11 @@ def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
     rows = math.ceil(len(algorithms) / columns)  # for each dataset
     abreast = max(1, min(6 // len(algorithms), len(datasets)))  # datasets side by side
     for page, names in pages("clusters", list(datasets), abreast * max(1, 6 // rows), abreast):
-        tiles: list[Tile | None] = []
+        panels: list[Tile | None] = []
         for name in names:
-            tiles += _tiles(view, name, datasets[name], algorithms)
-            tiles += [None] * (rows * columns - len(algorithms))
+            titles = {label: f"{view.dataset(name)}\n{view.algorithm(label)}" for label in algorithms}
+            panels += tiles(view.details(name), titles)
+            panels += [None] * (rows * columns - len(algorithms))
         lines = [view.under("The clusters of each algorithm's best run") + ". Crosses are the centroids."]
         if any(datasets[name].shape[1] > 2 for name in names):
             lines.append(
@@ -73,4 +76,4 @@ def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
         if any(len(datasets[name]) > MOST_POINTS for name in names):
             lines.append(f"At most {MOST_POINTS:,} points are shown.")
         caption = " ".join([*lines, note, *view.caveats(names)])
-        yield Drawing(page, caption, "clusters", {"panels": tiles, "columns": columns * abreast})
+        yield Drawing(page, caption, "clusters", {"panels": panels, "columns": columns * abreast})

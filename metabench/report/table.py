@@ -19,6 +19,8 @@ class Entry(NamedTuple):
     """What follows a ±."""
     flag: str = ""
     """A sign that a note explains."""
+    printed: str = ""
+    """The value that a paper prints in this cell, which is shown under ours."""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from metabench.clustering.objectives import OBJECTIVES
 from metabench.core.errors import InputError
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.config_reading import bundled_configs, read_config
-from metabench.papers.mfo.checks import printed_centres
+from metabench.papers import printed_centres
 
 pytestmark = pytest.mark.slow
 

@@ -20,6 +20,8 @@ from metabench.records.file_names import RUNS
 from metabench.report.painting import DIGESTS
 
 _BOOKKEEPING = (f"{RESULTS}/{LEDGER}", f"{RESULTS}/{DIGESTS}")
+_NEED_THE_DATA = ("clusters", "report.html", "figure-", "README.md")
+"""How the names of the files begin that may show data points."""
 _PICTURE_OR_PLATFORM = re.compile(
     rb'src="data:[^"]*"| (width|height)="\d+"|<dl id="platform">.*?</dl>|metabench \d[\w.]*', re.DOTALL
 )
@@ -75,7 +77,7 @@ def _check_everything(pack: OpenedPack, held: Files, findings: Findings) -> list
     drawn = [data for data in pack.manifest.datasets if not data.withheld]
     if not all(originals.find_dataset(pack.results_folder, data) for data in drawn):
         findings.not_checked("the page and the cluster plots", "Some data is not at hand.")
-        names = {name for name in names if not Path(name).name.startswith(("clusters", "report.html"))}
+        names = {name for name in names if not Path(name).name.startswith(_NEED_THE_DATA)}
     wrong = [
         n for n in sorted(names) if n not in ours or n not in held or not _same_content(n, ours[n], held[n])
     ]

@@ -3,9 +3,7 @@
 The centres should give the printed Best. The tables may describe a convergence curve, and not final values.
 """
 
-import csv
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 
@@ -20,13 +18,13 @@ from metabench.audit.printed_value import (
     Judgement,
     PrintedValue,
     first,
-    grouped,
 )
 from metabench.audit.summaries import spans
 from metabench.core.errors import Unavailable
 from metabench.data.catalogue import CATALOGUE
 from metabench.data.load import load
 from metabench.experiment.kinds.datasets import dataset_entries
+from metabench.papers import printed_centres
 
 ITERATIONS = 1000
 CURVE = {"best": "value", "worst": "curve_start", "mean": "curve_mean", "std": "curve_std"}
@@ -38,18 +36,11 @@ def check(audit: Audit) -> None:
     assert audit.evidence is not None
     _as_curves(audit, audit.evidence)
     bests = {first(one).dataset: one["best"] for one in audit.summaries if first(one).algorithm == "mfo"}
-    for (table, dataset), texts in printed_centres().items():
+    for (table, dataset), texts in printed_centres("mfo").items():
         best = bests[dataset]
         entry = PrintedValue(table, *best.key, "centres", best.printed, span=best.span)
         audit.printed_values.append(entry)
         _score(audit, entry, texts, best)
-
-
-def printed_centres() -> dict[tuple[str, str], list[list[str]]]:
-    """Return the cluster centres of Tables 10-21 by table and dataset, as a row of coordinates for each."""
-    rows = csv.DictReader(Path(__file__).with_name("centres.csv").read_text(encoding="utf-8").splitlines())
-    tables = grouped(rows, lambda row: (row["table"], row["dataset"]))
-    return {name: [row["coordinates"].split() for row in rows] for name, rows in tables.items()}
 
 
 def _as_curves(audit: Audit, evidence: Evidence) -> None:
