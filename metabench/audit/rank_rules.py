@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from metabench.analysis.ties import TOLERANCE
 from metabench.audit.feasibility import Span
 from metabench.audit.names import copies, key
 from metabench.audit.paper import Audit
@@ -31,10 +32,16 @@ class Ranking:
 
 
 def _possible_ranks(row: dict[str, PrintedValue], sign: int) -> dict[str, Span]:
-    """Return the ranks on one dataset that rounding allows each algorithm, however ties are ranked."""
+    """Return the ranks on one dataset that rounding allows each algorithm, however ties are ranked.
+
+    Values that differ only by numerical noise may have been ranked as tied, however many digits are printed.
+    """
     if first(row).statistic == "rank":
         return {name: entry.span for name, entry in row.items()}
-    spans = {name: entry.span.times(sign) for name, entry in row.items()}
+    spans = {}
+    for name, entry in row.items():
+        noise = TOLERANCE * abs(entry.value) if math.isfinite(entry.value) else 0.0
+        spans[name] = entry.span.widened(noise).times(sign)
     found = {}
     for name, own in spans.items():
         better = [other for other in spans.values() if other.high < own.low]

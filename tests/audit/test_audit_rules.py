@@ -266,3 +266,9 @@ def test_our_own_summaries_are_not_accused(name):
     audit = audited((ROOT / "results" / name / "summary.csv").read_bytes())
     assert sum(entry.checked for entry in audit.printed_values) > 150
     assert audit.faults == []
+
+
+@pytest.mark.parametrize(("second", "faults"), [("96.655482469", 0), ("96.655582467", 1)])
+def test_means_within_numerical_noise_may_share_a_rank(second, faults):
+    table = f"dataset,algorithm,mean,rank\nd,A,96.655482467,1.5\nd,B,{second},1.5\nd,C,99.1,3\n"
+    assert len(audited(table.encode()).faults) == faults

@@ -35,7 +35,7 @@ from metabench.papers import printed_centres
 pytestmark = pytest.mark.slow
 
 PLUGIN = (ROOT / "examples" / "my_algorithm.py").read_text()
-CENTRES = {name: np.array(rows, float) for (_, name), rows in printed_centres().items()}
+CENTRES = {name: np.array(rows, float) for (_, name), rows in printed_centres("mfo").items()}
 SCORED = {
     "flame": 770.099781,
     "jain": 2574.242096,

@@ -97,6 +97,6 @@ items:
     number: 4
     caption: Our values of Table 1, with the datasets along the horizontal axis.
     table: 1
-    names: {k: clusters, error: error (%), cpu_time: CPU time (s)}
+    names: {k: clusters, error: error (%), cpu_time: CPU time (s), separate_moons: Separate half-moons}
     remark: >-
       The caption does not list its panels, so we draw one for each column of the table.

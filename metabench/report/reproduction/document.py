@@ -27,8 +27,8 @@ from metabench.report.reproduction.setup_tables import dataset_table, parameter_
 from metabench.report.reproduction.side_by_side import SideBySide
 from metabench.report.reproduction.value_tables import as_printed, labelled, value_table
 from metabench.report.table import TextTable
-from metabench.report.view import MARKS as FOOTNOTES
 
+_CAVEATS = {"uses_labels": "The runs saw the true labels on", "stand_in": "Our data is a stand-in for"}
 _HOW_TO_READ = (
     "Each table has our value above the printed one. Ours agrees if the printed value, allowing for its "
     "rounding, lies in the 99% interval of what another set of our runs could give. The printed values are "
@@ -113,23 +113,16 @@ def _table(results: Results, item: Item, layout: Layout, values: pd.DataFrame) -
 def _figure(results: Results, item: Figure, layout: Layout, values: pd.DataFrame) -> Exhibit:
     """Return one of the paper's figures, with the caveats of the runs that it shows."""
     chosen = figures.Selection(results, item, layout)
-    runs = results.runs[results.runs["dataset"].isin(chosen.datasets)]
     sentences = [item.remark] if item.remark else []
     if absent := [chosen.name(dataset) for dataset in item.datasets if dataset not in chosen.datasets]:
         sentences.append(f"These results lack {listing(absent)}.")
-    for column, words in zip(
-        FOOTNOTES, ("The runs saw the true labels on", "Our data is a stand-in for"), strict=True
-    ):
-        marked = [
-            name for name in chosen.datasets if column in runs and runs[column][runs["dataset"] == name].any()
-        ]
-        if marked:
-            which = (
-                "every dataset here"
-                if len(marked) == len(chosen.datasets) > 1
-                else listing(map(chosen.name, marked), 20)
-            )
-            sentences.append(f"{words} {which}.")
+    for column, words in _CAVEATS.items():
+        flagged = set(results.runs["dataset"][results.runs[column]]) if column in results.runs else set()
+        names = [chosen.name(dataset) for dataset in chosen.datasets if dataset in flagged]
+        if len(names) == len(chosen.datasets) > 1:
+            sentences.append(f"{words} every dataset here.")
+        elif names:
+            sentences.append(f"{words} {listing(names, 20)}.")
     drawing = figures.drawing(chosen, values)
     return Exhibit(f"Figure {item.number}", f"figure-{item.number}", item.caption, sentences, drawing=drawing)
 
