@@ -75,8 +75,9 @@ def omnibus_lines(view: View) -> Iterator[str]:
         line = f"{view.group(group)}: {'; '.join(tests)}."
         if group != ALL:  # the table has the post-hoc test over all problems
             found = decide(view, group)
-            line += (
-                f" By {found.test}, {view.algorithm(view.control)} is better than "
-                f"{counted(len(found.beaten), 'competitor')} and worse than {len(found.ahead)}."
-            )
+            outcome = "does not differ significantly from any competitor"
+            if found.beaten or found.ahead:
+                better = counted(len(found.beaten), "competitor")
+                outcome = f"is better than {better} and worse than {len(found.ahead) or 'none'}"
+            line += f" By {found.test}, {view.algorithm(view.control)} {outcome}."
         yield line

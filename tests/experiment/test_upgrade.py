@@ -25,7 +25,7 @@ def read(folder):
     return pd.read_csv(folder / "runs.csv")
 
 
-@pytest.mark.parametrize("name", ["format1", "format2"])
+@pytest.mark.parametrize("name", ["format1", "format2", "format3"])
 def test_a_stored_experiment_opens_whole(tmp_path, name):
     folder = shutil.copytree(FIXTURES / name, tmp_path / "old")
     expected = read(folder)
@@ -35,7 +35,7 @@ def test_a_stored_experiment_opens_whole(tmp_path, name):
     assert list(folder.glob("figures/*/clusters*.png"))
 
 
-@pytest.mark.parametrize("name", ["format1", "format2"])
+@pytest.mark.parametrize("name", ["format1", "format2", "format3"])
 def test_running_its_config_again_keeps_its_runs(tmp_path, capsys, name):
     folder = shutil.copytree(FIXTURES / name, tmp_path / "old")
     expected, runs = read(folder), run_again(folder)
