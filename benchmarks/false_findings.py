@@ -33,7 +33,10 @@ def experiment(rng: np.random.Generator, datasets: int, algorithms: int, at_opti
 
 
 def findings(values: np.ndarray, picked: bool) -> dict[str, float]:
-    """Whether each family claims anything. For rank-sum, the share of the datasets on which it does."""
+    """Return whether each family claims anything.
+
+    For rank-sum, the share of the datasets on which it does.
+    """
     means = pd.DataFrame(values.mean(axis=2)).rename(index=str, columns=str)
     names = means.columns.tolist()
     ranks = pd.DataFrame(ranks_by_dataset(means.to_numpy(), TOLERANCE), means.index, names)

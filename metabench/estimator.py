@@ -113,7 +113,7 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
         return usable[given]
 
     def _run(self, task: ClusteringTask, seed: int) -> Run:
-        """A function is called as it is, in this process."""
+        """Check the algorithm's settings, and make one run of it in this process."""
         search = self.algorithm if callable(self.algorithm) else sources.load(sources.find(self.algorithm))
         params = check_params(search, self.params or {}, ConfigFile(type(self).__name__), ())
         own = traits_of(search).population
@@ -138,6 +138,7 @@ class MetaheuristicClustering(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Tra
         return np.sqrt(self._squared(X))
 
     def _squared(self, X: Any) -> np.ndarray:
+        """Return the squared distance from each row of X to each fitted cluster centre."""
         check_is_fitted(self)
         return cdist(
             validate_data(self, X, dtype=np.float64, reset=False), self.cluster_centers_, "sqeuclidean"

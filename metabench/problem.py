@@ -77,6 +77,7 @@ class Problem:
     """The method by which `sample` draws starting solutions."""
 
     def __init__(self, cost: Callable[[np.ndarray], np.ndarray], bounds: np.ndarray, budget: Budget) -> None:
+        """Set up one run that minimises `cost` within `bounds` (a row of lower and a row of upper ones)."""
         if (budget.iterations is None) == (budget.evaluations is None):
             raise ValueError("give exactly one of iterations and evaluations")
         self._cost, self._bounds, self._budget = cost, np.array(bounds, np.float64), budget
@@ -205,7 +206,9 @@ class Problem:
     def charge(self, evaluations: int) -> None:
         """Count work that was done outside `evaluate` as this many evaluations."""
         if operator.index(evaluations) < 0:
-            raise RunError(f"charge takes a count of evaluations, not {evaluations}")
+            raise RunError(
+                f"problem.charge takes the number of evaluations to add to those spent, not {evaluations}"
+            )
         self._evaluations += int(evaluations)
         if self._budget.iterations:
             self._limit += evaluations
@@ -286,7 +289,10 @@ def solve(search: Search, problem: Problem, rng: np.random.Generator, /, **param
             idle = idle + 1 if evaluations == before else 0
             before = evaluations
             if budget.evaluations and idle >= _MOST_IDLE:
-                raise RunError(f"{_MOST_IDLE:,} iterations in a row made no evaluation")
+                raise RunError(
+                    f"{_MOST_IDLE:,} iterations in a row made no evaluation; call problem.evaluate "
+                    "inside the loop"
+                )
     except Spent:
         if budget.iterations:
             raise RunError(

@@ -32,7 +32,7 @@ def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | N
 
 
 def is_cost(name: str) -> bool:
-    """Whether a column's name is one that other programs give the value that they minimised."""
+    """Return whether a column's name is one that other programs give the value that they minimised."""
     return name_key(name) in map(name_key, COSTS)
 
 
@@ -59,7 +59,10 @@ def find_measure(runs: pd.DataFrame, measure: str) -> str:
     if name == "value" and name not in runs:
         name = _sole_measure(runs, numeric)
     if name in runs and name not in (*numeric, "run", "seed"):
-        raise InputError(f"Column '{name}' holds text, not only numbers, so it cannot be the measure.")
+        raise InputError(
+            f"Column '{name}' holds text, not only numbers, so algorithms cannot be compared by it. "
+            "Correct its cells, or choose another --measure."
+        )
     if name not in numeric and (objectives := matches(measure, runs["objective"].unique())):
         raise InputError(
             f"'{measure}' is not a column but an objective, and each objective is compared by itself.",
@@ -102,6 +105,10 @@ def choose(
 
 
 def _named(runs: pd.DataFrame, column: str, word: str, titles: Mapping[str, str] | None) -> pd.Series:
+    """Return a mask of the runs whose `column` matches a name that the user typed.
+
+    An algorithm also matches by its title, and a dataset by the name of its group.
+    """
     found = matches(word, runs[column].unique(), titles if column == "algorithm" else None)
     if not found and column == "dataset":
         return _named(runs, "group", word, None)

@@ -64,7 +64,7 @@ class Comparison:
 
     @property
     def maximise(self) -> bool | None:
-        """Whether higher is better for all objectives. None if they differ, or neither way is."""
+        """Return whether higher is better for all objectives. None if they differ, or neither way is."""
         ways = set(self.directions.values())
         return ways.pop() if len(ways) == 1 else None
 
@@ -90,7 +90,10 @@ def compare_runs(
     if not 0 <= tolerance < 1:
         raise InputError(f"The tolerance is a fraction from 0 to below 1, such as 1e-6, not {tolerance:g}.")
     if (algorithms := runs["algorithm"].nunique()) > MAX_ALGORITHMS:
-        raise InputError(f"These results name {algorithms:,} algorithms; the limit is {MAX_ALGORITHMS}.")
+        raise InputError(
+            f"These results name {algorithms:,} algorithms; the limit is {MAX_ALGORITHMS}. Choose some "
+            "with --algorithms."
+        )
     for name in CELL:
         if runs[name].isna().any():
             raise InputError(f"Some runs have no {name}. Give it on every row.")
@@ -180,8 +183,7 @@ def _infeasible_runs(cells: pd.DataFrame) -> list[str]:
     return [
         f"No finite value was found in {_which_runs(count, cells['runs'].sum(), affected)}. These infeasible "
         "runs are the worst results: algorithms are ranked first by their fraction of feasible runs, and "
-        "then "
-        "by the mean of those."
+        "then by the mean of those."
     ]
 
 
@@ -244,6 +246,7 @@ def _add_tests(
     marked = {mark: set(cells["dataset"][cells[mark]]) for mark in MARKS}
 
     def add(tables: Rows, datasets: Any, **where: str) -> None:
+        """Add rows to the comparison's tables, with the objective, the control and the datasets' flags."""
         marks = {mark: not marked[mark].isdisjoint(datasets) for mark in MARKS}
         shared = {"objective": objective, "control": question.control, **where, **marks}
         for name, found in tables.items():

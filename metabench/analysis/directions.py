@@ -51,12 +51,15 @@ def measure_of(column: str) -> Measure:
 
 
 def is_measure(name: str) -> bool:
-    """Whether a whole name is a measure's. Two letters, as in HS or EP, may well be an algorithm."""
+    """Return whether a whole name is a measure's. Two letters, as in HS or EP, may well be an algorithm."""
     return len(name) > 2 and name_key(name) in _USUAL
 
 
 def _usual(name: str) -> bool | None:
-    """Whether higher is better for a usual name, judged by all of it or else by its words if they agree."""
+    """Return whether higher is better for a measure of this name, or None if the name does not tell.
+
+    An unknown name is judged by its words, as in `test accuracy`, if they agree and none reverses the rest.
+    """
     if name_key(name) in _USUAL and not name.startswith("-"):
         return _USUAL[name_key(name)]
     words = name_words(name)
@@ -68,7 +71,7 @@ def _usual(name: str) -> bool | None:
 
 
 def is_ours(runs: pd.DataFrame) -> bool:
-    """Whether metabench made these runs, which shows in a column that only it writes."""
+    """Return whether metabench made these runs, which shows in a column that only it writes."""
     return "uses_labels" in runs
 
 
@@ -78,14 +81,17 @@ def is_maximised(runs: pd.DataFrame) -> pd.Series:
 
 
 def direction(runs: pd.DataFrame, column: str) -> bool | None:
-    """Whether higher is better in a column of scores. None if neither way is, or its name does not tell."""
+    """Return whether higher is better in a column of the runs, or None if that is not known."""
     if column in OF_THE_OBJECTIVE and is_maximised(runs).any():
         return True
     return measure_of(column).maximise if is_ours(runs) else _usual(column)
 
 
 def _value_direction(runs: pd.DataFrame, objective: str) -> bool | None:
-    """Whether a higher `value` is better. The column `indicator`, if there is one, names what it measures."""
+    """Return whether a higher `value` is better in these runs, or None if that is not known.
+
+    The column `indicator`, if there is one, names what the values measure.
+    """
     indicators = runs["indicator"].dropna().unique() if "indicator" in runs else []
     if len(indicators):
         ways = {_usual(name) for name in indicators}

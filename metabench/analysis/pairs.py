@@ -20,7 +20,7 @@ class RankSum(NamedTuple):
 
     p_value: float
     a12: float
-    """Return Vargha and Delaney's effect size: the chance that the control wins, with ties as half."""
+    """Vargha and Delaney's effect size: the chance that the control wins, with ties as half."""
 
 
 class SignedRank(NamedTuple):
@@ -69,7 +69,11 @@ def signed_rank(control: np.ndarray, competitor: np.ndarray, tolerance: float = 
 
 
 def signed_ranks(controls: np.ndarray, competitors: np.ndarray, tolerance: float) -> list[SignedRank]:
-    """Make the signed-rank test for the pair of samples in each row."""
+    """Make the Wilcoxon signed-rank test for the pair of samples in each row.
+
+    Lower is better, so R+ sums the ranks where the control has the lower value. Pairs that differ by at most
+    `tolerance`, relative to the larger value, are dropped.
+    """
     sizes = np.maximum(np.abs(controls), np.abs(competitors))
     with np.errstate(over="ignore", invalid="ignore"):
         gains = competitors - controls
@@ -93,9 +97,10 @@ def _signed_rank(won: np.ndarray, lost: np.ndarray) -> SignedRank:
 
 @lru_cache(maxsize=256)
 def _chances_of_at_most(steps: tuple[int, ...]) -> np.ndarray:
-    """The chance that whole numbers, each kept on a coin's toss, sum to at most 0, 1, ... half their total.
+    """Return the exact cumulative distribution of the signed-rank sum, up to half of its maximum.
 
-    SciPy's exact distribution assumes that no ranks are tied. Doubled, tied ranks are whole numbers too.
+    `steps` are the ranks, doubled so that tied ranks are whole numbers too. Under the null hypothesis each
+    counts towards the sum with probability 1/2. SciPy's exact distribution assumes that no ranks are tied.
     """
     chances = np.zeros(sum(steps) // 2 + 1)
     chances[0] = 1

@@ -56,7 +56,11 @@ def corrected_for_ties(ranks: np.ndarray) -> tuple[Omnibus, Omnibus]:
 
 
 def _f_from_chi2(chi2: float, n: int, k: int, log_rankings: float) -> Omnibus:
-    """With one ranking on every dataset F is infinite, and p is the exact chance of such agreement."""
+    """Return the Iman-Davenport test for Friedman's statistic on `n` datasets and `k` algorithms.
+
+    If all datasets give the same ranking, F is infinite and p is the exact probability of such agreement.
+    `log_rankings` is the logarithm of the number of possible rankings of one dataset.
+    """
     if math.isclose(chi2, n * (k - 1), rel_tol=1e-12):
         return _omnibus(math.inf, math.exp((1 - n) * log_rankings))
     f = (n - 1) * chi2 / (n * (k - 1) - chi2)
@@ -106,9 +110,9 @@ def z_test(rank_differences: np.ndarray, k: int, n: int) -> tuple[np.ndarray, np
 
 
 def _range_exceeds(q: float, k: int) -> float:
-    """The chance that the range of k standard normal values exceeds q.
+    """Return the probability that the range of k standard normal values exceeds q.
 
-    It sums, over the highest value x, the chance that the others are not all within q below it. SciPy's
+    It sums, over the highest value x, the probability that the others are not all within q below it. SciPy's
     `studentized_range` gives the same far more slowly, and only rounding noise in the far tail.
     """
     step = 0.1

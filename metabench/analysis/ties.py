@@ -52,7 +52,7 @@ def _snap(values: np.ndarray, slack: np.ndarray) -> np.ndarray:
 
 
 def _flat_order(values: np.ndarray) -> np.ndarray:
-    """The places in `values.ravel()` that sort each row."""
+    """Return the indices into `values.ravel()` that sort each row of `values`."""
     width = values.shape[-1]
     order = values.reshape(-1, width).argsort(axis=1)
     return (order + np.arange(0, values.size, width)[:, None]).ravel()

@@ -34,11 +34,6 @@ class Audited(NamedTuple):
     """A config whose runs could judge the table, if one could be drafted."""
 
 
-def paper_title(name: str) -> str:
-    """Return the few words by which a built-in paper is known, or else the name of the table's file."""
-    return papers.about(name).short if name in papers.built_in() else name
-
-
 def _read(path: Path, stated: Stated) -> Paper:
     """Read the printed values in a file, or on standard input if the path is `-`."""
     piped = str(path) == STANDARD_INPUT
@@ -94,7 +89,7 @@ def _audit_experiments(tree: Path, stated: Stated, out: Path | str | None) -> li
         if name := results.manifest.paper:
             destination = Path(out) / folder.relative_to(tree) if out else folder
             _, tables = write_audit(destination, paper_of(name, folder, stated), results)
-            audits.append(Audited(paper_title(name), tables, destination, is_of_experiment=True))
+            audits.append(Audited(papers.paper_title(name), tables, destination, is_of_experiment=True))
     if not audits:
         raise InputError(
             f"{tree} holds no experiment of a paper. To judge a printed table by these runs, use "
@@ -104,6 +99,7 @@ def _audit_experiments(tree: Path, stated: Stated, out: Path | str | None) -> li
 
 
 def _one_experiment(path: Path | str) -> Results:
+    """Load the results at `path`, which must be a single experiment or file."""
     source, *others = loading.find(path)
     if others:
         raise InputError(f"{path} holds {len(others) + 1} experiments. Name one, such as {source}.")

@@ -56,7 +56,7 @@ def _dataset(data: Data, reading: dict[str, Any]) -> Dataset:
     try:
         points = np.asarray(data).astype(np.float64, casting="same_kind")
     except (TypeError, ValueError):
-        raise InputError("The points must be real numbers, in rows of equal length.") from None
+        raise InputError("The data must be an array of real numbers, with one point in each row.") from None
     if points.ndim not in (1, 2) or not points.size:
         raise InputError(f"The points must have the shape (rows, features), not {points.shape}.")
     points = points.reshape(len(points), -1)
@@ -85,6 +85,7 @@ def refuse_bad_request(data: Dataset, k: int, objective: str, seconds: float | N
 
 
 def _certificate_at(path: Path) -> Certificate | None:
+    """Return the certificate of a lower bound that is stored at `path`, or None if no valid one is."""
     try:
         return read_certificate(path) if path.is_file() else None
     except CertificateRefused:
@@ -113,6 +114,7 @@ def _best_labels(data: Dataset, k: int, objective: str, enough: Callable[[], boo
         return Space(data.points).labels(np.loadtxt(centres_file(known), delimiter=",", ndmin=2))
 
     def search(problem: ClusteringProblem, rng: np.random.Generator) -> Iterator[None]:
+        """Run the memetic algorithm until `enough` says to stop."""
         for _ in memetic.search(problem, rng):
             if enough():
                 return
@@ -125,7 +127,7 @@ def _best_labels(data: Dataset, k: int, objective: str, enough: Callable[[], boo
 
 
 def is_weak(certificate: Certificate, data: Dataset) -> bool:
-    """Whether the features are too many for the search over boxes to give a useful bound."""
+    """Return whether the features are too many for the search over boxes to give a useful bound."""
     no_use = certificate.gap > WEAK_GAP or (certificate.search is None and certificate.gap > 0.01)
     return no_use and data.points.shape[1] >= MANY_FEATURES
 
@@ -149,6 +151,7 @@ def certificates(
     patience = spent() + max(4, allowed / 30)
 
     def finished() -> bool:
+        """Return whether to stop tightening: time is up, or the bound is tight or stays weak."""
         if stop() or spent() > allowed:
             return True
         if spent() > patience and seconds is None and best.gap < 1e-4:

@@ -14,6 +14,7 @@ _ENDINGS = {"centres": ".centres.csv", "picture": ".png", "k": ".k.csv"}
 
 
 def _digest(parts: Iterable[bytes]) -> str:
+    """Return a short hash of a file's content, which does not depend on its line endings."""
     digest = hashlib.sha256()
     for part in parts:
         digest.update(part.replace(b"\r\n", b"\n"))  # git may change line ends
@@ -27,6 +28,7 @@ class Outputs:
     """
 
     def __init__(self, spec: DatasetSpec, table: Table | None, out: Path | None) -> None:
+        """Choose the paths of the output files, and identify the data that they will come from."""
         out = out.expanduser() if out else Path(f"{safe_name(spec.title)}-clusters.csv")
         if out.is_dir() or out.suffix.lower() not in (".csv", ".tsv", ".txt"):
             raise InputError(f"--out takes the name of a .csv, .tsv or .txt file, not {out}.")
@@ -49,6 +51,7 @@ class Outputs:
         origins = self._origins()
 
         def objection(path: Path) -> str | None:
+            """Return why an existing file may not be overwritten, or None if it may."""
             origin = origins.get(_digest([content := path.read_bytes()]))
             if force or not content or origin == self.origin:
                 return None

@@ -107,7 +107,7 @@ def _controls(everything: list[Results], named: str | None) -> list[str | None]:
 
 
 def _is_objective(measure: str, found: Results) -> bool:
-    """Whether a word names an objective of some rows, as an indicator's name does, and no column."""
+    """Return whether the measure that the user chose is the name of an objective, and not of a column."""
     return bool(matches(measure, found.runs["objective"].unique())) and not matches(
         measure, found.runs.columns
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from metabench.api.pack_code import pack_code
+from metabench.api.pack_code import entries_of, pack_code
 from metabench.api.pack_results import CONFIG, RESULTS, Files, derived_files, packing_versions
 from metabench.core.errors import InputError
 from metabench.core.events import say
@@ -43,7 +43,7 @@ def _place_data(
 
     Returns the datasets, and the files if wanted.
     """
-    entries = [entry for value in config.values() if isinstance(value, list) for entry in value]
+    entries = entries_of(config)
     datasets, files = [], {}
     for number, data in enumerate(manifest.datasets, 1):
         if "path" not in data.entry:
@@ -57,7 +57,11 @@ def _place_data(
             continue
         found = originals.find_dataset(folder, data)
         if not found or not found[1]:
-            raise InputError(f"Cannot find {name} as it was when the runs were made. Run the config again.")
+            raise InputError(
+                f"Cannot find {name} as it was when the runs were made: the data file has moved or "
+                "changed. Put it back, or run the config again, which makes new runs only if the data "
+                "has changed."
+            )
         files[entry["path"]] = found[1].read_bytes()
     return datasets, files
 
@@ -77,18 +81,18 @@ def _stored_runs(folder: Path, manifest: Manifest) -> StoredRuns:
 
 def _store_files(manifest: Manifest, stored: StoredRuns) -> Files:
     """Return the runs without the paths of the files that they read, or any solution on withheld data."""
-    withheld = {data.name for data in manifest.datasets if data.withheld}
     files = {}
     for cell in manifest.cells:
         for run in stored[cell.name]:
             run = run._replace(made_with=Provenance(run.made_with.versions, {}))
-            if cell.dataset in withheld:
+            if cell.dataset in manifest.withheld:
                 run = run._replace(solution=np.empty((0, 0)), labels=np.empty(0, np.int64))
             files[f"{RESULTS}/{store.file_name(cell.key, run.row['run'])}"] = store.encode(cell.key, run)
     return files
 
 
 def _requirements(versions: dict[str, str]) -> str:
+    """Return a requirements.txt that pins the libraries, with the other programs' versions in a comment."""
     programs = {"python": "Python", "metabench": "metabench", "octave": "Octave"}
     used = [f"{title} {versions[name]}" for name, title in programs.items() if name in versions]
     pins = [f"{name}=={version}\n" for name, version in versions.items() if name not in programs]
@@ -98,11 +102,11 @@ def _requirements(versions: dict[str, str]) -> str:
 def _omissions(manifest: Manifest) -> list[str]:
     """Return a sentence on each thing that the pack does not hold."""
     lines = []
-    if withheld := [data.name for data in manifest.datasets if data.withheld]:
+    if withheld := manifest.withheld:
         lines.append(f"The data of {', '.join(withheld)} is not included. {CONFIG} says where it goes.")
     if left_out := manifest.packing.left_out:
         lines.append(f"The code reads {', '.join(left_out)}, which the pack does not hold.")
-    if missing := sum(entry.runs for entry in manifest.missing):
+    if missing := manifest.missing_count:
         lines.append(f"{missing:,} runs failed and are missing. The report says which and why.")
     return lines
 
@@ -153,6 +157,6 @@ def pack(folder: str | Path, *, out: str | Path | None = None, with_data: bool =
     archive.write(path, files, code.executables)
     for line in _omissions(manifest):
         say(line)
-    if not with_data and (code.left_out or any(data.withheld for data in datasets)):
+    if not with_data and (code.left_out or manifest.withheld):
         say("To add your datasets and the other files that your code reads, pack again with --with-data.")
     return path

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from metabench.core.errors import InputError
+from metabench.core.nested import map_texts
 from metabench.experiment import originals
 from metabench.experiment.provenance import file_digest, is_input
 from metabench.experiment.recording import project_folders
@@ -35,7 +36,11 @@ class PackedCode:
     """The place from which the code is to be run."""
 
     def place(self, path: Path) -> str | None:
-        """Return where a file or folder belongs in the pack, if anywhere."""
+        """Return the path that a file or folder of the user's gets inside the zip archive.
+
+        Returns None if it lies in none of the folders that are packed, or if that path is reserved for one of
+        the archive's own files, such as config.yaml.
+        """
         for folder, home in self.homes.items():
             if path.is_relative_to(folder):
                 place = Path(home, path.relative_to(folder))
@@ -70,15 +75,19 @@ def _load(folder: Path, written: str, digests: list[str], base: Path) -> Code:
     )
 
 
+def entries_of(config: dict[str, Any]) -> list[Any]:
+    """List the entries of all of a config's lists. Changing one changes the config."""
+    return [entry for value in config.values() if isinstance(value, list) for entry in value]
+
+
 def _users_code(
     folder: Path, manifest: Manifest, config: dict[str, Any], base: Path
 ) -> list[tuple[dict[str, Any], Code]]:
     """Pair each entry of the config that names a file of the user's code with that code."""
     plug_ins = [about for about in manifest.algorithms if about.origin == "plug-in"]
     digests = [*(about.code for about in plug_ins), *manifest.task_code]
-    entries = [entry for value in config.values() if isinstance(value, list) for entry in value]
     pairs = []
-    for entry in entries:
+    for entry in entries_of(config):
         if isinstance(entry, dict) and originals.names_a_file(entry.get("name", "")):
             own = [about.code for about in plug_ins if about.label == entry.get("label")]
             pairs.append((entry, _load(folder, entry["name"], [*own, *manifest.task_code], base)))
@@ -125,15 +134,6 @@ def _add_code(packed: PackedCode, entry: dict[str, Any], code: Code) -> None:
     entry["name"] = f"{packed.place(top / main)}{originals.split_name(entry['name'])[1]}"
 
 
-def _replaced(value: Any, replacements: dict[str, str]) -> Any:
-    """Return nested settings in which each text that has a replacement is replaced."""
-    if isinstance(value, dict):
-        return {key: _replaced(item, replacements) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_replaced(item, replacements) for item in value]
-    return replacements.get(value, value) if isinstance(value, str) else value
-
-
 def _path_parameters(packed: PackedCode, written: list[str], base: Path, read: list[Path]) -> dict[str, str]:
     """Return the new spelling of each parameter that was an absolute path, from the working folder."""
     spellings = {}
@@ -173,7 +173,7 @@ def pack_code(
     spellings = _path_parameters(packed, manifest.path_parameters, base, found)
     for entry, _ in entries:
         if "params" in entry:
-            entry["params"] = _replaced(entry["params"], spellings)
+            entry["params"] = map_texts(lambda text: spellings.get(text, text), entry["params"])
     for path, content in own.items():
         if path.is_file() and packed.place(path):
             packed.add(path, content)

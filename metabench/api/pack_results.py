@@ -35,7 +35,7 @@ def packing_versions() -> dict[str, str]:
 
 
 def is_source(name: str) -> bool:
-    """Whether a file of a pack is one from which the others in `results/` are derived."""
+    """Return whether a file of a pack is one from which the others in `results/` are derived."""
     given = [f"{RESULTS}/{file}" for file in (MANIFEST, PRINTED, TRIALS)]
     return name in given or name.startswith((f"{RESULTS}/store/", "data/"))
 

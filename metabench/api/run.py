@@ -76,7 +76,7 @@ def _claim(folder: Path, plan: Plan) -> None:
 
 
 def _would_only_lose(folder: Path, outcome: Outcome, results: Results) -> bool:
-    """Whether every new run failed, and new tables would lack runs that the folder's tables hold."""
+    """Return whether every new run failed, so that new tables would only lack runs that the old ones hold."""
     missing = results.manifest.missing
     if outcome.made or outcome.unchecked or not missing or not (folder / names.SUMMARY).is_file():
         return False
@@ -124,8 +124,11 @@ def _finish(plan: Plan, paper: "Paper | None", folder: Path, outcome: Outcome, *
     description = _description_files(plan, results, folder)
     publish(folder, "about", description, outdates_rest=not holds(folder, description | tables))
     publish(folder, "runs", tables)
-    if lacking := sum(entry.runs for entry in manifest.missing):
-        say(f"{lacking:,} runs are missing; {folder / names.MANIFEST} says why. A rerun tries only those.")
+    if lacking := manifest.missing_count:
+        say(
+            f"{lacking:,} runs are missing, for the reasons in {folder / names.MANIFEST}. Run the config "
+            "again to retry only those."
+        )
     if results.runs.empty:
         return done
     job = write_outputs(_with_points(results, plan), folder, paper, report=report)

@@ -40,11 +40,15 @@ def read_centres(path: Path, dataset: Dataset) -> dict[str, np.ndarray]:
             name for n, name in enumerate(chosen) if name.casefold() in wanted[:n] + wanted[n + 1 :]
         ]:
             raise InputError(
-                f"{path}: column '{moved[0]}' is out of place. Name all of {', '.join(dataset.features)}."
+                f"{path}: column '{moved[0]}' is not where the dataset has that feature. Give the "
+                f"centres a column for each of {', '.join(dataset.features)}."
             )
     centres = np.column_stack([table.numbers(name) for name in chosen])
     if len(bad := np.flatnonzero(~np.isfinite(centres).all(axis=1))):
-        raise InputError(f"{table.place(bad[0])}: a coordinate is missing or infinite.")
+        raise InputError(
+            f"{table.place(bad[0])}: a coordinate of a cluster centre is missing or infinite. Give every "
+            "coordinate a number."
+        )
     if "algorithm" not in columns or columns["algorithm"] in chosen:
         return {"value": centres}
     owners = np.array(table.text(columns["algorithm"]))

@@ -24,7 +24,10 @@ def _working_folder(pack: OpenedPack) -> Path:
     """Return the folder from which the pack's code opens relative paths."""
     folder = (pack.folder / pack.manifest.packing.working_folder).resolve()
     if not folder.is_relative_to(pack.folder):
-        raise InputError("The pack is refused: the working folder that it names lies outside the archive.")
+        raise InputError(
+            "This pack cannot be verified safely: it asks to run its code in a folder outside the "
+            "archive. Ask its author for a new pack."
+        )
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -73,7 +76,7 @@ def verify(
             return findings
         manifest = read_manifest(folder / RESULTS)
         if not manifest.cells:
-            raise InputError(f"{path} is not a pack: it holds no results.")
+            raise InputError(f"{path} holds no results. Give a zip file that `metabench pack` wrote.")
         try:
             _check(OpenedPack(folder, manifest), runs, jobs, findings)
         except (InputError, LookupError) as error:

@@ -10,7 +10,7 @@ from metabench.analysis import adjust, pairs, ranking
 from metabench.audit import verdicts
 from metabench.audit.evidence import Evidence, Sample
 from metabench.audit.feasibility import Span, hull
-from metabench.audit.names import key, versus
+from metabench.audit.names import plain_name, versus
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import FAULTY, Judgement, PrintedValue, Summary, first, listed
 from metabench.audit.rank_rules import Ranking
@@ -38,7 +38,9 @@ def judge_summaries(audit: Audit, evidence: Evidence) -> None:
         if lacking := [name for name, label in labels.items() if not label]:
             audit.note("Remark", f"The runs have no {kind} for {listed(lacking)}.")
         renamed = [
-            f"{name} is {label}" for name, label in labels.items() if label and key(label) != key(name)
+            f"{name} is {label}"
+            for name, label in labels.items()
+            if label and plain_name(label) != plain_name(name)
         ]
         if renamed:
             audit.note("Assumed", f"In the runs, {listed(renamed)}.")
@@ -201,13 +203,13 @@ def judge_ranks(evidence: Evidence, entries: list[PrintedValue], ranked: Ranking
     ours = from_means(np.array([sample.values.mean() for sample in samples]))
     simulated = [from_means(experiment) for experiment in drawn]
     for entry in entries:
-        if (key(entry.algorithm), entry.statistic) in ours:
+        if (plain_name(entry.algorithm), entry.statistic) in ours:
             _judge_derived(entry, ours, simulated)
 
 
 def _judge_derived(entry: PrintedValue, ours: Derived, simulated: list[Derived]) -> None:
     """Judge one printed mean rank or test result against the same result of the simulated experiments."""
-    name, statistic = key(entry.algorithm), entry.statistic
+    name, statistic = plain_name(entry.algorithm), entry.statistic
     expected = verdicts.interval(np.array([_for_control(found, name, statistic) for found in simulated]))
     lower_is_better = statistic.endswith(("_rank", "_p", "_threshold"))
     is_decision = statistic.endswith("_reject")

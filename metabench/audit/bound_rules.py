@@ -4,7 +4,7 @@ from decimal import ROUND_FLOOR, Context
 
 from metabench.audit.fits import HIT, BestKnown, Fit, best_fits, best_known_for, is_prepared_differently
 from metabench.audit.kinds import UNKNOWN
-from metabench.audit.names import HAS_OTHER_COPIES, copies
+from metabench.audit.names import HAS_OTHER_COPIES, built_in_datasets
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import (
     IMPOSSIBLE,
@@ -68,7 +68,11 @@ def _possible_sums(audit: Audit) -> list[Summary]:
         if not levels(summary) or one.better == "higher" or one.unit == "%":
             continue
         may_be_sum = one.quantity in sums or one.kind is UNKNOWN
-        if may_be_sum and one.dataset not in altered and not known_datasets.isdisjoint(copies(one.dataset)):
+        if (
+            may_be_sum
+            and one.dataset not in altered
+            and not known_datasets.isdisjoint(built_in_datasets(one.dataset))
+        ):
             found.append(summary)
     return found
 
@@ -118,7 +122,7 @@ def _with_fixed_k(audit: Audit, summaries: list[Summary]) -> list[Summary]:
     kept = []
     for summary in summaries:
         one = first(summary)
-        usual = min(known["k"] for known in records() if known["dataset"] in copies(one.dataset))
+        usual = min(known["k"] for known in records() if known["dataset"] in built_in_datasets(one.dataset))
         if any(_may_exceed(k, usual) for k in counts.get((one.dataset, one.algorithm), [])):
             audit.note(
                 "Assumed",

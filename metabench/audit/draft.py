@@ -5,7 +5,7 @@ from pathlib import Path
 
 from metabench.audit.fits import BestKnown
 from metabench.audit.kinds import general_name
-from metabench.audit.names import built_in_algorithm, copies, versus
+from metabench.audit.names import built_in_algorithm, built_in_datasets, versus
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import PrintedValue, first, listed
 from metabench.clustering.objectives import OBJECTIVES
@@ -24,7 +24,7 @@ def _dataset(entry: PrintedValue, best_known: BestKnown | None, scale: str, auto
     choose k themselves.
     """
     matched = best_known or {}
-    name = matched.get("dataset") or copies(entry.dataset)[0]
+    name = matched.get("dataset") or built_in_datasets(entry.dataset)[0]
     settings = {"name": name, "scale": entry.scale or scale, "k": entry.k or matched.get("k")}
     if CATALOGUE[name].missing:
         settings["missing"] = matched.get("missing") or "drop"
@@ -38,12 +38,12 @@ def _datasets(audit: Audit, entries: list[PrintedValue], automatic: bool) -> dic
     """Return the config entry of each printed dataset that is built in, by its built-in name."""
     datasets: dict[str, str] = {}
     for entry in entries:
-        if not copies(entry.dataset):
+        if not built_in_datasets(entry.dataset):
             continue
         fit = audit.fits.get((entry.table, entry.quantity))
         best_known = fit.likely.get(entry.dataset) if fit else None
         written = _dataset(entry, best_known, fit.scale if fit else "", automatic)
-        datasets.setdefault(copies(entry.dataset)[0], written)
+        datasets.setdefault(built_in_datasets(entry.dataset)[0], written)
     return datasets
 
 
@@ -87,7 +87,7 @@ def draft_config(audit: Audit) -> str | None:
     datasets = _datasets(audit, entries, automatic)
     lacking = {
         "algorithms": [name for name in printed if not built_in_algorithm(name)],
-        "datasets": [one.dataset for one in entries if one.dataset and not copies(one.dataset)],
+        "datasets": [one.dataset for one in entries if one.dataset and not built_in_datasets(one.dataset)],
     }
     remarks = [
         f"These {kind} are not built in: {listed(names, 20)}." for kind, names in lacking.items() if names

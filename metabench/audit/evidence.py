@@ -10,7 +10,7 @@ import pandas as pd
 from metabench.analysis.summary import samples
 from metabench.audit.fits import Fit
 from metabench.audit.kinds import UNKNOWN, general_name
-from metabench.audit.names import find_algorithm, find_dataset, key
+from metabench.audit.names import find_algorithm, find_dataset, plain_name
 from metabench.audit.printed_value import Key, PrintedValue
 from metabench.audit.verdicts import FEWEST_RUNS
 from metabench.core.errors import InputError
@@ -133,7 +133,7 @@ class Evidence:
         fit = self._audit.fits.get((entry.table, entry.quantity))
         # Try the exact name, then a variant of that measure, and then the objective that the table fits.
         for same in (
-            [ours for ours in self._objectives if key(ours) == key(name)],
+            [ours for ours in self._objectives if plain_name(ours) == plain_name(name)],
             [ours for ours in self._objectives if general_name(ours) == name],
             [ours for ours in self._objectives if fit and fit.objective == ours and name in ("", ANY_SUM)],
         ):

@@ -8,7 +8,7 @@ import statistics
 from typing import Any, NamedTuple
 
 from metabench.audit.feasibility import Span
-from metabench.audit.names import copies
+from metabench.audit.names import built_in_datasets
 from metabench.audit.printed_value import PrintedValue, Summary, first, levels
 from metabench.clustering.best_known import records
 
@@ -45,7 +45,7 @@ def best_known_for(entry: PrintedValue, objective: str, scale: str) -> list[Best
     found = [
         known
         for known in records()
-        if known["dataset"] in copies(entry.dataset)
+        if known["dataset"] in built_in_datasets(entry.dataset)
         and known["objective"] == objective
         and known["scale"] == scale
     ]

@@ -40,7 +40,7 @@ _ALGORITHMS = {
 
 
 @lru_cache(maxsize=2**16)
-def key(name: str) -> str:
+def plain_name(name: str) -> str:
     """Return a name without its letter case, spacing, punctuation, citation or footnote mark."""
     return name_key(re.sub(r"\[[\d, -]*\]|\^\S*", "", name), keep="+")
 
@@ -48,20 +48,20 @@ def key(name: str) -> str:
 @cache
 def _datasets() -> dict[str, tuple[str, ...]]:
     """Return the built-in datasets that each known spelling of a name may mean."""
-    found: dict[str, tuple[str, ...]] = {key(name): (name,) for name in CATALOGUE}
+    found: dict[str, tuple[str, ...]] = {plain_name(name): (name,) for name in CATALOGUE}
     for names, spellings in _DATASETS.items():
         found |= dict.fromkeys(spellings.split(), tuple(names.split()))
     return found
 
 
 @lru_cache(maxsize=2**16)
-def copies(name: str) -> tuple[str, ...]:
+def built_in_datasets(name: str) -> tuple[str, ...]:
     """Return the built-in datasets, other than stand-ins, that a paper may mean by this name.
 
     A name can have several, such as the UCI copy of Iris and Fisher's original. The likeliest is first.
     """
     bare = re.sub(rf"{_SIZES}|\b(the|uci|data ?sets?|data(base)?)\b", "", name, flags=re.IGNORECASE)
-    found = _datasets().get(key(bare), ())
+    found = _datasets().get(plain_name(bare), ())
     sizes = " ".join(re.findall(_SIZES, name, flags=re.IGNORECASE))
     return tuple(
         dataset for dataset in found if not CATALOGUE[dataset].stand_in and _has_sizes(dataset, sizes)
@@ -89,8 +89,8 @@ def find_dataset(name: str, among: Mapping[str, str | None]) -> str | None:
     `among` maps each label to the name of its built-in dataset, or to None if it is not built in.
     """
     same = [label for label in among if label == name]
-    same = same or [label for label in among if key(label) == key(name)]
-    for copy in copies(name):
+    same = same or [label for label in among if plain_name(label) == plain_name(name)]
+    for copy in built_in_datasets(name):
         same = same or [label for label, built_in in among.items() if (built_in or label) == copy]
     return same[0] if len(same) == 1 else None
 
@@ -102,8 +102,10 @@ def find_algorithm(name: str, among: Mapping[str, Collection[str]]) -> str | Non
     """
     same = [label for label in among if label == name]
     for spelling in filter(None, (name, built_in_algorithm(name))):
-        same = same or [label for label in among if key(label) == key(spelling)]
-        same = same or [label for label, names in among.items() if key(spelling) in map(key, names)]
+        same = same or [label for label in among if plain_name(label) == plain_name(spelling)]
+        same = same or [
+            label for label, names in among.items() if plain_name(spelling) in map(plain_name, names)
+        ]
     return same[0] if len(same) == 1 else None
 
 
@@ -117,7 +119,7 @@ def _algorithms() -> dict[str, str]:
     """Return the built-in algorithm that each known spelling of a name means."""
     from metabench.algorithms.registry import ALGORITHMS  # slow to import
 
-    found = {key(name): name for name in ALGORITHMS}
+    found = {plain_name(name): name for name in ALGORITHMS}
     for name, spellings in _ALGORITHMS.items():
         found |= dict.fromkeys(spellings.split(), name)
     return found
@@ -127,4 +129,4 @@ def _algorithms() -> dict[str, str]:
 def built_in_algorithm(name: str) -> str | None:
     """Return the name of the built-in algorithm that a printed name means, or None if there is none."""
     bare = re.sub(r"\((ours|proposed|[^()]*\d{4})\)|\balgorithm\b", "", name, flags=re.IGNORECASE)
-    return _algorithms().get(key(bare))
+    return _algorithms().get(plain_name(bare))

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple, get_args
 
 from metabench.audit.kinds import KINDS, UNKNOWN, kind_of
-from metabench.audit.names import key
+from metabench.audit.names import plain_name
 from metabench.audit.printed_value import LEVELS, Note, PrintedValue, listed
 from metabench.audit.reading.captions import Caption, read_caption
 from metabench.audit.reading.entries import parts
@@ -159,7 +159,7 @@ def _from_user(whole: Reading, stated: Stated) -> None:
         if objective and (not entry.objective or len(named) == 1):
             entry.objective = objective
         entry.runs, entry.k = entry.runs or stated.runs, entry.k or stated.k
-        scale = key(entry.scale or stated.scale or "")
+        scale = plain_name(entry.scale or stated.scale or "")
         entry.scale = "none" if scale == "raw" else scale
         if entry.scale not in ("", *SCALES):
             raise InputError(unknown("scale", entry.scale, SCALES))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from metabench.analysis.ties import TOLERANCE
 from metabench.audit.feasibility import Span
-from metabench.audit.names import copies, key
+from metabench.audit.names import built_in_datasets, plain_name
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, first, grouped, listed
 from metabench.data.catalogue import CATALOGUE
@@ -20,7 +20,7 @@ class Ranking:
     """The mean ranks of several algorithms, either as printed or as computed from printed values."""
 
     spans: dict[str, Span]
-    """This gives the possible mean ranks of each algorithm, by the `key` of its name."""
+    """This gives the possible mean ranks of each algorithm, by the `plain_name` of its name."""
     example: PrintedValue
     """This value shows which table, measure and group of datasets the ranking belongs to."""
     printed: list[PrintedValue] = field(default_factory=list)
@@ -83,8 +83,12 @@ def _ranked_values(entries: list[PrintedValue], like: PrintedValue) -> list[Prin
         levels = [one for one in levels if one.statistic != "rank"]
     own = [one for one in levels if one.table == like.table]
     own_ranks = [one for one in own if one.statistic == "rank"]
-    group = key(like.dataset).removesuffix("s").removesuffix("dataset")
-    in_group = [one for one in levels if any(CATALOGUE[copy].group == group for copy in copies(one.dataset))]
+    group = plain_name(like.dataset).removesuffix("s").removesuffix("dataset")
+    in_group = [
+        one
+        for one in levels
+        if any(CATALOGUE[copy].group == group for copy in built_in_datasets(one.dataset))
+    ]
     return own_ranks or own or in_group or levels
 
 
@@ -105,7 +109,7 @@ def rankable(
     ]
     for part in sorted(parts, key=lambda part: part[0].statistic != "mean"):
         by_dataset = grouped(part, lambda one: (one.dataset, one.k)).values()
-        rows = [{key(one.algorithm): one for one in row} for row in by_dataset]
+        rows = [{plain_name(one.algorithm): one for one in row} for row in by_dataset]
         wanted = names or set(rows[0])
         if len(wanted) > 1 and all(set(row) == wanted for row in rows):
             for sign in {"lower": [1], "higher": [-1]}.get(part[0].better, [1, -1]):
@@ -119,11 +123,11 @@ def check_ranks(audit: Audit) -> list[Ranking]:
     datasets = {first(summary).dataset for summary in audit.summaries} - {""}
     of_dataset = grouped(audit.printed_values, lambda one: one.dataset)
     tables = grouped(audit.printed_values, lambda one: one.table)
-    algorithms = {table: {key(one.algorithm) for one in entries} for table, entries in tables.items()}
+    algorithms = {table: {plain_name(one.algorithm) for one in entries} for table, entries in tables.items()}
     for (table, _, dataset, statistic), entries in grouped(
         ranks, lambda one: (one.table, one.quantity, one.dataset, one.statistic)
     ).items():
-        row = {key(one.algorithm): one for one in entries}
+        row = {plain_name(one.algorithm): one for one in entries}
         has_duplicates = len(row) < len(entries)
         is_incomplete = len(row) < len(algorithms[table] - {""})
         if has_duplicates or is_incomplete or len(row) < 2:
@@ -167,7 +171,7 @@ def _is_over(entries: list[PrintedValue], source: Ranking) -> bool:
 
 def _implied(entry: PrintedValue, source: Ranking) -> Span:
     """Return the span that a ranking implies for a printed rank, mean rank or total of ranks."""
-    mean_rank = source.spans[key(entry.algorithm)]
+    mean_rank = source.spans[plain_name(entry.algorithm)]
     return mean_rank.times(len(source.rows) if entry.statistic == "rank_total" else 1)
 
 

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from metabench.audit.feasibility import NOISE, Span
-from metabench.audit.names import HAS_OTHER_COPIES, copies
+from metabench.audit.names import HAS_OTHER_COPIES, built_in_datasets
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import (
     FAULTY,
@@ -41,7 +41,7 @@ def class_sizes(name: str) -> list[Sizes]:
     A dataset with missing values gives its sizes both with and without the incomplete rows.
     """
     found = []
-    for entry in (CATALOGUE[copy] for copy in copies(name)):
+    for entry in (CATALOGUE[copy] for copy in built_in_datasets(name)):
         if entry.origin == "bundled" and entry.name not in HAS_OTHER_COPIES:
             points, classes = read_builtin(entry)
             labels, is_complete = np.asarray(classes), ~np.isnan(points).any(axis=1)

@@ -14,7 +14,7 @@ from scipy import special
 
 from metabench.analysis import adjust
 from metabench.audit.feasibility import Span, hull
-from metabench.audit.names import key, versus
+from metabench.audit.names import plain_name, versus
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import (
     HOLM,
@@ -106,7 +106,7 @@ def _omnibus(entries: list[PrintedValue], ranking: Ranking, n: int) -> Allowed:
 
 def _z_from_ranks(name: str, ranking: Ranking | None, n: int, control: str) -> list[Span]:
     """Return the span of the absolute z for an algorithm against the control, or none without their ranks."""
-    pair = [*map(key, versus(name)), control][:2]
+    pair = [*map(plain_name, versus(name)), control][:2]
     if not ranking or not set(pair) <= set(ranking.spans):
         return []
     a, b = ranking.spans[pair[0]], ranking.spans[pair[1]]
@@ -184,7 +184,7 @@ def _attempts(
 ) -> Iterator[tuple[Allowed, Tested | None]]:
     """Yield the allowed values for each ranking, number of datasets and control that the tests may use."""
     is_holm = entries[0].statistic in HOLM
-    named = {key(name) for entry in entries for name in versus(entry.algorithm)}
+    named = {plain_name(name) for entry in entries for name in versus(entry.algorithm)}
     for ranking in rankings:
         absent = [name for name in ranking.spans if name not in named] or list(ranking.spans)
         controls = sorted(absent, key=lambda name: ranking.spans[name].middle)[: 3 if is_holm else 1]

@@ -59,6 +59,7 @@ def main() -> None:
         raise KeyboardInterrupt
 
     def swallowed(event: "sys.UnraisableHookArgs") -> None:
+        """Exit on a Ctrl-C that Python could not raise, as happens inside a destructor."""
         if event.exc_type is KeyboardInterrupt:
             _say_interrupted()
             os._exit(INTERRUPTED)

@@ -56,6 +56,7 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
+        """Run a command, and print the messages and progress that it reports."""
         from metabench.cli.terminal import Terminal
 
         with listening(Terminal()):

@@ -1,7 +1,6 @@
 """An audit in the terminal, from the tables that it writes."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +13,8 @@ from metabench.cli.terminal import console, print_table, print_text
 from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
 from metabench.records.results import Results
 from metabench.report.audit_section import places
-from metabench.report.table import Entry, TextTable
+from metabench.report.reproduction.side_by_side import SideBySide, sign_of
+from metabench.report.table import EMPTY, Entry, TextTable
 
 MOST_FAULTS = 10
 """How many faults the terminal shows."""
@@ -85,19 +85,20 @@ def _six_digits(text: str) -> str:
     return f"{float(text):.{min(len(decimals), max(0, 6 - len(whole)))}f}"
 
 
-def _on_two_lines(table: TextTable) -> TextTable:
+def _on_two_lines(table: SideBySide) -> TextTable:
     """Give the printed values of each row a line of their own under ours, and round both to fit."""
     rows = []
-    for name, *entries in table.rows:
-        rows.append([name, *(Entry(_six_digits(entry.text), mark=entry.flag) for entry in entries)])
-        printed = (entry.printed.partition("\N{NO-BREAK SPACE}") for entry in entries)
-        rows.append([Entry("  printed"), *(Entry(_six_digits(text), mark=sign) for text, _, sign in printed)])
-    return replace(table, title=f"{table.title}, rounded", blocks=[rows])
+    for (name,), cells in table.rows:
+        ours = [Entry(_six_digits(cell.shown) or EMPTY, mark=sign_of(cell.comparison)) for cell in cells]
+        printed = [Entry(_six_digits(cell.printed), mark=sign_of(cell.fault)) for cell in cells]
+        rows += [[Entry(name), *ours], [Entry("  printed"), *printed]]
+    header = [*table.label_headings, *table.columns]
+    return TextTable("", f"{table.caption}, rounded", header, [rows], notes=table.legend())
 
 
 def show_run_of_paper(results: Results, comparison: Comparison, folder: Path) -> None:
     """Print the conclusions and the audit's counts, and end with the paper's main values beside ours."""
-    from metabench.api.audit import paper_title
+    from metabench.papers import paper_title
     from metabench.report.reproduction.document import on_screen
 
     main_values = on_screen(results)
@@ -107,4 +108,4 @@ def show_run_of_paper(results: Results, comparison: Comparison, folder: Path) ->
         results_display.show_brief(results, comparison)
     show_brief(paper_title(str(results.manifest.paper)), results.audit, f"For more: metabench audit {folder}")
     if main_values:
-        print_table(console(), _on_two_lines(main_values.text_table(main_values.caption, with_printed=True)))
+        print_table(console(), _on_two_lines(main_values))

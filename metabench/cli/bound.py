@@ -42,7 +42,7 @@ def command(
     from metabench.cli.bound_display import certificate_holds, prove_bound
 
     if check and out:
-        raise InputError("--check writes nothing, so it takes no --out.")
+        raise InputError("--check only checks an existing certificate and writes no file. Leave out --out.")
     objective = objective and objective.strip().lower()
     with dataset_options(
         dataset, settings, label_column=label_column, ignore=ignore, keep=keep, scale=scale, missing=missing

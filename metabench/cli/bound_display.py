@@ -41,6 +41,7 @@ def _stopper() -> Iterator[Callable[[], bool]]:
         restore()
 
     def stop() -> bool:
+        """Return whether the user has pressed Ctrl-C, and print a sign of life now and then."""
         nonlocal signs
         if (passed := int(time.monotonic() - start)) // _QUIET_SECONDS > signs:
             signs = passed // _QUIET_SECONDS
@@ -116,7 +117,9 @@ def certificate_holds(
 ) -> bool:
     """Check a certificate, and print the verdict. Where k or the objective is given, it must be for them."""
     if not path.expanduser().is_file():
-        raise InputError(f"--check takes a certificate, and {path} is not a file.")
+        raise InputError(
+            f"{path} is not a file. Give --check the certificate file that `metabench bound` wrote."
+        )
     data = load(spec)
     try:
         certificate = read_certificate(path.expanduser(), len(data.points))

@@ -35,6 +35,7 @@ def dataset_options(
     from metabench.data.spec import DatasetSpec
 
     def spell(key: str, value: Any) -> str:
+        """Write a dataset's setting as the option that gives it, or else as --set KEY=VALUE."""
         if key in options or key not in DatasetSpec.model_fields:
             return as_option(key, value)
         text = str(value).lower() if isinstance(value, bool) else value

@@ -13,10 +13,10 @@ def command(
     out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("results"), jobs: Jobs = None
 ) -> None:
     """Run and audit every built-in paper, and print a scorecard for each."""
-    from metabench.api.audit import paper_title
     from metabench.api.reproduce import reproduce
     from metabench.cli.audit_display import show_brief
     from metabench.cli.terminal import print_message
+    from metabench.papers import paper_title
     from metabench.records.file_names import REPRODUCTION_PAGE
 
     experiments, index = reproduce(out, jobs)

@@ -32,10 +32,16 @@ _BRIEF_SIZES = [
 ]
 
 
-def show(results: Results, comparison: Comparison, *, full: bool) -> None:
-    """Print every objective's tables, and then the conclusions."""
+def _begin(results: Results, comparison: Comparison) -> tuple[Console, list[View]]:
+    """Print the experiment's name and size. Returns the console, and a view of each objective."""
     screen, parts = console(), views(results, comparison)
     print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    return screen, parts
+
+
+def show(results: Results, comparison: Comparison, *, full: bool) -> None:
+    """Print every objective's tables, and then the conclusions."""
+    screen, parts = _begin(results, comparison)
     for view in parts:
         for table in (*cell_tables(view, signs=False, extras=full), *significance_tables(view, extras=full)):
             print_table(screen, table)
@@ -54,8 +60,7 @@ def show(results: Results, comparison: Comparison, *, full: bool) -> None:
 
 def show_tests(results: Results, comparison: Comparison) -> None:
     """Print each objective's mean ranks and tests in one table, as one of many experiments."""
-    screen, parts = console(), views(results, comparison)
-    print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    screen, parts = _begin(results, comparison)
     for view in parts:
         if view.groups and len(view.algorithms) > 1:
             print_table(screen, overview_table(view))
@@ -67,8 +72,7 @@ def show_tests(results: Results, comparison: Comparison) -> None:
 
 def show_headlines(results: Results, comparison: Comparison) -> None:
     """Print who ranks first under each objective, and what the tests show."""
-    screen, parts = console(), views(results, comparison)
-    print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    screen, parts = _begin(results, comparison)
     for view in parts:
         under = f"Under {view.heading}: " if len(parts) > 1 else ""
         print_text(screen, under + conclusions.headline(view))
@@ -120,8 +124,7 @@ def _brief(screen: Console, parts: list[View], algorithms: int, names: int, sent
 
 def show_brief(results: Results, comparison: Comparison) -> None:
     """Print the means and the conclusions, in as much detail as fits on one screen."""
-    screen, parts = console(), views(results, comparison)
-    print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    screen, parts = _begin(results, comparison)
     for size in _BRIEF_SIZES[-1:] if len(parts) > 3 else _BRIEF_SIZES:
         with screen.capture() as draft:
             _brief(screen, parts, *size)

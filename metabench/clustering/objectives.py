@@ -46,7 +46,10 @@ class Objective:
     call: Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray | None]] | None = None
     """A user's function of the points and centres, which returns the value and, if it has them, labels."""
     built_in: bool = True
-    """Whether it may score solutions that then go unused. A user's function sees only those that count."""
+    """Whether it may score solutions that then go unused.
+
+    A user's function sees only those that count.
+    """
     digest: str = ""
     """A hash of a user's code and its parameters."""
 
@@ -90,6 +93,7 @@ def _silhouette(space: Space, labels: None) -> Score:
 
 
 def _rand(space: Space, labels: np.ndarray) -> Score:
+    """Return a function that gives 1 minus the Rand index of partitions against the true `labels`."""
     from metabench.clustering.kernels.indices import rand_distance
     from metabench.clustering.kernels.tiles import members_of
 
@@ -97,6 +101,7 @@ def _rand(space: Space, labels: np.ndarray) -> Score:
 
 
 def _yarpiz_cs(space: Space, labels: None) -> Score:
+    """Return a function that gives the CS index of partitions, as Yarpiz's MATLAB code computes it."""
     from metabench.clustering.kernels.yarpiz import compact_separated, empty_spread
 
     memo = new_memo(space.tiles.x)

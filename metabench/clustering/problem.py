@@ -50,6 +50,7 @@ class ClusteringProblem(Problem):
     def __init__(
         self, cost: Cost, slots: int, budget: Budget, *, automatic: bool = False, start: Start = "uniform"
     ) -> None:
+        """Set up a search for `slots` cluster centres, which `automatic` lets it switch on and off."""
         from metabench.clustering.kernels import nearest, repair  # they need the compiler
 
         self._assignment, self._repair = bound(nearest.assignment, cost.space.tiles, cost.space.order), repair

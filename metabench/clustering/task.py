@@ -79,7 +79,7 @@ class ClusteringTask:
 
     @property
     def size(self) -> Size:
-        """How large the task is."""
+        """Return the task's dimension and features, with estimates of an evaluation's time and memory."""
         n, d = self.dataset.points.shape
         effort = 2000 + n * (d * self.slots) ** 0.5 * self.objective.effort
         return Size(self.slots * (d + self.automatic), d, effort, 8 * n * (5 * d + 10 + self.slots / 64))
@@ -98,7 +98,7 @@ class ClusteringTask:
 
     @property
     def space(self) -> Space:
-        """The points as the kernels need them, which all tasks on this dataset share."""
+        """Return the points arranged for the compiled kernels. All tasks on one dataset share them."""
         from metabench.clustering.space import Space
 
         if self.dataset not in _SPACES:

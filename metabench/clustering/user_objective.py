@@ -32,6 +32,7 @@ def _bind(load: Loader, params: Mapping[str, Any], space: Space, labels: None) -
     function, params = load(), deepcopy(params)
 
     def score(genes: np.ndarray, members: Any) -> np.ndarray:
+        """Call the user's objective on each solution. One that is not finite gets an infinite cost."""
         values = np.full(len(genes), np.inf)
         for row in np.flatnonzero(np.isfinite(genes).all(axis=(1, 2))):
             centres = decode(genes[row], genes.shape[1], space.points.shape[1])
@@ -44,9 +45,10 @@ def _bind(load: Loader, params: Mapping[str, Any], space: Space, labels: None) -
 def _value_and_labels(
     load: Loader, params: Mapping[str, Any], points: np.ndarray, centres: np.ndarray
 ) -> tuple[float, np.ndarray | None]:
-    """Return the user's value for these centres, and its checked labels if it gives any.
+    """Call the user's objective on one set of cluster centres, and return its value and cluster labels.
 
-    Labels that are not indices of the centres are renumbered from 0.
+    The labels are None unless the objective returns them. Labels that are not indices of the centres are
+    renumbered from 0.
     """
     function = load()
     value, returned = _call(function, deepcopy(params), points, centres)
@@ -58,8 +60,8 @@ def _value_and_labels(
             function, f"returned labels of shape {labels.shape}, not a whole number for each of the points."
         )
     labels = labels.astype(np.int64)
-    numbers_centres = labels.min() >= 0 and labels.max() < len(centres)
-    return value, labels if numbers_centres else np.unique(labels, return_inverse=True)[1]
+    are_centre_indices = labels.min() >= 0 and labels.max() < len(centres)
+    return value, labels if are_centre_indices else np.unique(labels, return_inverse=True)[1]
 
 
 def from_function(name: str, title: str, load: Loader, params: Mapping[str, Any], digest: str) -> Objective:

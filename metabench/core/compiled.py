@@ -20,6 +20,7 @@ class _Deferred:
         return self._build()
 
     def __getattr__(self, name: str) -> Any:
+        """Give numba the type of the compiled function, so that other compiled code can call it."""
         if "numba" in sys.modules:
             from metabench.core.numba_internals import TYPE_ATTRIBUTE
 

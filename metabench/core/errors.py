@@ -24,6 +24,7 @@ class Advice(NamedTuple):
 
 
 def _yaml(value: Any) -> str:
+    """Write a setting's value as it would be typed in a YAML config, in quotes only where it needs them."""
     if isinstance(value, list):
         return f"[{', '.join(map(_yaml, value))}]"
     plain = isinstance(value, str) and re.fullmatch(r"[1-9][0-9]*|[^\W\d]\w*([ .-]\w+)*", value)
@@ -65,6 +66,7 @@ class InputError(ValueError):
         return InputError(f"{place}:", *self.parts)
 
     def __str__(self) -> str:
+        """Join the message's sentences, writing each advised setting as this interface takes it."""
         sentences = []
         for part in self.parts:
             if not isinstance(part, Advice):

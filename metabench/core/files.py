@@ -140,7 +140,7 @@ def content_digest(content: bytes) -> str:
 
 
 def holds(folder: Path, files: Mapping[str, bytes]) -> bool:
-    """Whether the folder already has these very files."""
+    """Return whether the folder already has all these files, with exactly this content."""
     return all(
         (folder / name).is_file() and (folder / name).read_bytes() == content
         for name, content in files.items()

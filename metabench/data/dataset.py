@@ -27,6 +27,7 @@ class Dataset:
     """The index of each point among the data rows of its source. `missing: drop` skips some indices."""
 
     def __post_init__(self) -> None:
+        """Number the rows, and name the features x1, x2 and so on, unless those are given."""
         if not len(self.rows):
             object.__setattr__(self, "rows", np.arange(len(self.points), dtype=np.int64))
         if not self.features:

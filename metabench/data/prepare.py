@@ -134,7 +134,8 @@ def prepare(
     if spec.label_as_feature:
         if labels is None:
             raise InputError(
-                f"{source}: label_as_feature needs labels.",
+                f"{source}: label_as_feature adds the class labels to the features, but no label column "
+                "is set.",
                 Advice("Name their column, as with {}.", "label_column", "last"),
             )
         points, features = np.column_stack([points, numbers[labels]]), [*features, label or "label"]

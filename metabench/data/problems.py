@@ -16,6 +16,7 @@ class Problems:
     """
 
     def __init__(self, source: str, locate: Callable[[int], str], ignored: Sequence[int | str]) -> None:
+        """Start a list of the faults in the file `source`. `locate` gives the file and line of a row."""
         self.source, self.locate, self.ignored = source, locate, ignored
         self.lines: list[str] = []
         self.advice: list[Advice] = []

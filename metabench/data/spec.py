@@ -111,7 +111,8 @@ class DatasetSpec(BaseModel):
         """Check that the dataset is either built in or a file, and has only settings that apply."""
         if (self.name is None) == (self.path is None):
             raise ValueError(
-                "a dataset needs exactly one of name (a built-in set) and path (a file); label renames it."
+                "give a dataset either `name` (a built-in dataset) or `path` (a file), but not both. To "
+                "rename it in the tables, use `label`."
             )
         if self.name is not None:
             for key in FILE_KEYS:

@@ -61,13 +61,17 @@ def _members(path: Path, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     for member in members:
         place = PureWindowsPath(member.filename)  # it knows both kinds of slash
         if place.anchor or ".." in place.parts or stat.S_ISLNK(member.external_attr >> 16):
-            raise InputError(f"{path} is refused: the path {member.filename!r} leaves the archive's folder.")
+            raise InputError(
+                f"{path} is unsafe to unpack: {member.filename!r} would be written outside its folder. "
+                "Ask its author for a new pack."
+            )
     if CONTENTS not in archive.namelist() or archive.getinfo(CONTENTS).file_size > _MOST_LISTED_BYTES:
         raise InputError(f"{path} is not a pack: it has no list of its files, {CONTENTS}.")
     return [member for member in members if not member.is_dir() and member.filename != CONTENTS]
 
 
 def _extract(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], folder: Path) -> None:
+    """Extract members of a zip file into a folder, keeping executable files executable."""
     for member in members:
         path = Path(archive.extract(member, folder))
         if member.external_attr >> 16 & stat.S_IXUSR:
@@ -104,4 +108,6 @@ def unpack(path: Path, folder: Path) -> list[str]:
         TypeError,
         AttributeError,
     ):
-        raise InputError(f"{path} is not a pack, or is damaged.") from None
+        raise InputError(
+            f"{path} is damaged, or was not written by `metabench pack`. Get a new copy of it."
+        ) from None

@@ -47,7 +47,7 @@ class Cell:
 
     @property
     def has_user_code(self) -> bool:
-        """Whether the algorithm, the objective or the function is the user's own."""
+        """Return whether the algorithm, the objective or the function is the user's own."""
         return self.has_users_task or self.code.origin == "plug-in"
 
     @property
@@ -113,7 +113,7 @@ class Run(NamedTuple):
 
     @property
     def feasible(self) -> bool:
-        """Whether the run found a solution with a finite value."""
+        """Return whether the run found a solution with a finite value."""
         return math.isfinite(self.row["value"])
 
 

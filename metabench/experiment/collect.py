@@ -82,6 +82,7 @@ def _labels(best: dict[str, Run], data: DataInfo | None) -> pd.DataFrame:
 
 
 def _grid(manifest: Manifest, cells: list[CellInfo]) -> np.ndarray:
+    """Return the iterations or evaluation counts at which these cells' curves are sampled."""
     if manifest.iterations:
         return curves.iteration_grid(manifest.iterations)
     evaluations = cells[0].evaluations or manifest.config["evaluations"]
@@ -114,6 +115,7 @@ def _collect_task(
 
 
 def _runs_table(rows: list[dict[str, Any]], manifest: Manifest) -> pd.DataFrame:
+    """Return the table of runs.csv, with its columns in the usual order and duplicate problems marked."""
     table = pd.DataFrame(rows)
     middle = [column for column in table if column not in (*_FIRST, *_LAST)]
     table = table.reindex(columns=[*_FIRST, *middle, *(column for column in _LAST if column in table)])

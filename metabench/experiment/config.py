@@ -1,10 +1,10 @@
 """The settings that all configs share, and messages that say where in a config a mistake lies."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -18,6 +18,7 @@ from pydantic import (
 
 from metabench.clustering.problem import Start
 from metabench.core.errors import Advice, InputError, unknown
+from metabench.core.names import folded
 from metabench.experiment.entries import (
     AlgorithmEntry,
     K,
@@ -31,6 +32,8 @@ from metabench.experiment.entries import (
     one_of,
 )
 from metabench.tables.yamlfile import Place
+
+Item = TypeVar("Item")
 
 
 class Config(BaseModel):
@@ -126,3 +129,13 @@ def explain(
         case "model_type" | "dict_type":
             return place, f"expected `key: value` pairs, not {first['input']!r:.60}."
     return place, f"{first['msg'].replace('Input should', 'this should')}, not {first['input']!r:.60}."
+
+
+def by_label(labelled: Sequence[tuple[str, Item, Place]], file: ConfigFile) -> dict[str, Item]:
+    """Return the items by their labels. Two labels that differ only in letter case are refused."""
+    seen: set[str] = set()
+    for label, _, place in labelled:
+        if folded(label) in seen:
+            raise file.error(place, f"'{label}' is listed twice. Give one of them another `label`.")
+        seen.add(folded(label))
+    return {label: item for label, item, _ in labelled}

@@ -108,6 +108,7 @@ def workers(jobs: int, scheduler: str | None) -> Iterator[Dispatch]:
         latest: list[Answers] = []
 
         def dispatch(plan: Plan, todo: Todo) -> Answers:
+            """Start the runs in `todo`, on a Dask cluster or in local workers, and return their results."""
             if client:
                 latest[:] = [_from_cluster(token, plan, todo, client)]
             else:

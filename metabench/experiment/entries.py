@@ -130,11 +130,13 @@ class ObjectiveEntry(Entry):
 
     @property
     def built_in(self) -> bool:
-        """Whether it names one of the built-in objectives."""
+        """Return whether it names one of the built-in objectives."""
         return isinstance(self.name, str) and self.name in OBJECTIVES
 
     @model_validator(mode="after")
     def _plain_if_built_in(self) -> Self:
         if self.built_in and (self.label or self.params):
-            raise ValueError(f"label and params are for your own objectives, and {self.name} is built in.")
+            raise ValueError(
+                f"{self.name} is a built-in objective, which takes no `label` or `params`. Remove them."
+            )
         return self

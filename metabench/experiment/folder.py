@@ -110,7 +110,9 @@ def _read_runs(path: Path) -> pd.DataFrame:
             "path to `metabench stats`."
         ) from None
     if runs.empty:
-        raise InputError(f"{path} has no rows, since no run succeeded.")
+        raise InputError(
+            f"{path} has no rows, since no run succeeded. The reasons are in the manifest.json beside it."
+        )
     check_grid(runs.set_axis(runs.index + 2), path)
     if "first_value" not in runs and {"curve_start", "value"} <= set(runs):
         # Format 1 has only the value after the first iteration, which tells of the start if the curve falls.

@@ -36,7 +36,10 @@ def _old_keys(folder: Path, stored: dict[str, list[int]]) -> dict[CellName, list
 
 
 def _may_be_from(cell: Cell, key: str, folder: Path) -> bool:
-    """Whether the key can hold runs of the cell's code. It shows whether a user's file was edited."""
+    """Return whether runs that format 1 stored under `key` may have been made by the cell's present code.
+
+    For a user's algorithm, the key is computed again as format 1 did, and differs if the code was edited.
+    """
     task = cell.task
     if not isinstance(task, ClusteringTask) or task.objective.digest:
         return False
@@ -47,8 +50,7 @@ def _may_be_from(cell: Cell, key: str, folder: Path) -> bool:
     with suppress(OSError, ValueError, LookupError, TypeError):
         candidates.append(json.loads((folder / "manifest.json").read_bytes())["versions"])
     content = sorted((module, source.splitlines()) for module, (_, source) in cell.code.files.items())
-    names = cell.objective, cell.dataset, cell.algorithm
-    spec = [*names, cell.base_seed, task.slots, task.automatic, *cell.budget, cell.params]
+    spec = [*cell.name, cell.base_seed, task.slots, task.automatic, *cell.budget, cell.params]
     spec += [task.data_digest, _CORE_DIGEST]
     for libraries in candidates:
         about = [spec, digest_of(content, cell.code.name, []), [libraries.get(name) for name in versions]]

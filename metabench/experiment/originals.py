@@ -31,6 +31,7 @@ def _note(digest: str) -> Path:
 
 
 def _noted(digest: str) -> Path | None:
+    """Return the path that was recorded on this machine for the file with this hash, or None."""
     try:
         return Path(os.fsdecode(_note(digest).read_bytes()))
     except OSError:
@@ -82,7 +83,7 @@ def split_name(written: str) -> tuple[str, str]:
 
 
 def names_a_file(written: str) -> bool:
-    """Whether a config's name is that of a file of the user's code, such as `my.py:search` or `ALG.m`."""
+    """Return whether a name in a config refers to the user's code, such as `my.py:search` or `ALG.m`."""
     return split_name(written)[0].lower().endswith((".py", ".m"))
 
 

@@ -30,7 +30,8 @@ def parameters(search: Search, given: Given = ALGORITHM) -> dict[str, inspect.Pa
         taken = signature.bind_partial(*given).arguments
     except TypeError:
         raise InputError(
-            f"this function should take ({', '.join(given)}, *, parameters), but it takes {signature}."
+            f"your function takes {signature}. Change it to take ({', '.join(given)}), followed by any "
+            "parameters of its own."
         ) from None
     return {
         name: parameter
@@ -92,7 +93,7 @@ def check_params(
         name = spelled(search, written, given)
         with file.at(*place, "params", written):
             if name in checked or name in set_elsewhere:
-                raise InputError(f"{name} is set twice.")
+                raise InputError(f"the parameter {name} is set twice in this entry. Keep one of the two.")
             checked[name] = check_value(search, name, value, given)
     if absent := sorted(required - {*checked, *set_elsewhere}):
         raise file.error(place, f"{absent[0]} has no default. Set it with `params: {{{absent[0]}: ...}}`.")

@@ -8,11 +8,11 @@ from typing import Any
 from metabench.core.errors import Unavailable, unknown_algorithm
 from metabench.core.limits import MAX_ALGORITHMS
 from metabench.experiment.cells import Cell
-from metabench.experiment.config import Config, ConfigFile
+from metabench.experiment.config import Config, ConfigFile, by_label
 from metabench.experiment.config_reading import validate
 from metabench.experiment.kinds.base import PlannedTask
 from metabench.experiment.params import changed
-from metabench.experiment.selection import Targets, by_label, choose_algorithms, matching
+from metabench.experiment.selection import Targets, choose_algorithms, matching
 from metabench.experiment.suitability import check_needs_no_points, check_suits
 from metabench.experiment.variants import Variant, variants_of
 from metabench.problem import Budget

@@ -64,7 +64,7 @@ def file_digest(path: str | Path) -> str:
 
 
 def is_input(path: str | Path, base: Path) -> bool:
-    """Whether a file belongs to the user's project in `base`, and not to the system, a program or a cache."""
+    """Return whether a file belongs to the user's project in `base`, and not to a program or a cache."""
     file = Path(os.path.abspath(path))
     if file.name.endswith(_COMPILER_CACHE) or not user_modules.is_users(str(file)):
         return False
@@ -82,7 +82,10 @@ def is_input(path: str | Path, base: Path) -> bool:
 
 
 def _library_is_loading(frame: FrameType | None) -> bool:
-    """Whether this frame works for an installed library's top level, which reads only its own settings."""
+    """Return whether this stack frame belongs to the import of an installed library.
+
+    Files that are opened then are the library's own settings, and no input of the user's code.
+    """
     while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
         if frame.f_code.co_name == "<module>":
             return user_modules.is_installed(frame.f_code.co_filename)
@@ -94,6 +97,7 @@ class Watch:
     """Notes the files and libraries that runs use. It lasts as long as its worker, as an audit hook must."""
 
     def __init__(self) -> None:
+        """Start with no files recorded, and note the modules that are loaded before the user's code."""
         self._own = set(sys.modules)
         self._read: dict[str, str] = {}
         self._written: set[str] = set()
@@ -164,6 +168,7 @@ class Watch:
         )
 
     def _note_module(self, package: str, file: str) -> None:
+        """Record an imported module: a library by its name, and the user's own file by its hash."""
         if user_modules.is_installed(file):
             self._libraries.update([package] if version(package) else _distributions().get(package, []))
         elif user_modules.is_users(file):

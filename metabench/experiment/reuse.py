@@ -100,7 +100,7 @@ def differing_columns(new: dict[str, Any], old: dict[str, Any]) -> list[str]:
 
 
 def repeats(new: Run, old: Run) -> bool:
-    """Whether two runs have exactly the same search and clusters, and the same scores within rounding."""
+    """Return whether two runs have exactly the same search and clusters, and scores equal within rounding."""
     parts = ("solution", "improved_at", "improved_to", "marks", "labels")
     if not all(np.array_equal(getattr(new, part), getattr(old, part)) for part in parts):
         return False

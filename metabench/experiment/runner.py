@@ -75,11 +75,10 @@ def _not_repeatable(cell: Cell) -> InputError:
     """Return the error for code that gave two different runs from one seed."""
     return InputError(
         f"{cell.algorithm} on {cell.dataset} is not repeatable: the same seed gave two different runs, "
-        "so its "
-        "stored runs cannot be checked against today's code. Draw every random number from `rng`, or in an "
-        "objective or function from np.random, which metabench seeds. Do not use the clock or an unseeded "
-        "generator. To use the stored runs without this check, add --trust-stored (in Python, "
-        "trust_stored=True)."
+        "so its stored runs cannot be checked against today's code. An algorithm must draw every random "
+        "number from its argument `rng`. An objective or a benchmark function may draw from np.random, "
+        "which metabench seeds. Do not use the clock or an unseeded generator. To use the stored runs "
+        "without this check, add --trust-stored (in Python, trust_stored=True)."
     )
 
 

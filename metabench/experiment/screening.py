@@ -88,6 +88,7 @@ def watched_run(code: Code, task: Task, seed: int, budget: Budget) -> WatchedRun
     made: list[WatchedRun] = []
 
     def watched(problem: Problem, rng: np.random.Generator) -> Iterator[None]:
+        """Run the algorithm, and record its repeated solutions and its use of global random state."""
         scored: list[int] = []
         before = _global_state()
         problem.observe(lambda rows, costs: scored.extend(hash(row.tobytes()) for row in rows))
@@ -122,9 +123,11 @@ def waste(run: WatchedRun) -> Finding:
 
 
 def _by_chance(task: Task, evaluations: int) -> np.ndarray:
+    """Return the final values of several runs of random search, as a baseline with this budget."""
     budget = Budget(population=1_000, evaluations=evaluations)
     seeds = range(_MOST_RUNS, _MOST_RUNS + _RANDOM_RUNS)
-    return np.array([final_value(sources.find("random_search"), task, seed, budget) for seed in seeds])
+    random_search = sources.find("random_search")
+    return np.array([final_value(random_search, task, seed, budget) for seed in seeds])
 
 
 def against_random_search(code: Code, tasks: Sequence[Task], budget: Budget) -> Finding:

@@ -6,26 +6,15 @@ from typing import Any, TypeVar
 from metabench.algorithms.registry import ALGORITHMS
 from metabench.core.errors import InputError, unknown, unknown_algorithm
 from metabench.core.names import folded
-from metabench.experiment.config import Config, ConfigFile
+from metabench.experiment.config import Config, ConfigFile, by_label
 from metabench.experiment.entries import AlgorithmEntry
 from metabench.experiment.kinds import KINDS
 from metabench.experiment.kinds.base import Kind, PlannedTask, Target
 from metabench.experiment.variants import Variant, variants_of
-from metabench.tables.yamlfile import Place
 
 Item = TypeVar("Item")
 Aliases = Mapping[str, Sequence[object]]
 """The other names of each label."""
-
-
-def by_label(labelled: Sequence[tuple[str, Item, Place]], file: ConfigFile) -> dict[str, Item]:
-    """Return the items by their labels. Two labels that differ only in letter case are refused."""
-    seen: set[str] = set()
-    for label, _, place in labelled:
-        if folded(label) in seen:
-            raise file.error(place, f"'{label}' is listed twice. Give one of them another `label`.")
-        seen.add(folded(label))
-    return {label: item for label, item, _ in labelled}
 
 
 def matching(word: str, aliases: Aliases) -> list[str]:
@@ -48,7 +37,8 @@ def _choose(
         for label, item in named or [add(word)]:
             if chosen.setdefault(label, item) is not item:
                 raise InputError(
-                    f"{option}: two are called '{label}'. List them in the config, each with a `label`."
+                    f"{option}: two of the entries given would both be called '{label}'. List them in "
+                    "the config, each with a `label`."
                 )
     return chosen
 
@@ -72,6 +62,7 @@ class Targets:
     """The problems of a config by name, whatever their kind."""
 
     def __init__(self, config: Config, file: ConfigFile) -> None:
+        """Collect the problems of every kind that a config lists, by their labels."""
         self._kinds = [kind(config, file) for kind in KINDS]
         found = []
         for kind in self._kinds:

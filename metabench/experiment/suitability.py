@@ -20,6 +20,7 @@ _CLUSTERING_ONLY = {name for name in {*dir(ClusteringProblem)} - {*dir(Problem)}
 
 
 def _needs_points(label: str, info: TaskInfo) -> InputError:
+    """Return the error for a clustering algorithm that is given a problem without data points."""
     return InputError(
         f"{label} needs the points of a dataset, and {info.dataset} is a {info.kind}. "
         f"Run it in a config without {info.kind}s."
@@ -36,22 +37,32 @@ def _check_problem(label: str, search: Search, info: TaskInfo, own_objective: bo
             f"{label} needs a fixed k, not `k: auto`. Set k to a number, or remove this algorithm."
         )
     if traits.k == "auto" and info.k != "auto":
-        raise InputError(f"{label} needs `k: auto` with a k_max, not a fixed k.")
+        raise InputError(
+            f"{label} chooses the number of clusters itself. Set `k: auto` and a k_max, or remove this "
+            "algorithm."
+        )
     # A user's objective may borrow the name of one for which a built-in algorithm is made.
     borrows_name = own_objective and getattr(search, "__module__", "").startswith("metabench.")
     if traits.objectives and (info.objective not in traits.objectives or borrows_name):
         suitable = f"{'the built-in ' if borrows_name else ''}{', '.join(traits.objectives)}"
-        raise InputError(f"{label} does not suit the objective {info.objective}, only {suitable}.")
+        raise InputError(
+            f"{label} cannot optimise the objective {info.objective}, only {suitable}. Choose another "
+            "objective, or remove this algorithm."
+        )
 
 
 def _check_budget(label: str, search: Search, dimension: int, budget: Budget) -> None:
     """Refuse a population, dimension or kind of budget that the algorithm cannot work with."""
     traits, population = traits_of(search), budget.population
     if population < traits.min_population:
-        raise InputError(f"{label} needs a population of at least {traits.min_population}, not {population}.")
+        raise InputError(
+            f"{label} needs a population of at least {traits.min_population}, not {population}. Raise "
+            "its `population`."
+        )
     if traits.max_dimension and dimension > traits.max_dimension:
         raise InputError(
-            f"{label} is limited to {traits.max_dimension:,} dimensions (k x features), not {dimension:,}."
+            f"{label} can search at most {traits.max_dimension:,} variables, and this problem has "
+            f"{dimension:,} (for a dataset, k times its features). Remove the algorithm or the problem."
         )
     if population * dimension > MOST_GENES:
         raise InputError(
@@ -60,7 +71,8 @@ def _check_budget(label: str, search: Search, dimension: int, budget: Budget) ->
         )
     if budget.iterations and owns_loop(search):
         raise InputError(
-            f"{label} never yields, so it has no iterations to count for a budget in iterations.",
+            f"The code of {label} has no `yield` to mark the end of an iteration, so its budget cannot "
+            "be given in iterations.",
             Advice("Give a budget such as {}.", "evaluations", 50_000),
             "If it returns another generator, write `yield from` in place of `return`.",
         )
@@ -73,7 +85,9 @@ def _check_library(label: str, search: Any, population: int, params: dict[str, A
     try:
         search.validate(population, params)
     except (ValueError, TypeError) as error:
-        raise InputError(f"{label} refuses these settings: {error}") from None
+        raise InputError(
+            f"{label} refuses these settings, so change its population or `params`. Its library says: {error}"
+        ) from None
     if reason := screening.library_refusal(*search.library):
         raise InputError(reason)
 

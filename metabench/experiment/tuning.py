@@ -47,7 +47,9 @@ def ranges_of(variant: Variant, plan: Plan, file: ConfigFile) -> dict[str, list[
             name = "population" if sized else spelled(variant.search, written)
             checked = ranges[name] = [check_setting(variant.search, name, value) for value in values]
             if len(checked) < 2 or (is_range(checked) and checked[0] >= checked[1]):
-                raise InputError("give a range as [lowest, highest], or list the choices.")
+                raise InputError(
+                    "give the values to tune over as a range, [lowest, highest], or as a list of choices."
+                )
             if sized and plan.config.iterations:
                 raise InputError(
                     "under a budget in iterations a larger population gets more evaluations, and would win "

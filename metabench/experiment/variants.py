@@ -42,7 +42,7 @@ class Variant:
 
     @property
     def title(self) -> str:
-        """Its name in tables and figures."""
+        """Return the algorithm's name in tables and figures, with its settings if it is part of a sweep."""
         if not self.entry.title:
             return self.label
         return f"{self.entry.title} ({', '.join(self._settings)})" if self.swept else self.entry.title
@@ -67,7 +67,7 @@ class Variant:
 
 
 def is_population(search: Search, name: str) -> bool:
-    """Whether a name under `sweep` or `tune` means the population size, and not a parameter."""
+    """Return whether a name under `sweep` or `tune` means the population size, and not a parameter."""
     return name.lower() == "population" and spelled(search, name) not in parameters(search)
 
 
@@ -91,7 +91,7 @@ def _choices(entry: AlgorithmEntry, search: Search, file: ConfigFile, place: Pla
             sized = is_population(search, written)
             name = "population" if sized else spelled(search, written)
             if name in choices or (sized and (entry.population or entry.population_per_feature)):
-                raise InputError(f"{name} is set twice.")
+                raise InputError(f"{name} is set twice in this entry. Keep one of the two.")
             choices[name] = [check_setting(search, name, value) for value in values]
     return choices
 

@@ -69,6 +69,7 @@ def _pickled(message: dict[str, Any], *, theirs: bool) -> bytes:
 
 class _Worker:
     def __init__(self) -> None:
+        """Start a worker process, with a pipe whose closing tells it that its parent has died."""
         lifeline, self._lifeline = os.pipe()
         self._name = os.urandom(8).hex()
         self.process: Any = subprocess.Popen(

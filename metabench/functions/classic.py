@@ -186,7 +186,7 @@ class Classic(NamedTuple):
     """The minimum value. If the dimension is free, this is multiplied by the dimension."""
     dimension: int | None = None
     at_origin: bool = True
-    """Whether the optimum is at the origin, or less than a fifth of the way from there to the bounds."""
+    """Whether the optimum lies less than a fifth of the way from the origin to the bounds."""
     noisy: bool = False
 
 

@@ -113,6 +113,7 @@ class FunctionTask:
 
 
 def _each_row(function: Callable[..., Any], params: dict[str, Any], rows: np.ndarray) -> np.ndarray:
+    """Evaluate a user's function on each row. A row with a NaN or an infinity gets an infinite cost."""
     values = np.full(len(rows), np.inf)
     for row in np.flatnonzero(np.isfinite(rows).all(axis=1)):
         values[row] = as_cost(function(rows[row].copy(), **params), function, rows[row])

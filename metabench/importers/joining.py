@@ -124,8 +124,7 @@ def _error_rates_as_percent(tables: list[pd.DataFrame], parts: Sequence[Results]
         runs["error"] *= 100
         notes.append(
             f"The error rates in {part.name} are all at most 1, so they were read as fractions and "
-            "multiplied "
-            "by 100. If they are percentages, call their column 'error %'."
+            "multiplied by 100. If they are percentages, call their column 'error %'."
         )
     return notes
 

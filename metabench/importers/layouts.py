@@ -54,7 +54,7 @@ def _holds_figures(table: Table, word: str) -> bool:
 
 
 def _are_datasets(words: list[str], beside: Collection[str] | None) -> bool:
-    """Whether a header names numbered functions, or datasets of the other results."""
+    """Return whether a header names numbered functions, or datasets of the other results."""
     spelt = set(map(folded, words))
     numbered = all(map(_FUNCTION.fullmatch, words)) and bool(spelt - {"f1"})  # F1 alone may be the score
     return numbered or not spelt.isdisjoint(map(folded, beside or []))
@@ -127,7 +127,7 @@ def rows_of(table: Table, named: Mapping[str, str], beside: Collection[str] | No
 
 
 def _is_one_algorithm(table: Table, names: pd.DataFrame, rest: list[str], alone: bool) -> bool:
-    """Whether the other columns are plainly not algorithms."""
+    """Return whether the other columns are plainly not algorithms."""
     if "dataset" not in names and "value" not in names:
         return bool(_HOLDS_COSTS.search(table.path.stem))
     if "value" in names:

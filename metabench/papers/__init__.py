@@ -34,6 +34,11 @@ def about(name: str) -> About:
     return found
 
 
+def paper_title(name: str) -> str:
+    """Return the few words by which a built-in paper is known, or else the name of the table's file."""
+    return about(name).short if name in built_in() else name
+
+
 def load_layout(name: str) -> Layout | None:
     """Read a built-in paper's layout.yaml. Returns None for any other paper, or if it has none."""
     folder = built_in().get(name)

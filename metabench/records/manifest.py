@@ -7,7 +7,7 @@ from typing import Any
 from metabench.records.tasks import DataInfo, TaskInfo, TaskKey
 
 FORMAT = 3
-"""The format of manifest.json. `experiment.migration` reads the earlier ones."""
+"""The format of manifest.json. `experiment.old_manifests` reads the earlier ones."""
 
 CellName = tuple[str, str, str]
 """The objective, the problem and the algorithm."""
@@ -27,7 +27,7 @@ class Tuning:
 
 
 def is_range(values: list[Any]) -> bool:
-    """Whether the values to tune over are the two ends of a range, and not a list of choices."""
+    """Return whether the values to tune over are the two ends of a range, and not a list of choices."""
     return len(values) == 2 and all(type(value) in (int, float) for value in values)
 
 
@@ -86,7 +86,7 @@ class MissingRuns:
     reason: str = "no reason given"
 
     def covers(self, cell: CellName) -> bool:
-        """Whether these are runs of that cell."""
+        """Return whether these are runs of that cell."""
         names = self.objective, self.dataset, self.algorithm
         return all(ours in (None, theirs) for ours, theirs in zip(names, cell, strict=True))
 
@@ -130,7 +130,7 @@ class Manifest:
 
     @property
     def is_known(self) -> bool:
-        """Whether the results came with a manifest at all."""
+        """Return whether the results came with a manifest at all."""
         return self.format > 0
 
     @property
@@ -145,13 +145,23 @@ class Manifest:
 
     @property
     def has_evaluation_budget(self) -> bool:
-        """Whether every algorithm had the same number of evaluations."""
+        """Return whether every algorithm had the same number of evaluations."""
         return bool(self.config.get("evaluations") or self.config.get("evaluations_per_dimension"))
 
     @property
     def control(self) -> str | None:
         """The label of the algorithm that the config names as the control."""
         return self.config.get("control")
+
+    @property
+    def missing_count(self) -> int:
+        """The number of runs that failed or could not be made."""
+        return sum(entry.runs for entry in self.missing)
+
+    @cached_property
+    def withheld(self) -> list[str]:
+        """The names of the user's datasets that a pack leaves out."""
+        return [data.name for data in self.datasets if data.withheld]
 
     @cached_property
     def task(self) -> dict[TaskKey, TaskInfo]:

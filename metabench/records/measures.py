@@ -36,7 +36,7 @@ class Measure:
 
     @property
     def is_fraction(self) -> bool:
-        """Whether it is at most 1, and so may be printed as a percentage."""
+        """Return whether it is at most 1, and so may be printed as a percentage."""
         return self.high == 1
 
     @property

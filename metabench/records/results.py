@@ -104,5 +104,6 @@ def check_grid(runs: pd.DataFrame, path: Path) -> None:
     datasets = runs.drop_duplicates(["dataset", "group"])["dataset"]
     if len(repeated := datasets[datasets.duplicated().to_numpy()]):
         raise InputError(
-            f"{path}, line {repeated.index[0]}: dataset '{repeated.iloc[0]}' is in two groups. Give it one."
+            f"{path}, line {repeated.index[0]}: dataset '{repeated.iloc[0]}' is in two groups. Give all "
+            "its rows the same value in the column 'group'."
         )

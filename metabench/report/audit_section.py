@@ -25,6 +25,7 @@ _COLUMNS = ["table", "objective", "dataset", "algorithm", "statistic", "printed"
 
 
 def _ours(text: str) -> str:
+    """Round our own value from audit.csv to eight digits for display. Other text is returned as it is."""
     try:
         return f"{float(text):.8g}"
     except ValueError:
@@ -36,12 +37,13 @@ def places(faults: pd.DataFrame, printed: pd.DataFrame) -> list[str]:
 
     The table and the measure come only if needed.
     """
-    with_table = printed["table"].nunique() > 1
+    table_names = set(printed["table"])
+    with_table = len(table_names) > 1
     with_measure = len(printed.filter(["objective", "measure"]).drop_duplicates()) > 1
     found = []
     for fault in faults.itertuples():
         names = " on ".join(filter(None, [fault.algorithm, fault.dataset]))
-        tables = "Table" if fault.table in set(printed["table"]) else "Tables"
+        tables = "Table" if fault.table in table_names else "Tables"
         parts = [
             f"{tables} {fault.table}" if with_table else "",
             names,

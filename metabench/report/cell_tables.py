@@ -162,7 +162,7 @@ def values(view: View, *, signs: bool) -> Iterator[TextTable]:
 
 
 def has_infeasible_runs(view: View) -> bool:
-    """Whether any run found no finite value."""
+    """Return whether any run found no finite value."""
     return bool((view.summary["feasible"] < 1).any())
 
 
@@ -209,7 +209,7 @@ def bounds(view: View) -> Iterator[TextTable]:
 
 
 def unequal_evaluations(view: View) -> bool:
-    """Whether a budget in iterations gave the algorithms different numbers of evaluations."""
+    """Return whether a budget in iterations gave the algorithms different numbers of evaluations."""
     if view.manifest.has_evaluation_budget:
         return False
     counts = view.grid("mean_evaluations")
@@ -237,7 +237,7 @@ def costs(view: View, *, with_scores: bool) -> Iterator[TextTable]:
 
 
 def scores_expected(view: View) -> bool:
-    """Whether the value says little alone, since the algorithms choose k or it comes from the true labels."""
+    """Return whether the value says little alone, as under `k: auto` or a label-based objective."""
     needs_labels = view.objective in MEASURES and MEASURES[view.objective].needs_labels
     return view.measure == "value" and (view.automatic_k or needs_labels)
 

@@ -42,6 +42,7 @@ def _draw_clusters(
 
 
 def _draw_k_scores(ax: Axes, scores: dict[int, float], chosen: int) -> None:
+    """Plot the score of each number of clusters, with a vertical line at the chosen one."""
     ax.plot(list(scores), list(scores.values()), "o-", ms=2.5, color=CLUSTER_COLOURS[0])
     ax.axvline(chosen, color=CLUSTER_COLOURS[1], linewidth=0.8, zorder=0)
     ax.set(xlabel=f"k (chosen: {chosen})", ylabel="score of a mixture of k Gaussians")

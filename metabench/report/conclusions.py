@@ -279,6 +279,7 @@ def below_optimum(view: View) -> Iterator[str]:
 
 
 def _effort(view: View) -> Iterator[str]:
+    """Yield a sentence of warning if the algorithms made clearly different numbers of evaluations."""
     counts = view.grid("mean_evaluations").dropna(how="all", axis="columns").dropna().mean()
     if unequal_evaluations(view) and counts.notna().any():
         fewest, most = (f"{counts[a]:,.0f} ({view.algorithm(a)})" for a in (counts.idxmin(), counts.idxmax()))

@@ -24,7 +24,10 @@ def ranking(view: View, group: str) -> pd.Series:
 
 
 def algorithms_differ(view: View, group: str) -> bool:
-    """Whether Friedman and Iman-Davenport both reject. The second alone does so too often on few datasets."""
+    """Return whether Friedman and Iman-Davenport both reject.
+
+    The second alone does so too often on few datasets.
+    """
     return bool(view.rows("friedman", group)["reject"].all())
 
 

@@ -11,6 +11,7 @@ import jinja2
 from PIL import Image
 
 from metabench.core.files import safe_name, without_paths
+from metabench.core.nested import map_texts
 from metabench.core.phrases import capital, counted, one_line
 from metabench.records.file_names import METHODS, PAPER, REFERENCES
 from metabench.report import conclusions, latex
@@ -163,15 +164,6 @@ def _embedded(picture: Picture) -> dict[str, Any]:
     return {"source": source, "size": Image.open(BytesIO(picture.png)).size}
 
 
-def _pathless(value: Any) -> Any:
-    """Return nested settings with the absolute paths taken out of their texts."""
-    if isinstance(value, dict):
-        return {key: _pathless(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_pathless(item) for item in value]
-    return without_paths(value) if isinstance(value, str) else value
-
-
 def page(
     opening: dict[str, Any],
     parts: list[Part],
@@ -186,10 +178,10 @@ def page(
         "parts": parts,
         "reproduction": reproduction,
         "images": {stem: _embedded(picture) for stem, picture in pictures.items()},
-        "config": to_yaml(_pathless(manifest.config)) if manifest.config else "",
+        "config": to_yaml(map_texts(without_paths, manifest.config)) if manifest.config else "",
         "datasets": dataset_table(opening["views"]),
         "checksums": {data.name: data.checksum for data in manifest.datasets},
-        "setup": _pathless(manifest.versions | manifest.machine),
+        "setup": map_texts(without_paths, manifest.versions | manifest.machine),
         "tuning": tuning_sentences(manifest),
         "alpha": view.comparison.alpha,
     }

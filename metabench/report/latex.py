@@ -43,7 +43,7 @@ _GREEK_CAPITALS = "ΓΔΘΛΞΠΣΦΨΩ"
 
 @cache
 def _character(char: str) -> str:
-    """What pdflatex cannot set without more packages is shown by its code point."""
+    """Return the LaTeX for one character, or its code point if pdflatex needs more packages to set it."""
     if char in _SYMBOLS or char.isascii():
         return _SYMBOLS.get(char, char)
     base, *accents = list(unicodedata.normalize("NFKD", char))

@@ -126,6 +126,7 @@ def _spreads_below(table: TextTable) -> TextTable:
 
 
 def _arrangements(table: TextTable) -> list[TextTable]:
+    """Return the ways to set a table: upright or transposed, with each std beside or under its mean."""
     found = [table, table.transposed()] if table.across else [table]
     if any(entry.spread for row in table.rows for entry in row):
         return [form for upright in found for form in (upright, _spreads_below(upright))]
@@ -181,6 +182,10 @@ def _layout(table: TextTable, in_one_piece: bool) -> tuple[list[list[TextTable]]
 
 
 def _name(name: str, limit: float, align: str, base: str) -> str:
+    """Return the LaTeX for a name in a table's cell, wrapped into lines no wider than `limit`.
+
+    `align` is the lines' horizontal alignment (l, c or r), and `base` the vertical one (t or b).
+    """
     lines = [escape(line) for line in _lines(name, limit)]
     if len(lines) == 1:
         return lines[0]

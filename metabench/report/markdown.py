@@ -14,6 +14,7 @@ def escape(text: str) -> str:
 
 
 def _cell(cell: Entry) -> str:
+    """Return the Markdown for one cell of a table, with its std, its marks and any printed value under it."""
     text = escape(f"{cell.text} ± {cell.spread}" if cell.spread else cell.text)
     if cell.printed:
         marked = "\N{NO-BREAK SPACE}".join(filter(None, [text, cell.flag]))

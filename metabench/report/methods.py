@@ -139,10 +139,10 @@ def _problems_without_data(view: View, cited: Cited) -> list[str]:
         + (f" in {counted(dimension, 'dimension')}" if dimension else "")
         for (suite, dimension), tasks in suites.items()
     ]
-    less_optimum = ", less its optimum where that is known" if view.with_optimum else ""
+    minus_optimum = ", minus its optimum where that is known" if view.with_optimum else ""
     return [
         f"The benchmark {view.noun}s were {'; '.join(phrases)}.",
-        f"A {view.noun}'s result is the best value found{less_optimum}.",
+        f"A {view.noun}'s result is the best value found{minus_optimum}.",
     ]
 
 

@@ -54,9 +54,8 @@ def overview_table(view: View) -> TextTable:
     ]
     legend = (
         f"The tests are against {view.algorithm(view.control)}, which + marks as significantly better "
-        "and - as "
-        "worse. The Holm post-hoc and Wilcoxon signed-rank tests give adjusted p-values, and the Wilcoxon "
-        f"rank-sum test its wins/ties/losses by {view.noun}."
+        "and - as worse. The Holm post-hoc and Wilcoxon signed-rank tests give adjusted p-values, and "
+        f"the Wilcoxon rank-sum test its wins/ties/losses by {view.noun}."
     )
     notes = [legend] if view.control and len(view.algorithms) > 1 else []
     title = f"Mean ranks and tests of {view.heading}, {view.direction}"

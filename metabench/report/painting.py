@@ -46,6 +46,7 @@ class Picture(NamedTuple):
 
 
 def _picture(png: bytes, pdf: bytes) -> Picture:
+    """Return a figure as PNG and PDF, with a smaller WebP copy for the HTML report."""
     image, webp = Image.open(BytesIO(png)).convert("RGB"), BytesIO()
     image.thumbnail((16383, 16383))  # WebP's limit
     image.save(webp, "webp", quality=82, method=0)
@@ -90,6 +91,7 @@ def _digest(drawing: Drawing, png: bytes, pdf: bytes) -> str:
 
 
 def _digests(folder: Path) -> dict[str, str]:
+    """Return the hashes of the inputs from which a folder's figures were drawn, or {} if unknown."""
     try:
         return dict(json.loads((folder / DIGESTS).read_bytes()))
     except (OSError, ValueError, TypeError):
@@ -132,6 +134,7 @@ def _start_helper(parent: int) -> None:
 
 
 def _start_helpers(count: int) -> ProcessPoolExecutor:
+    """Start a pool of processes that draw figures, so that they are ready when the first is needed."""
     environment = {"OPENBLAS_NUM_THREADS": "1"}
     helpers = ProcessPoolExecutor(count, initializer=_start_helper, initargs=(os.getpid(),), env=environment)
     helpers.submit(int)  # the processes start with their first task
@@ -161,6 +164,7 @@ def _paint_all(drawings: dict[str, Drawing]) -> dict[str, Picture]:
     done: dict[str, Picture] = {}
 
     def work(draw: Callable[[Drawing], Picture]) -> None:
+        """Draw figures from the shared queue until it is empty."""
         while True:
             try:
                 stem, drawing = queue.popleft()

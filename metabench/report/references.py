@@ -10,7 +10,7 @@ from metabench.report.latex import escape, label
 
 @cache
 def _entries() -> list[tuple[str, list[str], str]]:
-    """Each entry of references.bib: its key, what it is the source of, and its text without that."""
+    """Return each entry of references.bib as its citation key, its keywords, and its text without them."""
     text = (files("metabench.report") / "references.bib").read_text(encoding="utf-8")
     pattern = r"^(@\w+\{(\w+),.*?),\n  keywords = \{(.*?)\}"
     found = re.findall(pattern, text, re.MULTILINE | re.DOTALL)

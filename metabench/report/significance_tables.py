@@ -31,7 +31,11 @@ def _by_group(
     keys: int = 2,
     extra: bool = False,
 ) -> Iterator[TextTable]:
-    """A block for each group, with a `line` for each of its rows in the comparison's table `source`."""
+    """Yield one table of test results, with a block for each group of problems, unless it would be empty.
+
+    `source` names a table of the comparison, and `line` turns one of its rows into cells. The first `keys`
+    columns are row labels, and `extra` marks the table as supplementary.
+    """
     blocks = [
         [
             [Entry("" if place else view.group(group)), *map(Entry, line(row))]
@@ -77,6 +81,7 @@ def _rank_sum(view: View) -> Iterator[TextTable]:
     control = view.algorithm(view.control)
 
     def body(cell: Callable[[Any], Entry]) -> list[list[Entry]]:
+        """Return a row for each dataset, with `cell` of the test against each competitor."""
         return [
             [
                 Entry(view.dataset(d)),

@@ -95,7 +95,7 @@ def scientific(value: float, digits: int) -> str:
 
 
 def needs_exponent(value: float) -> bool:
-    """Whether a number is too large or too small to write out."""
+    """Return whether a number is too large or too small to write out."""
     return math.isfinite(value) and value != 0 and not 1e-3 <= abs(value) < 1e7
 
 

@@ -25,6 +25,7 @@ _DIRECTIONS = {None: "neither way is better", True: "higher is better", False: "
 
 
 def _which_runs(missing: MissingRuns) -> str:
+    """Return a phrase such as `3 runs of pso on iris` for some missing runs."""
     names = " on ".join(filter(None, [missing.algorithm, missing.dataset]))
     if missing.runs and missing.algorithm:
         return f"{counted(missing.runs, 'run')} of {names}"
@@ -77,6 +78,7 @@ class View:
     """
 
     def __init__(self, results: Results, comparison: Comparison, objective: str) -> None:
+        """Select the runs, summaries and tests of one objective."""
         self.results, self.manifest, self.comparison = results, results.manifest, comparison
         self.objective, self.measure = objective, comparison.measure
         self.maximise = comparison.directions[objective]
@@ -120,7 +122,7 @@ class View:
         return pd.DataFrame(grid, index=self.datasets, columns=self.algorithms)
 
     def has(self, column: str) -> bool:
-        """Whether any run has a value in this column."""
+        """Return whether any run has a value in this column."""
         return column in self.runs and bool(self.runs[column].notna().any())
 
     def means(self, column: str) -> pd.DataFrame:
@@ -148,7 +150,7 @@ class View:
 
     @cached_property
     def most_feasible(self) -> pd.DataFrame:
-        """Whether each algorithm has the highest fraction of feasible runs on each dataset."""
+        """Return whether each algorithm has the highest fraction of feasible runs on each dataset."""
         fractions = self.grid("feasible")
         return ~fractions.lt(fractions.max(axis="columns"), axis="index")
 
@@ -160,12 +162,12 @@ class View:
 
     @property
     def may_have_clusters(self) -> bool:
-        """Whether solutions are cluster centres, or nothing is known of them."""
+        """Return whether solutions are cluster centres, or nothing is known of them."""
         return not self.tasks or any(task.k is not None for task in self.tasks.values())
 
     @cached_property
     def automatic_k(self) -> bool:
-        """Whether the algorithms chose the number of clusters."""
+        """Return whether the algorithms chose the number of clusters."""
         if not self.has("k"):
             return False
         if self.tasks:

@@ -167,6 +167,7 @@ def _arff(path: Path, numbered: Iterator[tuple[int, str]], count: int) -> Conten
         raise InputError(f"{path}: not valid ARFF: expected @attribute lines, @data and then rows.")
 
     def rows() -> Iterator[Row]:
+        """Yield the line number and values of each row of data, expanding sparse rows."""
         for number, line in lines:
             if line.startswith("{"):  # sparse: what is not listed is 0, or the first category
                 listed = dict(re.findall(rf"(\d+)\s+({_QUOTED}|[^,}}]+)", line))

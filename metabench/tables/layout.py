@@ -44,6 +44,7 @@ class _Head:
     """
 
     def __init__(self, head: list[Row], separator: str | None) -> None:
+        """Find the table's width and its numeric columns from the file's first rows."""
         self.separator = separator
         self.lines = [line for line, _ in head]
         self.rows = [[cell.strip() for cell in cells] for _, cells in head]

@@ -77,7 +77,7 @@ _Loader.add_constructor(f"{_TAG}int", _integer)
 
 
 def scalar(text: str) -> Any:
-    """A value as it is typed outside a config: a number, a truth value, nothing, or else text."""
+    """Parse a value that is typed on the command line as a number, true, false or null, or else as text."""
     for kind in (int, float):
         with suppress(ValueError):
             if any(char.isdigit() for char in text):
@@ -98,7 +98,8 @@ def _items(path: Path, mapping: MappingNode, *, keep_case: bool) -> list[tuple[S
         key.value = key.value if keep_case else key.value.strip().lower()
         if key.value in seen:
             raise InputError(
-                f"{path}, line {line}: '{key.value}' is given twice, first on line {seen[key.value]}."
+                f"{path}, line {line}: '{key.value}' is given twice, first on line {seen[key.value]}. "
+                "Keep one of the two."
             )
         seen[key.value] = line
     return mapping.value
@@ -161,7 +162,7 @@ def read_yaml(path: Path) -> tuple[Any, dict[Place, int]]:
     except InputError:
         raise
     except (yaml.YAMLError, ValueError):
-        raise InputError(f"{path} is not a YAML text file.") from None
+        raise InputError(f"{path} is not a YAML text file. Save the config as plain text.") from None
 
 
 def to_yaml(value: Any) -> str:

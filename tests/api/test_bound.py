@@ -120,7 +120,7 @@ def test_a_certificate_holds_no_value_of_the_data(command, tmp_path, k):
         ("iris", 2.5, {}, "whole number"),
         ("iris", 3, {"objective": "db"}, "distance_sum"),
         ("iris", 3, {"seconds": float("nan")}, "finite"),
-        ([[1, 2], [3]], 1, {}, "equal length"),
+        ([[1, 2], [3]], 1, {}, "array of real numbers"),
         ([[1, 2], [3, np.nan]], 1, {}, "missing"),
         (np.zeros(200_001), 2, {}, "at most 200,000 rows"),
     ],

@@ -20,7 +20,7 @@ BIASED = ("gwo", "hho", "mvo", "woa", "sca")
 
 
 def checked(algorithm):
-    """Whether the command passes an algorithm, and what it prints."""
+    """Return whether the command passes an algorithm, and what it prints."""
     done = CliRunner().invoke(app, ["check", algorithm], catch_exceptions=False)
     return done.exit_code == 0, " ".join(done.stdout.split())
 

@@ -92,7 +92,7 @@ def test_altered_code_is_found_though_the_checksums_were_made_again(home, tmp_pa
 @pytest.mark.parametrize("name", ["../out.txt", "a/../../out.txt", "/out.txt", "..\\out.txt", "C:out.txt"])
 def test_a_path_that_leaves_the_folder_is_refused(tmp_path, name):
     archive.write(tmp_path / "p.zip", {name: b""})
-    with pytest.raises(metabench.InputError, match="leaves the archive's folder"):
+    with pytest.raises(metabench.InputError, match="outside its folder"):
         archive.unpack(tmp_path / "p.zip", tmp_path / "a/b")
     assert [path.name for path in tmp_path.iterdir()] == ["p.zip"]
 

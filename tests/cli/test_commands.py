@@ -90,7 +90,8 @@ def test_forms_of_a_centres_file(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "why"), [("x,y\n1.5,\n3,4\n", "line 2.*missing"), ("y,other\n1.5,2\n", "out of place")]
+    ("text", "why"),
+    [("x,y\n1.5,\n3,4\n", "line 2.*missing"), ("y,other\n1.5,2\n", "not where the dataset has")],
 )
 def test_doubtful_centres_are_refused(tmp_path, text, why):
     (tmp_path / "centres.csv").write_text(text)

@@ -170,8 +170,8 @@ def test_names_groups_and_description():
     [
         ({"name": "irsi"}, "Did you mean 'iris'"),
         ({"name": "mine.csv"}, "path: mine.csv"),
-        ({}, "exactly one"),
-        ({"name": "iris", "path": "a.csv"}, "exactly one"),
+        ({}, "either `name`"),
+        ({"name": "iris", "path": "a.csv"}, "either `name`"),
         ({"name": "iris", "header": False}, "for files"),
         ({"name": "iris", "missing": "mean"}, "drop, median or"),
         ({"name": "iris", "missing": True}, "drop, median or"),

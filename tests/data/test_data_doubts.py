@@ -181,7 +181,7 @@ def test_labels(read):
         ({"ignore": [4]}, "from 1 to 3"),
         ({"label_column": 3, "ignore": "species"}, "more than one of"),
         ({"label_column": 3, "ignore": ["first", 2]}, "no column is left"),
-        ({"ignore": [3], "label_as_feature": True}, "needs labels"),
+        ({"ignore": [3], "label_as_feature": True}, "no label column is set"),
         ({"keep": [3]}, "not a number"),
         ({"sheet": 1}, "not an xlsx"),
     ],

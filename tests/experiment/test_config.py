@@ -92,7 +92,7 @@ def test_names_stay_as_written(plan, name):
         ("- gwo", "- gwo\n  - GWO", "line 8.*listed twice"),
         ("- iris", "- wine", "listed twice"),
         ("- gwo", "- {name: gwo, population: 2}", "population of at least 3"),
-        ("- gwo", "- autotlbo", "autotlbo needs `k: auto`"),
+        ("- gwo", "- autotlbo", "autotlbo chooses the number of clusters itself"),
         ("- gwo", "- mine.py:search", "no file"),
         ("- gwo", "- mine.py", "name the function"),
         ("- gwo", "- clypto:OriginalWAO", "Did you mean 'Original"),
@@ -128,7 +128,7 @@ def test_a_mistake_gets_one_message_with_its_place(plan, old, new, message):
         ),
         (
             "iterations: 5\nalgorithms: memetic\nobjective: db\ndatasets: iris",
-            "does not suit the objective db",
+            "cannot optimise the objective db",
         ),
         ("iterations: 5\nalgorithms: kmeans\nk: auto\nk_max: 5\ndatasets: iris", "needs a fixed k"),
         ("iterations: 5\nalgorithms: mfo\nk: 1\nobjective: db\ndatasets: iris", "at least two clusters"),
@@ -193,7 +193,7 @@ def test_options_keep_the_configs_preparation_and_drop_nothing(plan, tmp_path):
     assert wine.task.info.dataset == "z" and wine.dataset.points.max() < 5
     for name in "ab":
         (tmp_path / f"{name}.py").write_text(f"def search(problem, rng):\n    yield '{name}'\n")
-    with pytest.raises(InputError, match="two are called 'search'"):
+    with pytest.raises(InputError, match="would both be called 'search'"):
         plan(CLEAN, algorithms=[f"{tmp_path}/{name}.py:search" for name in "ab"])
 
 

@@ -32,7 +32,7 @@ class Findings:
 
     @property
     def verdict(self) -> str:
-        """One line that begins with `Verified`, `Partly verified` or `NOT VERIFIED`."""
+        """Return one line that begins with `Verified`, `Partly verified` or `NOT VERIFIED`."""
         if self.faults:
             return f"NOT VERIFIED. {self.faults[0]}"
         if not self.unchecked:
@@ -68,17 +68,17 @@ class OpenedPack:
 
     @property
     def has_store(self) -> bool:
-        """Whether it holds each run's solution. The packs of version 0.2.0 hold only runs.csv."""
+        """Return whether it holds each run's solution. The packs of version 0.2.0 hold only runs.csv."""
         return bool(self.manifest.packing.versions) or (self.results_folder / "store").is_dir()
 
     @property
     def packed_by_this_version(self) -> bool:
-        """Whether its tables and report were written by the very code that is running."""
+        """Return whether its tables and report were written by the very code that is running."""
         return self.manifest.packing.versions.get("metabench") == packing_versions()["metabench"]
 
     @cached_property
     def platform_differences(self) -> list[str]:
-        """The ways in which this platform differs from the one that made the runs."""
+        """List the ways in which this platform differs from the one that made the runs."""
         here = {name: provenance.version(name) for name in self.manifest.versions if name != "metabench"}
         here |= {"python": platform.python_version(), "system": machine()["system"], "cpu": machine()["cpu"]}
         there = self.manifest.versions | self.manifest.machine
@@ -87,7 +87,7 @@ class OpenedPack:
 
     @cached_property
     def differences(self) -> list[str]:
-        """The same, with a difference in the version of metabench."""
+        """List the differences of platform, and of metabench's version, from where the runs were made."""
         runs = [run for of_cell in self.claimed.values() for run in of_cell.values()]
         made_by = {run.made_with.versions.get("metabench") for run in runs}
         is_ours = made_by == {provenance.version("metabench")}
@@ -95,7 +95,7 @@ class OpenedPack:
 
     @cached_property
     def claimed(self) -> Claimed:
-        """The runs that it claims."""
+        """Return the runs that the pack reports, by objective, dataset and algorithm, and then by number."""
         if not self.has_store:
             return self._from_tables()
         stored = read_store(self.results_folder, self.manifest)

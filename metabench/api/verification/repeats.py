@@ -83,9 +83,10 @@ def _compare_distributions(
 
 
 def _has_other_scores_only(cell: Cell, differing: list[str]) -> bool:
-    """Whether a run reaches the pack's value and yet has other scores, which no other platform explains.
+    """Return whether a repeated run has the pack's objective value but other scores, such as ARI.
 
-    Different partitions can share a value only under a discrete or a user's objective.
+    `differing` names the columns that differ. Rounding on another platform does not explain this, unless
+    different partitions can share a value, as under a label-based objective or the user's own.
     """
     may_tie = cell.task.info.uses_labels or cell.has_users_task
     return not may_tie and "value" not in differing and not SCORES.keys().isdisjoint(differing)

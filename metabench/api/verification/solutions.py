@@ -26,7 +26,7 @@ def _is_noisy(task: Task, run: Run) -> bool:
 
 
 def _scores_its_value(pack: OpenedPack, task: Task, run: Run) -> bool:
-    """Whether evaluating a run's stored solution gives the value that the run reports."""
+    """Return whether evaluating a run's stored solution gives the value that the run reports."""
     cost = _cost(task, run, 0)
     if np.isinf(cost):
         return not run.feasible
@@ -88,7 +88,6 @@ def _check_cell(pack: OpenedPack, cell: CellName, task: Task, findings: Findings
 
 def _note_absent_solutions(pack: OpenedPack, findings: Findings) -> None:
     """Record runs without a solution: as not checked if there is a reason, or else as a fault."""
-    withheld = {data.name for data in pack.manifest.datasets if data.withheld}
     if not pack.has_store:
         findings.not_checked(
             "the solution of each run", "A pack of this age holds only the best of each cell."
@@ -97,7 +96,7 @@ def _note_absent_solutions(pack: OpenedPack, findings: Findings) -> None:
     for cell, runs in pack.claimed.items():
         if all(run.solution.size for run in runs.values()):
             continue
-        if cell[1] in withheld:
+        if cell[1] in pack.manifest.withheld:
             findings.not_checked(f"the solutions on {cell[1]}", "They are withheld with its data.")
         else:
             findings.fault(f"Some runs of {pack.describe(cell)} have no solution.")

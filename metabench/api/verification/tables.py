@@ -32,7 +32,7 @@ def _read_csv(content: bytes) -> pd.DataFrame:
 
 
 def _same_table(ours: bytes, theirs: bytes, *, shared_columns: bool = False) -> bool:
-    """Whether two CSV files agree within rounding, in all columns or only in those that both have."""
+    """Return whether two CSV files agree within rounding, in all columns or only in those that both have."""
     new = _read_csv(ours)
     try:
         old = _read_csv(theirs)
@@ -57,7 +57,7 @@ def _same_table(ours: bytes, theirs: bytes, *, shared_columns: bool = False) -> 
 
 
 def _same_content(name: str, ours: bytes, theirs: bytes) -> bool:
-    """Whether two files state the same. Pictures are compared apart."""
+    """Return whether two versions of an output file state the same results. Figures are checked elsewhere."""
     if name.endswith(".csv"):
         return _same_table(ours, theirs)
     return name.endswith((".png", ".pdf")) or _PICTURE_OR_PLATFORM.sub(b"", ours) == _PICTURE_OR_PLATFORM.sub(

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import dropwhile
 
-from metabench.audit.names import copies
+from metabench.audit.names import built_in_datasets
 from metabench.audit.reading.entries import is_whole, parts, split_values
 from metabench.audit.reading.labels import is_name, parse, role
 from metabench.audit.reading.sources import Line
@@ -136,7 +136,7 @@ def _two_names(rows: list[list[str]], expected: bool) -> tuple[list[str], list[s
 
     def known(words: list[str]) -> int:
         starts = {" ".join(words[:end]): end for end in range(len(words), 0, -1)}
-        named = (end for text, end in starts.items() if copies(text) or _is_statistic(text))
+        named = (end for text, end in starts.items() if built_in_datasets(text) or _is_statistic(text))
         return next(named, 0)
 
     if not expected and not any(endings[tuple(words[known(words) :])] > 1 for words in rows if known(words)):

@@ -7,7 +7,7 @@ column of labels beside it. Such a row or column is an axis.
 import re
 from dataclasses import dataclass
 
-from metabench.audit.names import built_in_algorithm, copies
+from metabench.audit.names import built_in_algorithm, built_in_datasets
 from metabench.audit.printed_value import listed
 from metabench.audit.reading.alignment import cycles
 from metabench.audit.reading.entries import is_void, is_whole, is_word, parts
@@ -96,7 +96,7 @@ def _sort_columns(cells: list[list[str]], headings: list[str]) -> tuple[list[int
 
 
 def _varies(rows: list[list[str]], j: int) -> bool:
-    """Whether some name in the first column has several entries in this one."""
+    """Return whether some name in the first column has several entries in this one."""
     name, pairs = "", set()
     for row in rows:
         name = row[0] or name
@@ -157,7 +157,7 @@ def _role(axis: Axis) -> str:
     pure = [label for label in terms if label.only_terms]
     mostly_terms = 2 * len(terms) > len(names)
     if known and not (mostly_terms and len(statistics) > 1):
-        datasets = sum(bool(copies(name)) for name in known)
+        datasets = sum(bool(built_in_datasets(name)) for name in known)
         return "dataset" if datasets > sum(bool(built_in_algorithm(name)) for name in known) else "algorithm"
     if said in NAMES and not (len(pure) == len(names) and statistics):
         return said

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from metabench.audit.names import built_in_algorithm, copies
+from metabench.audit.names import built_in_algorithm, built_in_datasets
 from metabench.audit.printed_value import LEVELS
 from metabench.audit.reading.grids import TITLE
 from metabench.audit.reading.labels import UNCHECKED, parse
@@ -79,7 +79,9 @@ def read_caption(text: str) -> Caption:
         table=title[1] if title else "",
         runs=int(runs) if runs and int(runs) else None,
         k=None if _SEVERAL_K.search(text) else label.k,
-        dataset=short if copies(short) else _only({word for word in words if copies(word)}),
+        dataset=short
+        if built_in_datasets(short)
+        else _only({word for word in words if built_in_datasets(word)}),
         algorithm=_only({word for word in words if built_in_algorithm(word) and word.lower() != "random"}),
         measure=_only(set(label.measures) - doubtful) if len(label.measures) == 1 else "",
         statistic=statistic,

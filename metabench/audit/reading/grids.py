@@ -42,7 +42,7 @@ def _has_numbers(line: Line, spaced: bool) -> bool:
 
 
 def _is_aside(line: Line, row: Line, spaced: bool) -> bool:
-    """Whether a line without values belongs among rows like this one, as a dataset's name may."""
+    """Return whether a line without values belongs among rows like this one, as a dataset's name may."""
     text = _text(line)
     if TITLE.match(text) or len(text.split()) > 8 or role(text):
         return False

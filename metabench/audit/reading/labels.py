@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from metabench.audit.kinds import KINDS
-from metabench.audit.names import built_in_algorithm, copies, key
+from metabench.audit.names import built_in_algorithm, built_in_datasets, plain_name
 
 UNCHECKED = "unchecked"
 """A statistic or a test that we know of and have no rule for."""
@@ -88,7 +88,7 @@ class Label(NamedTuple):
 
 @cache
 def _terms() -> dict[str, tuple[str, str]]:
-    measures = {name: f"{key(name)} {kind.spellings}" for name, kind in KINDS.items()}
+    measures = {name: f"{plain_name(name)} {kind.spellings}" for name, kind in KINDS.items()}
     measures["mse"] = "mse meansquareerror meansquarederror"
     found: dict[str, tuple[str, str]] = {}
     for field, words in (("measures", measures), ("statistics", _STATISTICS), ("tests", _TESTS)):
@@ -99,19 +99,19 @@ def _terms() -> dict[str, tuple[str, str]]:
 
 def role(heading: str) -> str:
     """What a heading such as 'Data set' says that the labels under it name."""
-    word = key(heading)
+    word = plain_name(heading)
     return next((name for name, spellings in _ROLES.items() if word in spellings.split()), "")
 
 
 def measure_named(name: str) -> str:
     """Our name for a measure that a user named on purpose; any other name as it is."""
-    field, found = _terms().get(key(name), ("", ""))
+    field, found = _terms().get(plain_name(name), ("", ""))
     return found if field == "measures" else name
 
 
 def is_name(text: str) -> bool:
-    """Whether this is a dataset or an algorithm that we know. A1 and S2 could be anything."""
-    return bool(built_in_algorithm(text) or (copies(text) and len(text) > 2))
+    """Return whether this is a dataset or an algorithm that we know. A1 and S2 could be anything."""
+    return bool(built_in_algorithm(text) or (built_in_datasets(text) and len(text) > 2))
 
 
 def _phrases(text: str) -> Iterator[tuple[int, int, str, str]]:
@@ -125,8 +125,8 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str, str]]:
             if count > 1 and built_in_algorithm(phrase):  # k-means has neither a k nor a mean
                 size = count
                 break
-            if key(phrase) in _terms():
-                size, (field, name) = count, _terms()[key(phrase)]
+            if plain_name(phrase) in _terms():
+                size, (field, name) = count, _terms()[plain_name(phrase)]
                 break
         yield words[i].start(), words[i + size - 1].end(), field, name
         i += size
@@ -146,14 +146,18 @@ def parse(text: str) -> Label:
     found: dict[str, list[str]] = {"statistics": [], "measures": [], "tests": []}
     rest = []
     for start, end, field, name in _phrases(text):
-        if name == "error" and key(text[start:end]) == "error" and not percent:
+        if name == "error" and plain_name(text[start:end]) == "error" and not percent:
             name = "error value"  # alone, the word is as often a distance from the optimum
         if field != "rest":
             found[field].append(name)
         elif not _FILLER.fullmatch(text[start:end].casefold()):
             rest.append((start, end))
     if found["measures"] == ["seconds"]:  # what is left is its unit
-        rest = [(start, end) for start, end in rest if key(text[start:end]) not in ("m", "ms", "sec", "cpu")]
+        rest = [
+            (start, end)
+            for start, end in rest
+            if plain_name(text[start:end]) not in ("m", "ms", "sec", "cpu")
+        ]
     return Label(
         tuple(found["statistics"]),
         tuple(dict.fromkeys(found["measures"])),

@@ -124,6 +124,7 @@ class MultiplierSearch:
     """
 
     def __init__(self, turned: Turned, power: int, k: int, centres: np.ndarray, best: float) -> None:
+        """Start the search for Lagrange multipliers from the best cluster centres found so far."""
         self.turned, self.power, self.k, self.best = turned, power, k, best
         self.rng = np.random.default_rng(0)
         self.room = min(600 + 30 * k, max(POOL_CELLS // len(turned.points), 2 * k))
@@ -204,6 +205,7 @@ class MultiplierSearch:
         places = np.argsort(turned.order)
 
         def loss(move: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+            """Return the negated smoothed bound at a step from the start, its gradient and its weights."""
             trial = start + move * scales
             gain, gradient, shares = _soft_maximum(matrix, turned.in_lanes(trial, -1e-100), blur, heat)
             value = self.k * gain - trial.sum()

@@ -54,7 +54,7 @@ def turn(points: np.ndarray, axes: np.ndarray) -> Turned:
     """
     d = points.shape[1]
     if d > MOST_FEATURES or axes.shape != (d, d) or not (np.abs(axes) <= 1).all():
-        raise ValueError("the axes do not fit the points")
+        raise ValueError("the certificate's rotation has the wrong shape or values for this dataset")
     stretch = math.sqrt(max(1, np.abs(axes @ axes.T).sum(axis=1).max()))  # at least its norm, by Gershgorin
     centred = points - points.mean(axis=0)
     turned = centred @ (axes.T / (stretch * boxes.WIDER))
@@ -95,7 +95,9 @@ def prove(
     """
     n, d = turned.points.shape
     if multipliers.shape != (n,) or not ((multipliers >= 0) & (multipliers <= LARGEST_MULTIPLIER)).all():
-        raise ValueError("the multipliers do not fit the points")
+        raise ValueError(
+            "the certificate's Lagrange multipliers have the wrong number or values for this dataset"
+        )
     limit = gain_limit(turned, power, k, multipliers, max(bound, 0))
     if not limit >= 0:
         return Attempt(False, 0)

@@ -16,7 +16,7 @@ from metabench.data.dataset import Dataset
 from metabench.data.load import load
 from metabench.data.spec import DatasetSpec
 from metabench.experiment import sources
-from metabench.experiment.config import Config, ConfigFile
+from metabench.experiment.config import Config, ConfigFile, by_label
 from metabench.experiment.entries import K, KMax, ObjectiveEntry
 from metabench.experiment.kinds.base import Kind, PlannedTask, Target
 from metabench.experiment.kinds.user_code import own_definition, trying, users_function
@@ -127,14 +127,12 @@ class Datasets(Kind):
     @cached_property
     def _objectives(self) -> list[tuple[ObjectiveEntry, Objective, Code | None]]:
         """Load the config's objectives, each with its entry and any code. Two may not share a name."""
-        found: dict[str, tuple[ObjectiveEntry, Objective, Code | None]] = {}
+        loaded = []
         for number, entry in enumerate(self.config.objective):
-            objective, code = objective_of(entry, self.file, ("objective", number))
-            if objective.name.casefold() in found:
-                message = f"'{objective.name}' is listed twice. Give one of them another `label`."
-                raise self.file.error(("objective", number), message)
-            found[objective.name.casefold()] = entry, objective, code
-        return list(found.values())
+            place = ("objective", number)
+            objective, code = objective_of(entry, self.file, place)
+            loaded.append((objective.name, (entry, objective, code), place))
+        return list(by_label(loaded, self.file).values())
 
     def _file_of(self, entry: DatasetEntry) -> Path | None:
         return (self.file.base / Path(entry.path).expanduser()).resolve() if entry.path else None
@@ -159,7 +157,10 @@ class Datasets(Kind):
             data = _describe(entry, dataset, slots, automatic)
             for written, objective, code in objectives:
                 if slots < objective.least_k:
-                    raise InputError(f"{objective.name} needs at least two clusters, but k is {slots}.")
+                    raise InputError(
+                        f"{objective.name} needs at least two clusters, but k is {slots}. Raise k, or "
+                        "choose another objective."
+                    )
                 own = (
                     own_definition(code.digest, written.params, _test_value(objective, dataset, slots))
                     if code

@@ -47,7 +47,10 @@ class FunctionEntry(Entry):
             raise ValueError("give exactly one of suite and name (your own function, as FILE.py:FUNCTION).")
         own_keys = self.model_dump(exclude={"suite", "dimension", "only"}, exclude_defaults=True)
         if self.suite and own_keys:
-            raise ValueError(f"{next(iter(own_keys))} is for your own functions, not for a suite.")
+            raise ValueError(
+                f"{next(iter(own_keys))} is for your own functions, not for a benchmark suite. Remove it "
+                "from this entry."
+            )
         if self.name and self.only:
             raise ValueError(
                 "`only` is for a suite, where it chooses functions by number. Remove it from your own "

@@ -13,12 +13,12 @@ def find(name: Any, base: Path) -> Code | None:
     """Read the MATLAB file that a name means, or return None. Later edits to the files change no run."""
     file, _, function = name.rpartition(":")
     if file.lower().endswith(".m") and function.isidentifier():
-        raise InputError(f"MATLAB code is named by its file alone, as in {file}.")
+        raise InputError(f"name a MATLAB algorithm by its file, with no function after it, as in {file}.")
     if not name.lower().endswith(".m"):
         return None
     path = (base / Path(name).expanduser()).absolute()
     if not path.is_file():
-        raise InputError(f"there is no file {base / name}.")
+        raise InputError(f"there is no file {base / name}. Check the name and folder of the MATLAB code.")
     code = matlab_code.read(path)
     files = {place: (str(path.parent / place), content) for place, content in code.files.items()}
     lines = sorted((place, content.splitlines()) for place, content in code.files.items())

@@ -75,7 +75,10 @@ def _gather(known: Files, more: dict[str, Path], roots: Sequence[Path]) -> Files
 
 
 def _module_name(path: Path) -> tuple[str, Path]:
-    """A name under which a process that the code starts can import the file too, and the folder for that."""
+    """Return the module name for a user's Python file, and the folder from which that name imports it.
+
+    A file with relative imports is named as part of its package. A subprocess can import it by this name too.
+    """
     names, root = [path.stem], path.parent
     if re.search(rb"^\s*from\s+\.", path.read_bytes(), re.MULTILINE):
         while len(names) == 1 or (root / "__init__.py").is_file():

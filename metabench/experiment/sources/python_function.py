@@ -18,7 +18,10 @@ def find(function: Any, base: Path) -> Code | None:
     try:
         content, digest = pickled(function), fingerprint(function)
     except (pickle.PicklingError, TypeError) as error:
-        raise InputError(f"{function!r} cannot be sent to a worker: {error}") from None
+        raise InputError(
+            f"{function!r} cannot be pickled for a worker process ({error}). Put it in a file, and name "
+            "it as FILE.py:FUNCTION."
+        ) from None
     name, folders = getattr(function, "__name__", "search"), tuple(user_modules.search_path())
     return Code("python_function", name, name, digest, folders=folders, pickled=content)
 

@@ -26,13 +26,13 @@ _NOT_THE_USERS = [folder.resolve() for folder in (*_PYTHON, Path(__file__).paren
 
 @cache
 def is_installed(path: str) -> bool:
-    """Whether a file belongs to an installed library."""
+    """Return whether a file belongs to an installed library."""
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
 
 
 @cache
 def is_users(path: str) -> bool:
-    """Whether a file belongs neither to a library, nor to Python, nor to metabench."""
+    """Return whether a file belongs neither to a library, nor to Python, nor to metabench."""
     place = Path(path).resolve()
     return not is_installed(path) and not any(map(place.is_relative_to, _NOT_THE_USERS))
 
@@ -66,7 +66,7 @@ def loaded() -> dict[str, Path]:
 
 
 def is_compiled(value: object) -> bool:
-    """Whether it is one of numba's functions."""
+    """Return whether it is one of numba's functions."""
     return "numba" in sys.modules and importlib.import_module("numba.extending").is_jitted(value)
 
 
@@ -135,6 +135,7 @@ class Swap:
         ]
 
     def __enter__(self, *_: object) -> None:
+        """Swap these modules with those of the same names in Python's tables. Leaving swaps them back."""
         for table, others in self._tables:
             for name, other in others.items():
                 others[name] = table.pop(name, None)
@@ -146,7 +147,10 @@ class Swap:
 
 @contextmanager
 def _compiling_into(folder: str) -> Iterator[None]:
-    """For `cache=True`, as numba's own cache would miss an edit to another file that a function calls."""
+    """Make numba cache compiled code in this subfolder of our cache, while the block runs.
+
+    numba's own cache would miss an edit to another file that a user's compiled function calls.
+    """
     if "numba" not in sys.modules:
         yield
         return

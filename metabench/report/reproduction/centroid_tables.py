@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from metabench.audit.printed_value import FAULTY
 from metabench.papers.layout import CentroidTable
+from metabench.records.columns import CELL
 from metabench.records.results import Results, TaskDetails
 from metabench.report.reproduction.side_by_side import Cell, SideBySide
 from metabench.report.table import fixed, number
@@ -17,8 +18,8 @@ def _ours(results: Results, audited: Any, printed: np.ndarray) -> tuple[np.ndarr
     """Return our centroids in the order of the printed ones nearest to them, and a sentence about them."""
     key = audited.objective, audited.dataset
     solutions = results.details.get(key, TaskDetails()).solutions
-    runs = results.runs.set_index(["objective", "dataset", "algorithm"])["value"]
-    if solutions.empty or (*key, audited.algorithm) not in runs.index:
+    is_of_cell = (results.runs[CELL] == [*key, audited.algorithm]).all(axis="columns")
+    if solutions.empty or not is_of_cell.any():
         return None, "These results hold no centroids to set beside the printed ones."
     best = solutions[solutions["algorithm"] == audited.algorithm]
     ours = best.iloc[:, 2:].to_numpy(dtype=float)  # the first two columns name the algorithm and the cluster
@@ -29,7 +30,7 @@ def _ours(results: Results, audited: Any, printed: np.ndarray) -> tuple[np.ndarr
         )
     distances = np.linalg.norm(printed[:, None] - ours[None], axis=2)
     rows, columns = linear_sum_assignment(distances)
-    value = runs[runs.index == (*key, audited.algorithm)].min()
+    value = results.runs["value"][is_of_cell].min()
     return ours[columns], (
         f"Our centroids score {value:.10g}, which is our Best, and are ordered to match the printed ones; "
         f"the farthest pair is {number(distances[rows, columns].max(), 2)} apart."

@@ -146,7 +146,7 @@ def reproduction(results: Results) -> Reproduction | None:
     notes = results.audit[NOTES]
     opening = [" ".join(notes["text"][notes["topic"] == topic]) for topic in ("Paper", "Result")]
     paragraphs = [opening[0], layout.introduction, _HOW_TO_READ, opening[1]]
-    title = papers.about(paper).short if paper in papers.built_in() else paper
+    title = papers.paper_title(paper)
     claims = results.audit[CLAIMS].to_dict("records")
     return Reproduction(one_line(title), [one_line(text) for text in paragraphs if text], exhibits, claims)
 

@@ -18,6 +18,7 @@ class Selection:
     """The runs that one figure shows, under the paper's names."""
 
     def __init__(self, results: Results, figure: Figure, layout: Layout) -> None:
+        """Choose the objective, datasets and algorithms that one of the paper's figures shows."""
         self.results, self.figure, self.layout = results, figure, layout
         self.objective = figure.objective or results.runs["objective"].iloc[0]
         runs = results.runs[results.runs["objective"] == self.objective]

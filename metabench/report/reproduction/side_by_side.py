@@ -44,7 +44,8 @@ class Cell(NamedTuple):
     """Its verdict in audit.csv."""
 
 
-def _sign(verdict: str) -> str:
+def sign_of(verdict: str) -> str:
+    """Return the mark of a comparison or a fault, or an empty text if it has none."""
     return MARKS[verdict][0] if verdict in MARKS else ""
 
 
@@ -78,11 +79,12 @@ class SideBySide:
         """Return the table as text. Rows that share their first label form a block, which shows it once."""
 
         def entry(cell: Cell) -> Entry:
+            """Return a table entry with our value and, if wanted, the printed value and their signs."""
             shown = one_line(cell.shown) or EMPTY
             if not with_printed:
                 return Entry(shown)
-            printed = f"{one_line(cell.printed)}\N{NO-BREAK SPACE}{_sign(cell.fault)}".strip()
-            return Entry(shown, flag=_sign(cell.comparison), printed=printed)
+            printed = f"{one_line(cell.printed)}\N{NO-BREAK SPACE}{sign_of(cell.fault)}".strip()
+            return Entry(shown, flag=sign_of(cell.comparison), printed=printed)
 
         keys, blocks = len(self.label_headings), []
         for _, rows in groupby(self.rows, lambda row: row[0][0] if keys > 1 else ""):
