@@ -4,12 +4,14 @@ import csv
 import html
 import io
 from itertools import product
+from pathlib import Path
 
 import openpyxl
 
 from metabench.audit.judge import audit_paper
 from metabench.audit.paper import Paper
-from metabench.audit.printed import Stated, read_printed
+from metabench.audit.printed_value import to_audit
+from metabench.importers.printed import Stated, read_printed
 
 HEADINGS = {"d": "Dataset", "a": "Algorithm", "s": "Criteria"}
 LAYOUTS = ["da|s", "ad|s", "ds|a", "as|d", "sd|a", "d|as", "a|ds", "d|sa", "s|da"]
@@ -21,7 +23,9 @@ The letters stand for dataset, algorithm and statistic.
 
 def read(content, **stated):
     """Read a table from text or bytes, and return its printed values and notes."""
-    return read_printed(content.encode() if isinstance(content, str) else content, "t", Stated(**stated))
+    content = content.encode() if isinstance(content, str) else content
+    observations, notes = read_printed(content, Path("t"), Stated(**stated))
+    return to_audit(observations), notes
 
 
 def audited(content, results=None, **stated):

@@ -1,23 +1,12 @@
 """Finding what a user names among the runs: a measure, a control, or some algorithms and datasets."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from metabench.analysis.directions import column_key, measure_of
+from metabench.analysis.directions import measure_of
 from metabench.core.errors import Advice, InputError, unknown, unknown_algorithm
-from metabench.core.names import matches, name_key
-from metabench.records.columns import CELL
-
-COSTS = ("fitness", "best_fitness", "best_fit", "cost", "best_cost", "fbest", "fmin", "fval")
-"""What other programs call the value that an optimiser minimised."""
-
-OUTCOMES = ("best", "bestscore", "bestvalue", "result")
-"""Names for a run's value that do not tell which way is better."""
-
-_ASIDE = re.compile(r"k|nfe|evaluations|iterations|(run|cpu|execution)?_?time(_.*)?|seconds|elapsed|duration")
-"""Columns that stand beside a result."""
+from metabench.core.names import column_key, matches, name_key
 
 
 def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | None = None) -> str:
@@ -31,33 +20,12 @@ def find_control(runs: pd.DataFrame, control: str, titles: Mapping[str, str] | N
     return found[0]
 
 
-def is_cost(name: str) -> bool:
-    """Return whether a column's name is one that other programs give the value that they minimised."""
-    return name_key(name) in map(name_key, COSTS)
-
-
-def _sole_measure(runs: pd.DataFrame, numeric: list[str]) -> str:
-    """Return the only column that can be the result. A column with some text in it counts too."""
-    text = runs.select_dtypes(exclude=["number", "bool"]).columns.difference([*CELL, "group", "run", "seed"])
-    spoilt = [name for name in text if pd.to_numeric(runs[name], errors="coerce").notna().mean() >= 0.5]
-    results = [name for name in (*numeric, *spoilt) if not _ASIDE.fullmatch(name)] or numeric
-    likely = list(filter(is_cost, results)) or results
-    if len(likely) != 1:
-        raise InputError(
-            f"There is no column 'value'. The columns of numbers are: {', '.join(numeric) or 'none'}.",
-            Advice("Choose one, as in {}.", "measure", likely[0] if likely else "NAME"),
-        )
-    return likely[0]
-
-
 def find_measure(runs: pd.DataFrame, measure: str) -> str:
-    """Return the column of this name, however it is spelt. For `value`, the only column of numbers serves."""
+    """Return the column of this name, however it is spelt."""
     numeric = [name for name in runs.select_dtypes("number") if name not in ("run", "seed", "dataset")]
     alike = [name for name in numeric if name_key(name) == name_key(measure)]
     name = measure if measure in numeric or len(alike) != 1 else alike[0]
     name = name if name in numeric else column_key(name)
-    if name == "value" and name not in runs:
-        name = _sole_measure(runs, numeric)
     if name in runs and name not in (*numeric, "run", "seed"):
         raise InputError(
             f"Column '{name}' holds text, not only numbers, so algorithms cannot be compared by it. "

@@ -7,7 +7,7 @@ import pandas as pd
 
 from metabench.analysis.directions import is_maximised
 from metabench.analysis.ties import TOLERANCE, rank, snap
-from metabench.records.columns import CELL, MARKS
+from metabench.records.columns import CELL, MARKS, REPORTED
 from metabench.records.tolerances import BEATEN, NEAR_ZERO, REACHED, SOLVED
 
 Samples = dict[tuple[str, str, str], np.ndarray]
@@ -143,6 +143,10 @@ def summarise(
     summary[["feasible", "feasible_mean", "feasible_std"]] = [
         _feasible(values, directions[objective], noise) for (objective, _, _), values in cells.items()
     ]
+    if REPORTED["mean"] in runs:  # a mean from a table is not also its best and its worst
+        is_reported = ~np.isnan(cell_means(runs, REPORTED["mean"]))
+        for name in ("best", "worst", "std", "median"):
+            summary[name] = summary[name].mask(is_reported, cell_means(runs, REPORTED[name]))
     has_direction = np.array([directions[objective] is not None for objective, _, _ in cells])
     summary["rank"] = np.where(has_direction, _ranks(summary, maximised, tolerance), np.nan)
     summary[MARKS] = by_cell[MARKS].any().to_numpy()

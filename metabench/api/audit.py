@@ -1,6 +1,7 @@
 """`metabench audit`: judge a printed table, or a paper by its experiment, and write the verdicts."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,14 +11,13 @@ from metabench import papers
 from metabench.api.outputs import write_audit
 from metabench.audit.draft import DRAFT, draft_config
 from metabench.audit.paper import Paper
-from metabench.audit.printed import Stated, read_printed
-from metabench.audit.reading.sources import MAX_BYTES
+from metabench.audit.printed_value import to_audit
 from metabench.core.errors import InputError, unknown
 from metabench.core.files import LEDGER, publish, safe_name
 from metabench.experiment.folder import read_results, restore
 from metabench.importers import loading
+from metabench.importers.printed import MAX_BYTES, Stated, read_printed
 from metabench.records.file_names import MANIFEST, PRINTED, RUNS
-from metabench.records.results import Results
 
 STANDARD_INPUT = "-"
 
@@ -46,11 +46,9 @@ def _read(path: Path, stated: Stated) -> Paper:
         raise InputError(
             f"{path} does not exist. Give a file with a paper's table, or a folder that `run` wrote."
         )
-    name = "table" if piped else path.name
-    try:
-        return Paper(name, *read_printed(content, Path(name).stem, stated))
-    except InputError as error:
-        raise error.at("Standard input" if piped else str(path)) from None
+    path = Path("table") if piped else path
+    observations, notes = read_printed(content, path, stated)
+    return Paper(path.name, to_audit(observations), notes)
 
 
 def find_paper(name: str, base: Path) -> Paper:
@@ -98,18 +96,10 @@ def _audit_experiments(tree: Path, stated: Stated, out: Path | str | None) -> li
     return audits
 
 
-def _one_experiment(path: Path | str) -> Results:
-    """Load the results at `path`, which must be a single experiment or file."""
-    source, *others = loading.find(path)
-    if others:
-        raise InputError(f"{path} holds {len(others) + 1} experiments. Name one, such as {source}.")
-    return loading.load(source)
-
-
 def _audit_table(path: Path, stated: Stated, against: Path | str | None, out: Path | str | None) -> Audited:
     """Audit a file of printed values, by itself or against some results, and write the audit."""
     paper = _read(path, stated)
-    results = _one_experiment(against) if against else None
+    results = loading.load(against) if against else None
     is_earlier_audit = (
         path.name == PRINTED and path.with_name(LEDGER).is_file() and not path.with_name(RUNS).exists()
     )
@@ -131,14 +121,15 @@ def audit(
     k: int | None = None,
     scale: str | None = None,
     decimal: str | None = None,
+    columns: Mapping[str, str] | None = None,
     out: Path | str | None = None,
 ) -> list[Audited]:
     """Audit a printed table (`-` is standard input), one experiment, or each paper's experiment in a tree.
 
-    `runs`, `objective`, `k`, `scale` and `decimal` say what a table does not. `against` names results by
-    which to judge it.
+    `runs`, `objective`, `k`, `scale`, `decimal` and `columns` say what a table does not. `against` names
+    results by which to judge it.
     """
-    path, stated = Path(path), Stated(runs, objective, k, scale, decimal)
+    path, stated = Path(path), Stated(runs, objective, k, scale, decimal, columns)
     restore(Path(against or path))
     if path.name == RUNS and path.with_name(MANIFEST).is_file():
         path = path.parent

@@ -9,7 +9,8 @@ from metabench.analysis.choices import choose
 from metabench.analysis.compare import Comparison, compare_runs, with_defaults
 from metabench.analysis.ties import TOLERANCE
 from metabench.core.errors import InputError
-from metabench.importers.roles import with_our_names
+from metabench.importers.loading import from_frame
+from metabench.importers.measures import with_usual_direction
 
 
 def _as_keyword(key: str, value: Any) -> str:
@@ -29,13 +30,15 @@ def compare(
     objectives: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Comparison:
-    """Compare the algorithms under each objective. `runs` needs `dataset`, `algorithm` and the measure.
+    """Compare the algorithms under each objective. `runs` is a table in any layout that `stats` reads.
 
     The options are those of `metabench stats`. `maximise` defaults to the measure's own direction, and
     `control` to the best-ranked algorithm. `columns` gives other names, as in `{"algorithm": "who"}`.
     """
     try:
-        runs = with_defaults(with_our_names(runs, columns or {}))
+        found = from_frame(runs, columns or {}, measure)
+        runs = with_usual_direction(with_defaults(found.runs), found.measure)
+        measure = found.measure if measure == "value" or "value" in (columns or {}) else measure
         (runs,) = choose([runs], {"algorithm": algorithms, "dataset": datasets, "objective": objectives})
         return compare_runs(runs, measure, maximise, control, alpha, tolerance)
     except InputError as error:

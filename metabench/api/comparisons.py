@@ -1,20 +1,23 @@
 """What `stats` and `report` share: which results some paths name, and where their output goes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
 from metabench.analysis.choices import choose, find_control, find_measure
 from metabench.analysis.compare import compare_runs
+from metabench.analysis.directions import is_ours
 from metabench.analysis.ties import TOLERANCE
 from metabench.api.outputs import Job, default_control
 from metabench.core.errors import InputError
 from metabench.core.events import say
 from metabench.core.files import safe_name
 from metabench.core.names import matches
+from metabench.core.phrases import listing
 from metabench.experiment.folder import restore, with_details
 from metabench.importers import loading
-from metabench.importers.joining import join
+from metabench.importers.measures import with_usual_direction
 from metabench.records.file_names import MANIFEST, RUNS
 from metabench.records.results import Results
 
@@ -33,6 +36,7 @@ class Choices(TypedDict, total=False):
     datasets: Sequence[str] | None
     objectives: Sequence[str] | None
     columns: Mapping[str, str] | None
+    suite: str | None
 
 
 def _distinct(path: Paths) -> list[Path]:
@@ -85,9 +89,16 @@ def _chosen(everything: list[Results], choices: Choices) -> list[tuple[Results, 
     return chosen
 
 
+def _column(found: Results, measure: str) -> str:
+    """Return the column to compare: the one that the user named, or else the one that holds the results."""
+    return found.measure if measure == "value" or not is_ours(found.runs) else measure
+
+
 def _with_measure(chosen: list[tuple[Results, str]], measure: str) -> list[tuple[Results, str]]:
     """Skip the experiments that do not have the measure."""
-    lacking = _refusals([found for found, _ in chosen], lambda found: find_measure(found.runs, measure))
+    lacking = _refusals(
+        [found for found, _ in chosen], lambda found: find_measure(found.runs, _column(found, measure))
+    )
     for index, error in lacking.items():
         say(f"Skipping {chosen[index][0].source}. {error}")
     return [entry for index, entry in enumerate(chosen) if index not in lacking]
@@ -139,21 +150,35 @@ def prepare_jobs(
         restore(given)
     tree = tree_of(path)
     measure, maximise = choices.get("measure", "value"), choices.get("maximise")
-    everything = loading.load_all(paths, choices.get("columns") or {})
+    everything = loading.load_all(paths, choices.get("columns") or {}, measure)
     names_objective = measure != "value" and all(_is_objective(measure, found) for found in everything)
     if names_objective and not choices.get("objectives"):
         measure, choices["objectives"] = "value", [measure]
-    if len(everything) > 1 and not tree:
-        name = "+".join(path.resolve().stem for path in paths)
-        everything = [join(everything, name, measure, maximise, choices.get("objectives"))]
     if details:
         everything = [with_details(found) for found in everything]
+    if len(everything) > 1 and not tree:
+        from metabench.importers.joining import join  # the vocabulary is slow to load
+
+        everything = [
+            join(
+                everything, paths[0].resolve().stem, measure, choices.get("objectives"), choices.get("suite")
+            )
+        ]
+    if len(paths) > 1:
+        name = (
+            listing((path.resolve().stem for path in paths), 4, last="+")
+            .replace(", ", "+")
+            .replace(" and ", "+")
+        )
+        everything = [replace(found, name=name) for found in everything]
     chosen = _with_measure(_chosen(everything, choices), measure)
     controls = _controls([found for found, _ in chosen], choices.get("control"))
     alpha, tolerance = choices.get("alpha", 0.05), choices.get("tolerance", TOLERANCE)
     jobs = []
     for (found, subfolder), control in zip(chosen, controls, strict=True):
-        comparison = compare_runs(found.runs, measure, maximise, control, alpha, tolerance)
+        column = find_measure(found.runs, _column(found, measure))
+        runs = with_usual_direction(found.runs, column)
+        comparison = compare_runs(runs, column, maximise, control, alpha, tolerance)
         if measure != "value" and comparison.measure != "value":
             subfolder += f"measures/{safe_name(comparison.measure)}/"
         jobs.append(Job(found, comparison, *_place(found, subfolder, out, tree)))

@@ -62,7 +62,7 @@ def statistics_files(comparison: Comparison, manifest: Manifest) -> dict[str, by
 def write_audit(folder: Path, paper: "Paper", results: Results | None) -> tuple[Any, dict[str, pd.DataFrame]]:
     """Audit a paper, by the results if there are any. Returns the audit, and its tables as text."""
     from metabench.audit.judge import audit_paper, frames  # the audit is slow to import
-    from metabench.audit.tidy import tidy_frame
+    from metabench.importers.tidy import tidy_frame
 
     audit = audit_paper(paper, results)
     tables = frames(audit)

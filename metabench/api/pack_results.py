@@ -9,10 +9,10 @@ from pathlib import Path
 
 from metabench.api.audit import paper_of
 from metabench.api.outputs import write_outputs
-from metabench.audit.printed import Stated
 from metabench.core.files import publish
 from metabench.experiment.collect import collect, read_store
 from metabench.experiment.folder import read_manifest, with_points
+from metabench.importers.printed import Stated
 from metabench.records.file_names import MANIFEST, PRINTED, TRIALS
 
 CONFIG, RESULTS = "config.yaml", "results"

@@ -10,12 +10,14 @@ from metabench.analysis import adjust, pairs, ranking
 from metabench.audit import verdicts
 from metabench.audit.evidence import Evidence, Sample
 from metabench.audit.feasibility import Span, hull
-from metabench.audit.names import plain_name, versus
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import FAULTY, Judgement, PrintedValue, Summary, first, listed
+from metabench.audit.printed_value import FAULTY, Judgement, PrintedValue, Summary, first
 from metabench.audit.rank_rules import Ranking
 from metabench.audit.significance_rules import iman_davenport_f
 from metabench.audit.summaries import entry_of, spans
+from metabench.core.names import plain_name
+from metabench.core.phrases import listed
+from metabench.experiment.paper_names import versus
 
 ALPHA = 0.05
 

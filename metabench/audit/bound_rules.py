@@ -3,24 +3,15 @@
 from decimal import ROUND_FLOOR, Context
 
 from metabench.audit.fits import HIT, BestKnown, Fit, best_fits, best_known_for, is_prepared_differently
-from metabench.audit.kinds import UNKNOWN
-from metabench.audit.names import HAS_OTHER_COPIES, built_in_datasets
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import (
-    IMPOSSIBLE,
-    SPREADS,
-    SUSPECT,
-    PrintedValue,
-    Summary,
-    first,
-    grouped,
-    levels,
-    listed,
-)
+from metabench.audit.printed_value import IMPOSSIBLE, SUSPECT, PrintedValue, Summary, first, levels
 from metabench.clustering.best_known import records
-from metabench.core.phrases import counted, listing
+from metabench.core.groups import grouped
+from metabench.core.phrases import counted, listed, listing
 from metabench.experiment.kinds.datasets import dataset_entries
-from metabench.records.measures import ANY_SUM
+from metabench.experiment.paper_names import HAS_OTHER_COPIES, built_in_datasets
+from metabench.records.measures import ANY_SUM, UNKNOWN
+from metabench.records.observations import SPREADS
 from metabench.records.tolerances import BEATEN
 
 FAR_BELOW = 0.5

@@ -13,7 +13,8 @@ from metabench.analysis.ranking import ranks_by_dataset
 from metabench.analysis.ties import TOLERANCE
 from metabench.audit.evidence import Evidence
 from metabench.audit.paper import Audit, Claim, JudgedClaim
-from metabench.audit.printed_value import PrintedValue, first, grouped
+from metabench.audit.printed_value import PrintedValue, first
+from metabench.core.groups import grouped
 from metabench.core.phrases import listing
 from metabench.records.columns import ALL, CELL
 

@@ -4,14 +4,15 @@ import json
 from pathlib import Path
 
 from metabench.audit.fits import BestKnown
-from metabench.audit.kinds import general_name
-from metabench.audit.names import built_in_algorithm, built_in_datasets, versus
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import PrintedValue, first, listed
+from metabench.audit.printed_value import PrintedValue, first
 from metabench.clustering.objectives import OBJECTIVES
 from metabench.core.files import safe_name
+from metabench.core.phrases import listed
 from metabench.data.catalogue import CATALOGUE
+from metabench.experiment.paper_names import built_in_algorithm, built_in_datasets, versus
 from metabench.records.file_names import PRINTED
+from metabench.records.measures import general_name
 
 DRAFT = "draft.yaml"
 _FALLBACKS = ("kmeans", "pso")

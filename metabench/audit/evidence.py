@@ -9,17 +9,17 @@ import pandas as pd
 
 from metabench.analysis.summary import samples
 from metabench.audit.fits import Fit
-from metabench.audit.kinds import UNKNOWN, general_name
-from metabench.audit.names import find_algorithm, find_dataset, plain_name
 from metabench.audit.printed_value import Key, PrintedValue
 from metabench.audit.verdicts import FEWEST_RUNS
 from metabench.core.errors import InputError
+from metabench.core.names import plain_name
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.config import Config
 from metabench.experiment.config_reading import read_config
 from metabench.experiment.kinds.datasets import dataset_entries
+from metabench.experiment.paper_names import find_algorithm, find_dataset
 from metabench.records.columns import CELL
-from metabench.records.measures import ANY_SUM
+from metabench.records.measures import ANY_SUM, UNKNOWN, general_name
 from metabench.records.results import Results
 
 Settings = dict[str, Any]

@@ -8,9 +8,9 @@ import statistics
 from typing import Any, NamedTuple
 
 from metabench.audit.feasibility import Span
-from metabench.audit.names import built_in_datasets
 from metabench.audit.printed_value import PrintedValue, Summary, first, levels
 from metabench.clustering.best_known import records
+from metabench.experiment.paper_names import built_in_datasets
 
 BestKnown = dict[str, Any]
 """A best known value with its problem and its lower bound, as `clustering.best_known.records` lists them."""

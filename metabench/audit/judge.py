@@ -21,19 +21,18 @@ from metabench.audit.printed_value import (
     NOT_COMPARABLE,
     REPRODUCED,
     Fault,
-    Note,
     PrintedValue,
     first,
-    listed,
 )
 from metabench.audit.rank_rules import check_ranks
 from metabench.audit.score_rules import check_scores
 from metabench.audit.significance_rules import check_tests
 from metabench.audit.summaries import gather
 from metabench.audit.summary_rules import check_ranges, check_summaries, name_likeliest
-from metabench.core.phrases import counted
+from metabench.core.phrases import counted, listed
 from metabench.records.columns import MARKS
 from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
+from metabench.records.observations import Note
 from metabench.records.results import Results
 
 _TOPICS = ("Paper", "Result", "Read", "Ignored", "Assumed", "Checked", "Remark")

@@ -6,7 +6,9 @@ from scipy import special
 
 from metabench.audit.feasibility import Span
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import IMPOSSIBLE, PAIR_P, SUSPECT, PrintedValue, grouped
+from metabench.audit.printed_value import IMPOSSIBLE, SUSPECT, PrintedValue
+from metabench.core.groups import grouped
+from metabench.records.observations import PAIR_P
 
 
 def smallest_p(test: str, runs: int) -> float:

@@ -10,8 +10,9 @@ from pydantic import BaseModel, ConfigDict
 
 from metabench.audit.evidence import Evidence
 from metabench.audit.fits import Fit
-from metabench.audit.printed_value import SUSPECT, Fault, Note, PrintedValue, Summary
+from metabench.audit.printed_value import SUSPECT, Fault, PrintedValue, Summary
 from metabench.core.phrases import capital
+from metabench.records.observations import Note
 
 if TYPE_CHECKING:
     from metabench.experiment.config import Config

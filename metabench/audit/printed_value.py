@@ -1,31 +1,19 @@
 """Define a value printed in a paper, and the types that hold what the audit finds out about it."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from metabench.audit.feasibility import Span
-from metabench.audit.kinds import kind_of
-from metabench.core.phrases import listing
-from metabench.records.measures import Measure
+from metabench.records.measures import Measure, kind_of
+from metabench.records.observations import LEVELS, STATISTICS, TESTS, Observation
 
 IMPOSSIBLE, IN_CONFLICT, SUSPECT = FAULTY = ("impossible", "in_conflict", "suspect")
 REPRODUCED, BETTER, WORSE = "reproduced", "ours_better", "ours_worse"
 CONSISTENT, NOT_COMPARABLE = "consistent", "not_comparable"
 VERDICTS = (*FAULTY, WORSE, BETTER, REPRODUCED, CONSISTENT, NOT_COMPARABLE)
 
-LEVELS = ("best", "worst", "mean", "median")
-"""These statistics of a set of runs are on the scale of a single run's result."""
-SPREADS = ("std", "variance")
-OMNIBUS = tuple(f"{test}{part}" for test in ("friedman", "iman_davenport") for part in ("", "_p", "_reject"))
-HOLM = ("holm_z", "holm_p", "holm_adjusted", "holm_threshold", "holm_reject")
-PAIR_P = ("rank_sum_p", "signed_rank_p", "p")
-TESTS = ("rank", "mean_rank", "rank_total", *OMNIBUS, *HOLM, *PAIR_P, "r_plus", "r_minus")
-STATISTICS = (*LEVELS, *SPREADS, *TESTS)
-
-Item = TypeVar("Item")
-Group = TypeVar("Group")
 Key = tuple[str, str, str]
 """A key names an objective, a dataset and an algorithm, in that order."""
 
@@ -41,42 +29,9 @@ class Judgement(NamedTuple):
     reason: str
 
 
-class Note(NamedTuple):
-    """A sentence about the audit as a whole, under a topic such as Read, Ignored, Assumed or Checked."""
-
-    topic: str
-    text: str
-
-
 @dataclass(eq=False)
-class PrintedValue:
-    """One number printed in a paper, with its labels and what the audit has found out about it.
-
-    The fields up to `line` are the columns of the tidy table, printed.csv. The audit fills in the rest.
-    """
-
-    table: str
-    objective: str
-    dataset: str
-    algorithm: str
-    statistic: str
-    printed: str
-    """This is the number as text, which keeps the digits that the paper shows."""
-    measure: str = ""
-    """This names the score that the number gives, if it is not a value of the objective."""
-    runs: int | None = None
-    k: int | None = None
-    scale: str = ""
-    unit: str = ""
-    better: str = ""
-    """This is `lower` or `higher` if known, as it is where best and worst were printed as Min and Max."""
-    decimals: int | None = None
-    """This is the number of decimal places of a table that drops trailing zeros."""
-    column: str = ""
-    """If given, this name is shown in place of the statistic."""
-    assumed: str = ""
-    """This says what we inferred in reading the value. A fault that depends on it is only suspect."""
-    line: int | None = None
+class PrintedValue(Observation):
+    """One number printed in a paper, with what the audit has found out about it."""
 
     span: Span = field(default=Span(-math.inf, math.inf))
     """The true value, before it was rounded for printing, lies in this interval."""
@@ -97,24 +52,9 @@ class PrintedValue:
         return self.objective, self.dataset, self.algorithm
 
     @property
-    def names(self) -> str:
-        """Return a phrase such as `PSO on Iris` that locates the value in a message."""
-        return " on ".join(filter(None, [self.algorithm, self.dataset])) or "the table"
-
-    @property
-    def quantity(self) -> str:
-        """Return the name of what was measured: the score if there is one, or else the objective."""
-        return self.measure or self.objective
-
-    @property
     def kind(self) -> Measure:
         """Return the range, direction and other known properties of the measured quantity."""
         return kind_of(self.quantity)
-
-    @property
-    def summary_key(self) -> tuple[object, ...]:
-        """Return a key that is equal for values that describe the same runs by the same measure."""
-        return *self.key, self.measure, self.k, self.scale, self.runs
 
     @property
     def value(self) -> float:
@@ -182,14 +122,6 @@ class Fault:
     """This is the explanation that is most likely, if one stands out."""
 
 
-def listed(items: Iterable[object], most: int = 8) -> str:
-    """Write the items as a phrase such as `a, b and c`, naming each distinct item only once."""
-    return listing(dict.fromkeys(map(str, items)), most)
-
-
-def grouped(items: Iterable[Item], by: Callable[[Item], Group]) -> dict[Group, list[Item]]:
-    """Group the items by the result of `by`, keeping the order in which they first appear."""
-    groups: dict[Group, list[Item]] = {}
-    for item in items:
-        groups.setdefault(by(item), []).append(item)
-    return groups
+def to_audit(observations: Iterable[Observation]) -> list[PrintedValue]:
+    """Return the numbers that were read from a table as printed values, of which nothing is known yet."""
+    return [PrintedValue(**vars(observation)) for observation in observations]

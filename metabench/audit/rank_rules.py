@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 
 from metabench.analysis.ties import TOLERANCE
 from metabench.audit.feasibility import Span
-from metabench.audit.names import built_in_datasets, plain_name
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, first, grouped, listed
+from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, first
+from metabench.core.groups import grouped
+from metabench.core.names import plain_name
+from metabench.core.phrases import listed
 from metabench.data.catalogue import CATALOGUE
+from metabench.experiment.paper_names import built_in_datasets
 
 Ranked = list[dict[str, PrintedValue]]
 """This has a row for each dataset, which holds the printed value of each algorithm."""

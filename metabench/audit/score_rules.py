@@ -10,7 +10,6 @@ from itertools import combinations
 import numpy as np
 
 from metabench.audit.feasibility import NOISE, Span
-from metabench.audit.names import HAS_OTHER_COPIES, built_in_datasets
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import (
     FAULTY,
@@ -20,13 +19,14 @@ from metabench.audit.printed_value import (
     PrintedValue,
     Summary,
     first,
-    grouped,
     levels,
-    listed,
 )
 from metabench.audit.summaries import entry_of, own_span, std_span
+from metabench.core.groups import grouped
+from metabench.core.phrases import listed
 from metabench.data.builtin import read_builtin
 from metabench.data.catalogue import CATALOGUE
+from metabench.experiment.paper_names import HAS_OTHER_COPIES, built_in_datasets
 
 Sizes = tuple[int, ...]
 """These are the sizes of a dataset's classes, the largest first."""

@@ -14,19 +14,14 @@ from scipy import special
 
 from metabench.analysis import adjust
 from metabench.audit.feasibility import Span, hull
-from metabench.audit.names import plain_name, versus
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import (
-    HOLM,
-    IN_CONFLICT,
-    OMNIBUS,
-    SUSPECT,
-    PrintedValue,
-    first,
-    grouped,
-    listed,
-)
+from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, first
 from metabench.audit.rank_rules import Ranking, rankable
+from metabench.core.groups import grouped
+from metabench.core.names import plain_name
+from metabench.core.phrases import listed
+from metabench.experiment.paper_names import versus
+from metabench.records.observations import HOLM, OMNIBUS
 
 CARRIED = 1e-4
 """Authors may round a test statistic to four decimals before they compute what follows from it."""

@@ -7,18 +7,9 @@ from decimal import Decimal
 from metabench.audit import feasibility
 from metabench.audit.feasibility import Span
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import (
-    IN_CONFLICT,
-    LEVELS,
-    SPREADS,
-    TESTS,
-    PrintedValue,
-    Summary,
-    first,
-    grouped,
-    levels,
-)
-from metabench.audit.reading.entries import NOT_REJECTED, REJECTED
+from metabench.audit.printed_value import IN_CONFLICT, PrintedValue, Summary, first, levels
+from metabench.core.groups import grouped
+from metabench.records.observations import LEVELS, NOT_REJECTED, REJECTED, SPREADS, TESTS
 
 _RANKS = ("rank", "mean_rank", "rank_total")
 

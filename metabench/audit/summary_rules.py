@@ -5,7 +5,6 @@ from collections import Counter
 
 from metabench.audit import feasibility
 from metabench.audit.feasibility import NOISE, Conflict, Span, hull
-from metabench.audit.kinds import UNKNOWN
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import (
     IMPOSSIBLE,
@@ -16,12 +15,12 @@ from metabench.audit.printed_value import (
     PrintedValue,
     Summary,
     first,
-    grouped,
     levels,
-    listed,
 )
 from metabench.audit.summaries import entry_of, spans
-from metabench.core.phrases import counted
+from metabench.core.groups import grouped
+from metabench.core.phrases import counted, listed
+from metabench.records.measures import UNKNOWN
 
 MANY_RUNS = 100
 """Where the number of runs is not given, a summary that needs more than this many gets a note."""

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from metabench.cli.options import Out, advice_as, only
+from metabench.cli.results_options import Columns, column_roles
 
 
 def command(
@@ -36,6 +37,7 @@ def command(
     against: Annotated[
         Path | None, Option(metavar="RESULTS", help="Also compare each value with these runs.")
     ] = None,
+    columns: Columns = None,
     out: Out = None,
 ) -> None:
     """Check the values that a paper prints against each other, against proven bounds, and against runs."""
@@ -46,7 +48,15 @@ def command(
 
     with advice_as(only("decimal")):
         audits = audit(
-            path, against=against, runs=runs, objective=objective, k=k, scale=scale, decimal=decimal, out=out
+            path,
+            against=against,
+            runs=runs,
+            objective=objective,
+            k=k,
+            scale=scale,
+            decimal=decimal,
+            columns=column_roles(columns),
+            out=out,
         )
     for done in audits:
         show_full(done.title, done.tables)

@@ -15,6 +15,7 @@ def command(
     datasets: Datasets = None,
     objectives: shared.Objectives = None,
     columns: shared.Columns = None,
+    suite: shared.Suite = None,
     out: Out = None,
 ) -> None:
     """Write report.html, figures, and LaTeX and Markdown tables."""
@@ -33,6 +34,7 @@ def command(
             datasets=words(datasets),
             objectives=words(objectives),
             columns=shared.column_roles(columns),
+            suite=suite,
             out=out,
         )
     print_message(f"Wrote the report, with figures, tables and paper.tex. Open {page}")

@@ -36,6 +36,8 @@ def _begin(results: Results, comparison: Comparison) -> tuple[Console, list[View
     """Print the experiment's name and size. Returns the console, and a view of each objective."""
     screen, parts = console(), views(results, comparison)
     print_text(screen, f"{one_line(results.name)}: {sizes(parts)}", "bold underline")
+    for sentence in results.reading:
+        print_text(screen, one_line(sentence), hang=2)
     return screen, parts
 
 

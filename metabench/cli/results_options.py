@@ -32,8 +32,13 @@ Columns = Annotated[
     list[str] | None,
     Option(
         metavar="ROLE=NAME,...",
-        help="A file's column for the algorithm, dataset, value, run, objective or group.",
+        help="A file's column for the algorithm, dataset, value, run, checkpoint, objective or group, or "
+        "those to ignore. A+B names two.",
     ),
+]
+Suite = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The suite that another program's F1, F2, ... belong to, beside our runs."),
 ]
 
 
@@ -58,4 +63,4 @@ def as_results_option(key: str, value: Any) -> str | None:
         return "--maximise" if value else "--minimise"
     if key == "columns":
         return "--columns " + shlex.quote(",".join(f"{role}={name}" for role, name in value.items()))
-    return only("measure", "objectives")(key, value)
+    return only("measure", "objectives", "suite")(key, value)

@@ -19,6 +19,7 @@ def command(
     datasets: Datasets = None,
     objectives: shared.Objectives = None,
     columns: shared.Columns = None,
+    suite: shared.Suite = None,
     out: Out = None,
     full: Annotated[
         bool, Option("--full", help="Print every table and test, for each experiment in a folder too.")
@@ -41,6 +42,7 @@ def command(
             datasets=words(datasets),
             objectives=words(objectives),
             columns=shared.column_roles(columns),
+            suite=suite,
             out=out,
         )
     in_short = not full and len(jobs) > 1

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 
 def folded(name: object) -> str:
@@ -38,3 +39,14 @@ def matches(word: str, names: Iterable[str], titles: Mapping[str, str] | None = 
             if found:
                 return found
     return []
+
+
+@lru_cache(maxsize=2**16)
+def plain_name(name: str) -> str:
+    """Return a name without its letter case, spacing, punctuation, citation or footnote mark."""
+    return name_key(re.sub(r"\[[\d, -]*\]|\^\S*", "", name), keep="+")
+
+
+def column_key(name: str) -> str:
+    """Return a column's name in lower case, with underscores between its words."""
+    return folded(name.replace("-", " ")).replace(" ", "_")

@@ -25,3 +25,8 @@ def one_line(text: object) -> str:
 def capital(text: str) -> str:
     """Return text with its first letter in upper case, and the rest unchanged."""
     return text[:1].upper() + text[1:]
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    """Write the items as a phrase such as `a, b and c`, naming each distinct item only once."""
+    return listing(dict.fromkeys(map(str, items)), most)

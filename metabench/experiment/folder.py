@@ -99,16 +99,22 @@ def _column(texts: pd.Series) -> pd.Series | np.ndarray:
 def _read_runs(path: Path) -> pd.DataFrame:
     """Read an experiment's runs.csv, with each column in its type."""
     try:
-        texts = pd.read_csv(path, dtype=str, keep_default_na=False).fillna("")
-        if lacking := [name for name in (*NAMES, "run") if name not in texts]:
-            raise ValueError(f"it has no column '{lacking[0]}'")
-        runs = pd.DataFrame({name: _column(texts[name]) for name in texts})
+        return typed_runs(pd.read_csv(path, dtype=str, keep_default_na=False).fillna(""), path)
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot read {path} ({error}). To restore the file, run the experiment again, which uses "
             "its stored runs. To analyse a file that you edited, move it out of this folder and give its "
             "path to `metabench stats`."
         ) from None
+
+
+def typed_runs(texts: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """Convert the text of a runs.csv to its types. Raises ValueError if it lacks a column or a number."""
+    if lacking := [name for name in (*NAMES, "run") if name not in texts]:
+        raise ValueError(f"it has no column '{lacking[0]}'")
+    runs = pd.DataFrame({name: _column(texts[name]) for name in texts})
     if runs.empty:
         raise InputError(
             f"{path} has no rows, since no run succeeded. The reasons are in the manifest.json beside it."

@@ -1,20 +1,22 @@
-"""Results from several places as one comparison. Runs from two places are never pooled in one cell."""
+"""Join results from several places into one comparison. Runs from two places are never pooled in one cell."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metabench.analysis.choices import OUTCOMES, find_measure, is_cost
-from metabench.analysis.directions import COST, GAIN, RISING, directions, is_maximised, is_ours, measure_of
+from metabench.analysis.choices import find_measure
+from metabench.analysis.directions import BETTER, HIGHER, LOWER, direction, is_ours
 from metabench.core.errors import Advice, InputError
 from metabench.core.names import folded, matches, name_key
 from metabench.core.phrases import listing
+from metabench.importers.joined_details import joined_details, joined_manifest, own_protocols
+from metabench.importers.observations import meaning
+from metabench.importers.suites import match_functions
 from metabench.records.columns import ALL, CELL, FLAGS
-from metabench.records.manifest import Manifest
 from metabench.records.measures import SCORES
 from metabench.records.results import Results, with_duplicates_marked
 from metabench.records.tasks import TaskKey
@@ -25,39 +27,52 @@ _FRACTIONS = [name_key(name) for name, score in SCORES.items() if score.is_fract
 
 
 def join(
-    parts: Sequence[Results], name: str, measure: str, maximise: bool | None, objectives: Sequence[str] | None
+    parts: Sequence[Results], name: str, measure: str, objectives: Sequence[str] | None, suite: str | None
 ) -> Results:
-    """Our experiments come first, so that their spellings, groups and records hold for all."""
+    """Return several results as one.
+
+    Our experiments come first, so that their names and groups hold for all.
+    """
+    names = Counter(part.name for part in parts)
+    parts = [
+        replace(part, name=part.folder.resolve().name) if part.folder and names[part.name] > 1 else part
+        for part in parts
+    ]
     parts = sorted(parts, key=lambda part: not part.manifest.is_known)
     _check_same_problems(parts)
-    tables = _one_measure(parts, measure, maximise)
-    notes = _error_rates_as_percent(tables, parts) if name_key(measure) == "error" else []
-    for column in (*CELL, "group"):
-        _spell_alike(tables, parts, column)
+    tasks = [task for part in parts for task in part.manifest.tasks]
+    parts = [part if is_ours(part.runs) else match_functions(part, tasks, suite) for part in parts]
+    tables, column = _one_measure(parts, measure)
+    notes = _error_rates_as_percent(tables, parts) if column == "error" else []
+    for name_column in (*CELL, "group"):
+        _spell_alike(tables, parts, name_column)
     known = pd.concat(runs[_PROBLEM] for runs in tables).drop_duplicates().query("objective != 'value'")
     if objectives:
         wanted = [found for word in objectives for found in matches(word, known["objective"].unique())]
         known = known[known["objective"].isin(wanted)]
     tables = [_with_objective(runs, known, part) for runs, part in zip(tables, parts, strict=True)]
     _check_related(tables, parts)
-
-    runs = tables[0]
+    runs, labels = tables[0], [dict[str, str]()]
     for theirs, part in zip(tables[1:], parts[1:], strict=True):
-        theirs, told = _keep_apart(runs, theirs, part)
+        theirs, renamed, told = _keep_apart(runs, theirs, part)
         if not part.manifest.is_known:
             theirs, doubts = _with_records(theirs, runs)
             told += doubts
-        runs, notes = pd.concat([runs, theirs], ignore_index=True), notes + told
+        runs, notes, labels = pd.concat([runs, theirs], ignore_index=True), notes + told, [*labels, renamed]
     runs["group"] = runs["group"].mask(runs["group"] == ALL).groupby(runs["dataset"]).transform("first")
     runs["group"] = runs["group"].fillna(ALL)
-    for column in runs.columns.intersection(FLAGS):
-        runs[column] = runs[column].eq(True)
-    manifest = _manifest(parts, notes)
-    return Results(name, with_duplicates_marked(runs, manifest), manifest)
+    for flag in runs.columns.intersection(FLAGS):
+        runs[flag] = runs[flag].eq(True)
+    manifest = joined_manifest(parts, labels, notes)
+    details, ecdf = joined_details(parts, labels)
+    reading = list(dict.fromkeys(sentence for part in parts for sentence in part.reading))
+    runs = with_duplicates_marked(runs, manifest)
+    joined = Results(name, runs, manifest, details=details, ecdf=ecdf, measure=column, reading=reading)
+    return replace(joined, protocols=own_protocols(parts, manifest))
 
 
 def _check_same_problems(parts: Sequence[Results]) -> None:
-    """Refuse two different problems of one name."""
+    """Refuse two different problems that have one name."""
     first_with: dict[TaskKey, Results] = {}
     for part in parts:
         for task in part.manifest.tasks:
@@ -70,19 +85,13 @@ def _check_same_problems(parts: Sequence[Results]) -> None:
                 )
 
 
-def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) -> list[pd.DataFrame]:
-    """Each part's runs, with the measure under one name."""
+def _one_measure(parts: Sequence[Results], measure: str) -> tuple[list[pd.DataFrame], str]:
+    """Return each part's runs with the measure under one name, and that name."""
     objectives = {name_key(name) for part in parts for name in part.runs["objective"].unique()}
     found = []
     for part in parts:
-        own = [
-            name for name in part.runs if name_key(name) in objectives
-        ]  # such as SSE, beside runs under sse
-        by_objective = measure == "value" and "value" not in part.runs and len(own) == 1
         try:
-            found.append(find_measure(part.runs, own[0] if by_objective else measure))
-            if found[-1] != "value" and not ("value" in found and name_key(found[-1]) in OUTCOMES):
-                directions(part.runs, found[-1], maximise)  # each part's name for it must tell
+            found.append(find_measure(part.runs, measure) if is_ours(part.runs) else part.measure)
         except InputError as error:
             raise error.at(str(part.source)) from None
     target = "value" if "value" in found else found[0]
@@ -90,7 +99,10 @@ def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) 
     for part, name in zip(parts, found, strict=True):
         runs = part.runs.copy()
         if is_ours(runs):
-            runs["indicator"] = np.where(is_maximised(runs), GAIN, COST)
+            ways = {objective: direction(own, name) for objective, own in runs.groupby("objective")}
+            runs[BETTER] = runs["objective"].map(ways).map({True: HIGHER, False: LOWER}).fillna(name)
+        elif is_ours(parts[0].runs) and target == "value" and (name == "value" or _is_plain(name)):
+            runs[BETTER] = runs[BETTER].where(runs[BETTER] == HIGHER, "")  # it measures what ours do
         if target == "value" != name and name_key(name) in objectives:
             runs["objective"] = runs["objective"].replace("value", name)
         elif name_key(name) != name_key(target) and not (_is_plain(name) and _is_plain(target)):
@@ -99,21 +111,31 @@ def _one_measure(parts: Sequence[Results], measure: str, maximise: bool | None) 
                 Advice("If they all have it, compare it with {}.", "measure", name),
                 Advice("If it is the same thing, say {}.", "columns", {"value": name}),
             )
-        tables.append(runs.rename(columns={name: target}))
-    if name_key(target) in _FRACTIONS and any(runs[target].max() <= 1 for runs in tables):
+        tables.append(
+            runs.drop(columns=[target] if target != name else [], errors="ignore").rename(
+                columns={name: target}
+            )
+        )
+    if name_key(target) in _FRACTIONS:
+        _as_fractions(tables, target)
+    return tables, target
+
+
+def _as_fractions(tables: list[pd.DataFrame], column: str) -> None:
+    """Divide percentages by 100 where other results give the same score as a fraction."""
+    if any(runs[column].max() <= 1 for runs in tables):
         for runs in tables:
-            if 1.5 < runs[target].max() <= 100:  # percentages beside shares
-                runs[target] /= 100
-    return tables
+            if 1.5 < runs[column].max() <= 100:
+                runs[[column, *runs.filter(like="reported_")]] /= 100
 
 
 def _error_rates_as_percent(tables: list[pd.DataFrame], parts: Sequence[Results]) -> list[str]:
-    """Our error rate is a percentage. Convert another program's fractions, and return a note on each."""
+    """Convert another program's error rates from fractions to percentages, and return a note on each."""
     if not is_ours(parts[0].runs) or "error" not in tables[0]:
         return []
     notes = []
     for runs, part in zip(tables, parts, strict=True):
-        says_percent = "%" in find_measure(part.runs, "error")
+        says_percent = "%" in " ".join(part.reading)
         if is_ours(part.runs) or says_percent or not 0 < runs["error"].max() <= 1:
             continue
         if tables[0]["error"].max() <= 1:
@@ -130,11 +152,12 @@ def _error_rates_as_percent(tables: list[pd.DataFrame], parts: Sequence[Results]
 
 
 def _is_plain(name: str) -> bool:
-    return name == "value" or is_cost(name) or name_key(name) in OUTCOMES
+    """Return whether a column's name, such as `fitness`, says only that it holds the runs' results."""
+    return not meaning(name.removeprefix("best")).measures
 
 
 def _key(column: str, name: str) -> str:
-    """What two spellings of a name share. R-15.mat is the dataset r15, but f1_1 is not f11."""
+    """Return what two spellings of a name share. R-15.mat is the dataset r15, but f1_1 is not f11."""
     if column == "dataset":
         bare = re.sub(r"\.(arff|csv|data?|mat|txt|xlsx)$", "", folded(name))
         return re.sub(r"(?<=[^\W\d])[ _-](?=\w)", "", bare).replace(" ", "_")
@@ -153,7 +176,7 @@ def _spell_alike(tables: list[pd.DataFrame], parts: Sequence[Results], column: s
 
 
 def _with_objective(runs: pd.DataFrame, known: pd.DataFrame, part: Results) -> pd.DataFrame:
-    """A file that names no objective takes the one that the other results have for each dataset."""
+    """Give runs that name no objective the one that the other results have for each dataset."""
     if known.empty or (runs["objective"] != "value").any():
         return runs
     taken = {}
@@ -167,14 +190,11 @@ def _with_objective(runs: pd.DataFrame, known: pd.DataFrame, part: Results) -> p
                 Advice("Or compare under one of them, as with {}.", "objectives", [options[0]]),
             )
         taken[dataset] = options[0] if len(options) == 1 else "value"
-    if "indicator" in runs:  # a column that was named as the value, if its name tells nothing
-        untold = [name for name in runs["indicator"].unique() if measure_of(name).maximise is None]
-        runs = runs.assign(indicator=runs["indicator"].mask(runs["indicator"].isin({*untold} - {RISING})))
     return runs.assign(objective=runs["dataset"].map(taken))
 
 
 def _check_related(tables: list[pd.DataFrame], parts: Sequence[Results]) -> None:
-    """Each part must add an algorithm to the others' problems, or a problem to the others' algorithms."""
+    """Refuse results that have neither a problem nor an algorithm in common with the others."""
     links = [
         {*runs[_PROBLEM].drop_duplicates().itertuples(index=False), *runs["algorithm"].unique()}
         for runs in tables
@@ -193,12 +213,17 @@ def _check_related(tables: list[pd.DataFrame], parts: Sequence[Results]) -> None
             )
 
 
-def _keep_apart(runs: pd.DataFrame, theirs: pd.DataFrame, part: Results) -> tuple[pd.DataFrame, list[str]]:
-    """An algorithm that both have on one problem is counted once if its runs are the same, or renamed."""
+def _keep_apart(
+    runs: pd.DataFrame, theirs: pd.DataFrame, part: Results
+) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
+    """Count an algorithm that both have on one problem once if its runs are the same, and else rename it.
+
+    Returns their runs, the new labels by the old ones, and notes.
+    """
     shared = theirs[CELL].drop_duplicates().merge(runs[CELL].drop_duplicates())
     numbers = runs.select_dtypes("number").columns.intersection(theirs.select_dtypes("number").columns)
     numbers = ["value"] if "value" in numbers else numbers.difference(["run", "seed", "seconds"])
-    notes = []
+    renamed, notes = {}, []
     for name, cells in shared.groupby("algorithm", sort=False):
         old, new = (table.merge(cells).sort_values(CELL, kind="stable") for table in (runs, theirs))
         if old[numbers].reset_index(drop=True).equals(new[numbers].reset_index(drop=True)):
@@ -212,11 +237,12 @@ def _keep_apart(runs: pd.DataFrame, theirs: pd.DataFrame, part: Results) -> tupl
             label = f"{name} ({place} {count})"
         theirs = theirs.assign(algorithm=theirs["algorithm"].replace({name: label}))
         notes.append(f"Two of these results have runs of {name}. Those in {part.name} are shown as {label}.")
-    return theirs, notes
+        renamed[name] = label
+    return theirs, renamed, notes
 
 
 def _with_records(theirs: pd.DataFrame, runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Measure another program's runs against our records. It sets no new one, since we cannot score it."""
+    """Give another program's runs our best known values. They set no new one, since we cannot score them."""
     columns = [name for name in ("best_known", "lower_bound") if name in runs and name not in theirs]
     if "best_known" not in columns or "value" not in theirs:
         return theirs, []
@@ -229,29 +255,3 @@ def _with_records(theirs: pd.DataFrame, runs: pd.DataFrame) -> tuple[pd.DataFram
         "run on the same data, with the same scaling, k and objective."
         for name, cells in doubtful.groupby("algorithm", sort=False)
     ]
-
-
-def _merged(lists: Iterable[Mapping[Any, Any]]) -> list[Any]:
-    """Return the first entry of each name."""
-    entries: dict[Any, Any] = {}
-    for by_name in lists:
-        entries |= {name: entry for name, entry in by_name.items() if name not in entries}
-    return list(entries.values())
-
-
-def _manifest(parts: Sequence[Results], notes: list[str]) -> Manifest:
-    """Join the lists of all manifests. The config and the machine are kept only if there is one of each."""
-    manifests = [part.manifest for part in parts if part.manifest.is_known]
-    controls = {manifest.control for manifest in manifests if manifest.control}
-    joined = Manifest(config={"control": controls.pop()} if len(controls) == 1 else {})
-    foreign = [part.name for part in parts if not part.manifest.is_known]
-    if manifests and foreign:
-        notes = [f"The runs in {listing(foreign)} were made elsewhere, with settings not known here.", *notes]
-    return replace(
-        manifests[0] if len(manifests) == 1 else joined,
-        tasks=_merged(manifest.task for manifest in manifests),
-        datasets=_merged(manifest.dataset for manifest in manifests),
-        algorithms=_merged(manifest.algorithm for manifest in manifests),
-        missing=[entry for manifest in manifests for entry in manifest.missing],
-        notes=[*(note for manifest in manifests for note in manifest.notes), *notes],
-    )

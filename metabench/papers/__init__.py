@@ -10,13 +10,15 @@ import importlib
 from pathlib import Path
 
 from metabench.audit.evidence import algorithm_settings, dataset_settings
-from metabench.audit.names import find_algorithm, find_dataset
 from metabench.audit.paper import About, Paper
-from metabench.audit.printed import Stated, read_printed
-from metabench.audit.printed_value import TESTS, Note, PrintedValue, grouped
+from metabench.audit.printed_value import PrintedValue, to_audit
+from metabench.core.groups import grouped
 from metabench.experiment.config import Config
 from metabench.experiment.config_reading import read_config
+from metabench.experiment.paper_names import find_algorithm, find_dataset
+from metabench.importers.printed import Stated, read_printed
 from metabench.papers.layout import Layout
+from metabench.records.observations import TESTS, Note
 from metabench.tables.yamlfile import read_yaml
 
 
@@ -59,7 +61,8 @@ def load_paper(name: str) -> Paper:
     folder, described = built_in()[name], about(name)
     protocol, _ = read_config(described.config)
     (table,) = folder.glob("printed.*")
-    entries, notes = read_printed(table.read_bytes(), name, Stated())
+    observations, notes = read_printed(table.read_bytes(), Path(name), Stated())
+    entries = to_audit(observations)
     _apply_protocol(entries, protocol)
     for entry in entries:
         entry.line = None  # a line of our copy means nothing to a reader of the paper

@@ -14,3 +14,6 @@ ALL = "all"
 """The name of the group that holds every problem."""
 NUMBERS = {"value", "evaluations", "seconds", "best_known", "lower_bound", "scored_points", *SCORES}
 """The columns that must hold numbers."""
+
+REPORTED = {name: f"reported_{name}" for name in ("mean", "best", "worst", "median", "std")}
+"""The columns that hold another program's statistics, where a row stands for all the runs of a cell."""

@@ -208,3 +208,21 @@ MEASURES = SCORES | _OBJECTIVES | _ONLY_IN_PAPERS | _EFFORT
 
 OF_THE_OBJECTIVE = ("value", "first_value", "curve_start", "curve_mean")
 """The columns of runs.csv that hold values of the run's objective, and so share its direction."""
+
+KINDS = {name: measure for name, measure in MEASURES.items() if measure.phrase}
+"""These are the measures that the audit recognises in a printed table, by name."""
+UNKNOWN = Measure("", "", None, phrase="this measure")
+
+
+def general_name(measure: str) -> str:
+    """Return the name in KINDS, which for a variant such as `db_other` is `db`.
+
+    Other names stay as they are.
+    """
+    stem = measure.partition("_")[0]
+    return stem if measure not in KINDS and stem in ("db", "cs") else measure
+
+
+def kind_of(measure: str) -> Measure:
+    """Return what is known of a printed measure, or UNKNOWN."""
+    return KINDS.get(general_name(measure), UNKNOWN)

@@ -48,6 +48,12 @@ class Results:
     """The tables of a paper's audit as text, by the names of their files."""
     left_out: dict[str, list[str]] = field(default_factory=dict)
     """If these are a subset of the results, the algorithms, datasets and objectives that were not chosen."""
+    measure: str = "value"
+    """The column that holds the runs' results."""
+    reading: list[str] = field(default_factory=list)
+    """Sentences on how other programs' files were read."""
+    protocols: list[str] = field(default_factory=list)
+    """Sentences on the settings in which joined experiments differ."""
 
     @property
     def titles(self) -> dict[str, str]:

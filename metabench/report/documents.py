@@ -154,7 +154,7 @@ def overview(views: list[View]) -> dict[str, Any]:
         "name": one_line(results.name),
         "sizes": sizes(views),
         "views": views,
-        "notes": experiment_notes(results),
+        "notes": [*map(one_line, results.reading), *experiment_notes(results)],
         "audit": audit_section(results, views),
     }
 

@@ -137,7 +137,7 @@ def _convergence(view: View, styles: Looks) -> Drawings:
     tables = {name: table for name, table in tables.items() if len(table)}
     if not tables:
         yield NoDrawing(
-            "There are no convergence curves: these results have no convergence/ folder.", "convergence-"
+            "There are no convergence curves, since these results hold only final values.", "convergence-"
         )
         return
     references, axes = _references(view), {"evaluations": "evaluations"}
@@ -172,7 +172,9 @@ def _ecdf(view: View, styles: Looks) -> Drawings:
     }
     if not lines:
         yield NoDrawing(
-            "The fraction of targets reached is not drawn: these results have no ecdf.csv.", "ecdf"
+            "The fraction of targets reached is not drawn: it needs the runs of one experiment, or of "
+            "several on the same problems and targets.",
+            "ecdf",
         )
         return
     caption = (

@@ -123,7 +123,8 @@ def _members(tasks: list[TaskInfo]) -> str:
         return _all([one_line(task.dataset) for task in tasks])
     is_long_run = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1))
     which = f"f{numbers[0]} to f{numbers[-1]}" if is_long_run else _all([f"f{number}" for number in numbers])
-    return f"{which} of the suite {tasks[0].suite}"
+    numbering = " (in its first numbering, which counts 1 and 3 to 30)" if tasks[0].suite == "cec2017" else ""
+    return f"{which} of the suite {tasks[0].suite}{numbering}"
 
 
 def _problems_without_data(view: View, cited: Cited) -> list[str]:
@@ -160,8 +161,10 @@ def _protocol(view: View) -> list[str]:
     ):
         lines.append(f"The results of {_all(foreign)} come from elsewhere, under a protocol of their own.")
         each = "Each of the others"
-    if view.manifest.runs and terms:
-        lines.append(f"{each} made {counted(view.manifest.runs, 'run')} on each problem, with {_all(terms)}.")
+    if view.manifest.runs or terms:
+        runs = counted(view.manifest.runs, "run") if view.manifest.runs else "its runs"
+        lines.append(f"{each} made {runs} on each problem{', with ' if terms else ''}{_all(terms)}.")
+    lines += view.results.protocols
     if "seed" in config:
         lines.append(f"The seeds of the runs derive from the seed {config['seed']}.")
     if "metabench" in versions:

@@ -54,7 +54,7 @@ def experiment_notes(results: Results) -> list[str]:
             libraries.setdefault(about.library, []).append(label)
     for library, labels in libraries.items():
         notes.append(f"From the {library} library, and not checked against their papers: {listing(labels)}.")
-    return [one_line(without_paths(note)) for note in (*notes, *results.manifest.notes)]
+    return [one_line(without_paths(note)) for note in (*notes, *results.protocols, *results.manifest.notes)]
 
 
 def _titles(algorithms: dict[str, AlgorithmInfo]) -> dict[str, str]:

@@ -3,8 +3,6 @@
 import csv
 import gzip
 import re
-import warnings
-import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
@@ -15,19 +13,16 @@ from typing import Any, NamedTuple
 from metabench.core.errors import Advice, InputError
 from metabench.tables.arrays import read_mat, read_npy
 from metabench.tables.columns import find_column
+from metabench.tables.grid import Row
 from metabench.tables.numerals import Mark, kind
 from metabench.tables.separators import csv_reader, find_separator
 from metabench.tables.text import decode
+from metabench.tables.workbook import open_workbook, sheet_rows
 
 MAX_BYTES = 2**30
-MAX_UNPACKED = 2**28
-"""The largest unpacked size of a workbook. Reading one is about twenty times slower than reading text."""
 MAX_LINE = 2**23
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
-
-Row = tuple[int, list[str]]
-"""A line number and its cells."""
 
 
 class Contents(NamedTuple):
@@ -46,7 +41,7 @@ class Contents(NamedTuple):
 
 def read_contents(path: Path, sheet: int | str | None, decimal: Mark | None) -> Contents:
     """Detect a file's format and return its rows as text. The rows are parsed as they are iterated over."""
-    content = _unpacked(path)
+    content = read_bytes(path)
     if content.startswith(b"PK\x03\x04"):
         return Contents(_workbook(path, content, sheet, decimal))
     is_mat = content.startswith((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"))
@@ -62,15 +57,15 @@ def read_contents(path: Path, sheet: int | str | None, decimal: Mark | None) -> 
     text = decode(content)
     if re.search(r"[\x01-\x08\x0e-\x19]", text[:4096]):
         raise InputError(f"{path} is neither text nor xlsx, MAT or npy. Save it as CSV in UTF-8.")
-    lines, count = _lines(path, text), max(text.count("\n"), text.count("\r"))
+    lines, count = text_lines(path, text), max(text.count("\n"), text.count("\r"))
     head = sample(lines, len)
     if ".arff" in path.name.lower() or any(line.lower().startswith("@relation") for line in head[:100]):
         return _arff(path, enumerate(map(str.strip, chain(head, lines)), 1), count)
     separator = find_separator(path, head, decimal)
-    return Contents(_delimited(path, chain(head, lines), separator), separator, count)
+    return Contents(delimited_rows(path, chain(head, lines), separator), separator, count)
 
 
-def _unpacked(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     """Return the bytes of a file, decompressed if it is gzipped. Raises InputError if it is too large."""
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the file's name and folder.")
@@ -104,7 +99,7 @@ def sample(items: Iterator[Any], size: Any, budget: int = 200_000) -> list[Any]:
     return head
 
 
-def _lines(path: Path, text: str) -> Iterator[str]:
+def text_lines(path: Path, text: str) -> Iterator[str]:
     """Yield the lines of a text with uniform line endings, without NUL, byte-order or end-of-file marks."""
     for count, match in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text), 1):
         if len(line := match[1]) >= MAX_LINE:
@@ -115,7 +110,7 @@ def _lines(path: Path, text: str) -> Iterator[str]:
         yield line.replace("\0", "").lstrip("\ufeff").removesuffix("\x1a") + "\n"
 
 
-def _delimited(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
+def delimited_rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
     """Yield the rows of delimited text, each with the number of the line on which it starts."""
     row_lines: list[str] = []
 
@@ -185,21 +180,8 @@ def _arff(path: Path, numbered: Iterator[tuple[int, str]], count: int) -> Conten
 
 def _workbook(path: Path, content: bytes, sheet: int | str | None, decimal: Mark | None) -> Iterator[Row]:
     """Yield the non-empty rows of one sheet of an xlsx workbook."""
-    import openpyxl
-
-    warnings.filterwarnings("ignore", module="openpyxl")  # they concern styles and extensions, not values
-    try:
-        size = sum(part.file_size for part in zipfile.ZipFile(BytesIO(content)).infolist())
-        if size > MAX_UNPACKED:
-            raise InputError(
-                f"{path} unpacks to {size:,} bytes; the limit is {MAX_UNPACKED:,}. Save the sheet as CSV."
-            )
-        book = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True, keep_links=False)
-        yield from _sheet_rows(book[_choose_sheet(path, book, sheet, decimal)], decimal)
-    except InputError:
-        raise
-    except Exception as error:  # a damaged archive fails in zipfile, zlib, the XML parser or openpyxl
-        raise InputError(f"{path} is not a readable xlsx workbook ({error}). Save it as CSV.") from None
+    with open_workbook(path, content) as book:
+        yield from sheet_rows(book[_choose_sheet(path, book, sheet, decimal)], decimal)
 
 
 def _choose_sheet(path: Path, book: Any, wanted: int | str | None, decimal: Mark | None) -> str:
@@ -222,32 +204,7 @@ def _choose_sheet(path: Path, book: Any, wanted: int | str | None, decimal: Mark
 def _holds_table(sheet: Any, decimal: Mark | None) -> bool:
     """Return whether at least two of a sheet's first 50 non-empty rows contain a number."""
     rows_with_numbers = 0
-    for _, cells in islice(_sheet_rows(sheet, decimal), 50):
+    for _, cells in islice(sheet_rows(sheet, decimal), 50):
         if any(kind(cell) == "number" for cell in cells):
             rows_with_numbers += 1
     return rows_with_numbers >= 2
-
-
-def _sheet_rows(sheet: Any, decimal: Mark | None) -> Iterator[Row]:
-    """Yield the non-empty rows of a sheet as text, each with its row number."""
-    sheet.reset_dimensions()  # some programs write a wrong size, at which the reader would stop
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        if line > 2**20:
-            raise ValueError("more rows than a sheet can have")
-        if values.count(None) < len(values):
-            yield line, trimmed([_cell_text(value, decimal) for value in values])
-
-
-def _cell_text(value: object, decimal: Mark | None) -> str:
-    """Return the value of a workbook's cell as text, with the given decimal mark."""
-    if isinstance(value, float) and decimal == "comma":
-        return repr(value).replace(".", ",")
-    return "" if value is None else str(value).replace("\0", "")
-
-
-def trimmed(cells: list[str]) -> list[str]:
-    """Return a row without the empty cells at its end."""
-    end = len(cells)
-    while end and not cells[end - 1].strip():
-        end -= 1
-    return cells[:end]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metabench.core.errors import Advice, InputError
-from metabench.tables.formats import Row, trimmed
+from metabench.tables.grid import Row, trimmed
 from metabench.tables.numerals import kind, number
 
 _FIRST_COLUMN_NAMES = {

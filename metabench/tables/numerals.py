@@ -17,13 +17,16 @@ AMOUNT = re.compile(
     rf"(?:[+\u2212-]?\d(?:[\d.,'\s]*\d)?|-)(?P<after>\s?[{UNITS}]|\s?°[CF]?|\s[^\W\d_]{{1,6}})?"
 )
 """The pattern of a number with a currency or a unit, such as R$ 5,50 or 81 kg."""
-MISSING = frozenset(
-    ["", "?", "-", "--", ".", "\u2013", "\u2014", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
+_SPREADSHEET_ERRORS = (
+    "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! "
+    "#nv #wert! #zahl! #bezug! #n/d #¡div/0! #¡valor! #¡num! #¡ref! #valor! #valeur! #nombre! #valore!"
 )
+_MARKERS = ["", "?", "-", "--", ".", "\u2013", "\u2014", "na", "n/a", "<na>", "nan", "null", "none"]
+MISSING = frozenset([*_MARKERS, *_SPREADSHEET_ERRORS.split()])
 
 Mark = Literal["point", "comma"]
 _SWAP = str.maketrans(",.", ".,")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([, '\u2019])\d{3}(\1\d{3})*(\.\d*)?")
+_GROUPED = re.compile(r"([+-]?)(\d*|[1-9]\d{0,2}([, '\u2019])\d{3}(?:\3\d{3})*)(\.\d*)?")
 
 
 def _cell(pattern: str) -> re.Pattern[str]:
@@ -45,20 +48,29 @@ _EITHER = {mark: _cell(rf"[1-9]\d{{0,2}}[{sign}]\d{{3}}") for mark, sign in _SIG
 _ROUND_THOUSAND, _UNDER_A_THOUSAND = _cell(r"[1-9]\d{0,2}\.\d\d0"), _cell(r"[1-9]\d{0,2}")
 
 
+def with_point(digits: str, mark: Mark) -> str | None:
+    """Rewrite digits with a decimal point and no thousands separators, or return None if they are no number.
+
+    Every printed digit is kept, so that 1.200,50 gives 1200.50.
+    """
+    found = _GROUPED.fullmatch(digits.translate(_SWAP) if mark == "comma" else digits)
+    if not found or not any(map(str.isdigit, digits)):
+        return None
+    return found[1] + (re.sub(r"\D", "", found[2]) or "0") + (found[4] or "")
+
+
 def number(cell: str, mark: Mark = "point") -> float | None:
     """Return the value of a cell as the nearest float64, NaN if it is missing, or None if it is text."""
-    if mark == "comma" and cell != ".":
-        cell = cell.translate(_SWAP)
+    if cell.lower() in MISSING:
+        return np.nan
     if not cell.isascii():  # not all of NFKC, which would read a footnote's 5² as 52
         cell = "".join(c if c.isdigit() else unicodedata.normalize("NFKC", c) for c in cell)
         cell = cell.replace("\u2212", "-").replace("\u221e", "inf")
     try:
-        return None if "_" in cell else float(cell)
+        return None if "_" in cell else float(cell.translate(_SWAP) if mark == "comma" else cell)
     except ValueError:
-        if cell.lower() in MISSING:
-            return np.nan
-        grouped = _GROUPED.fullmatch(cell)
-        return float(cell.replace(grouped[1], "")) if grouped else None
+        digits = with_point(cell, mark)
+        return float(digits) if digits else None
 
 
 def kind(cell: str) -> Literal["missing", "number", "text"]:

@@ -17,7 +17,8 @@ from metabench.core.errors import Advice, InputError
 from metabench.tables import numerals
 from metabench.tables.arrays import MAX_CELLS
 from metabench.tables.columns import check_column_count
-from metabench.tables.formats import Row, read_contents, sample, trimmed
+from metabench.tables.formats import read_contents, sample
+from metabench.tables.grid import Row, trimmed
 from metabench.tables.layout import Layout, find_layout
 from metabench.tables.numerals import JOIN, Mark
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from metabench.core.errors import Advice, InputError
+from metabench.tables.cells import parts
 from metabench.tables.columns import check_column_count
 from metabench.tables.numerals import UNITS, Mark, kind
 
@@ -24,6 +25,8 @@ class _Split(NamedTuple):
     text_cells: int
     even_rows: int
     """The largest number of rows that split into the same number of cells, two or more."""
+    joins_lines: bool
+    """Whether quoted cells span several lines, and all the rows then have the same number of cells."""
 
 
 def csv_reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
@@ -66,12 +69,20 @@ def _try_separator(lines: list[str], separator: str) -> _Split | None:
     if not later or 2 * split_rows < len(later):
         return None
     cells = [cell.strip().strip(UNITS).strip() for row in later[:30] for cell in row[:200]]
+    numbers = [cell for cell in cells if kind(cell) == "number" or _is_printed_value(cell)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     return _Split(
-        digits=sum(len(cell) for cell in cells if kind(cell) == "number"),
-        text_cells=sum(kind(cell) == "text" for cell in cells),
+        digits=sum(map(len, numbers)),
+        text_cells=sum(kind(cell) == "text" and cell not in numbers for cell in cells),
         even_rows=max(widths.values()),
+        joins_lines=max(widths.values()) == len(rows) < len(lines),
     )
+
+
+def _is_printed_value(cell: str) -> bool:
+    """Return whether a cell holds a value as papers print them, such as `1.5 ± 0.2` or `3.1E-05*`."""
+    found = parts(cell)
+    return bool(found) and "\t" not in cell and (len(found) == 1 or "±" in cell or "(" in cell)
 
 
 def _best_separator(splits: dict[str, _Split], line_count: int) -> str:
@@ -84,7 +95,11 @@ def _best_separator(splits: dict[str, _Split], line_count: int) -> str:
     if not candidates:
         return " "
     best = max(candidates, key=lambda separator: splits[separator].digits)
-    if " " in splits and _space_is_better(splits[" "], splits[best], best, line_count):
+    if (
+        " " in splits
+        and not splits[best].joins_lines
+        and _space_is_better(splits[" "], splits[best], best, line_count)
+    ):
         return " "
     return best
 

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 from printed_tables import read
 
-from metabench.audit.reading.entries import clean, parts
 from metabench.core.errors import InputError
+from metabench.tables.cells import clean, parts
 
 
 def values_in(content, *fields, **stated):
@@ -158,6 +158,8 @@ def test_a_header_from_a_pdf_is_parted_at_wide_gaps_or_else_numbered():
 
 def test_rows_with_the_same_labels_are_never_merged():
     table = "dataset,algorithm,population,best,mean\na,x,10,5.5,\na,x,50,,2.5"
+    assert values_in(table) == ["a (population=10)/x/best=5.5", "a (population=50)/x/mean=2.5"]
+    table = "dataset,algorithm,best,mean\na,x,5.5,\na,x,,2.5"
     assert values_in(table) == ["a/x (2)/mean=2.5", "a/x/best=5.5"]
     assert "numbered" in notes(table, "Assumed")
 
@@ -169,7 +171,7 @@ def test_min_and_max_follow_the_measure():
 
 def test_a_comma_that_could_be_either_needs_an_option():
     table = "dataset;algorithm;mean\na;x;1,234"
-    with pytest.raises(InputError, match="1,234 may be a fraction or thousands"):
+    with pytest.raises(InputError, match="1,234 could be a decimal number or a number of thousands"):
         read(table)
     assert [values_in(table, decimal=mark) for mark in ("comma", "point")] == [
         ["a/x/mean=1.234"],

@@ -249,7 +249,7 @@ def test_limits(read, tmp_path, monkeypatch):
             read(f"1{separator}" * 100_002)
     with pytest.raises(InputError, match="line 1: the line is past the limit"):
         read("1" * formats.MAX_LINE)
-    monkeypatch.setattr(formats, "MAX_UNPACKED", 10**6)
+    monkeypatch.setattr("metabench.tables.workbook.MAX_UNPACKED", 10**6)
     with zipfile.ZipFile(tmp_path / "swollen.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", b" " * (10**6 + 1))
     with pytest.raises(InputError, match="unpacks to 1,000,001 bytes"):

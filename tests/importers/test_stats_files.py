@@ -52,10 +52,19 @@ def test_every_way_of_saving_gives_the_same_runs(tmp_path, clean, save):
         LONG.replace("run,", "").replace(",1,", ","),
         LONG.replace("iris,b", "IRIS,b").replace("wine,a", "wine,A"),
         LONG.replace(",1,", ",1.0,"),
+        WIDE + "Average rank,1,2\n",
+        WIDE.replace("dataset", "algorithm"),
+        "dataset,a,a std,b,b std\niris,1.5,0.1,2.5,0.2\nwine,3.25,0.3,0.5,0.4\n",
+        WIDE.replace(",a", ",Optimum,a").replace("iris", "iris,1").replace("wine", "wine,0"),
     ],
 )
 def test_other_names_and_spellings(tmp_path, text):
     assert read(tmp_path, text) == EXPECTED
+
+
+def test_error_cells_are_missing_values(tmp_path):
+    rows = read(tmp_path, "dataset,a,b\niris,#DIV/0!,2.5\nwine,3.25,#VALUE!\n")
+    assert [str(row[-1]) for row in rows] == ["nan", "2.5", "3.25", "nan"]
 
 
 def test_a_workbook(tmp_path):
@@ -72,12 +81,12 @@ def test_repeated_rows_are_runs_in_a_long_file_or_with_a_run_column(tmp_path):
 
 
 def test_names_stay_as_written(tmp_path):
-    rows = read(tmp_path, "dataset,10,20\nNA,1.5,Inf\n001,2.5,3.5\n")
+    rows = read(tmp_path, "dataset,a 1,b²\nNA,1.5,Inf\n001,2.5,3.5\n")
     assert rows == [
-        ["NA", "10", 1, 1.5],
-        ["NA", "20", 1, np.inf],
-        ["001", "10", 1, 2.5],
-        ["001", "20", 1, 3.5],
+        ["NA", "a 1", 1, 1.5],
+        ["NA", "b²", 1, np.inf],
+        ["001", "a 1", 1, 2.5],
+        ["001", "b²", 1, 3.5],
     ]
 
 
@@ -90,15 +99,15 @@ def test_names_stay_as_written(tmp_path):
         (LONG.replace("2.5", "failed"), "line 3: 'failed'"),
         (LONG.split("\n", 1)[1], "no header"),
         (WIDE.split("\n", 1)[1], "no header"),
-        (WIDE + "iris,1,2\n", "line 4: dataset 'iris' has a second row"),
-        (WIDE + "Average rank,1,2\n", "line 4: 'Average rank' looks like a summary"),
-        (WIDE.replace(",b", ",a"), "named 'a'"),
-        (WIDE.replace(",b", ",A"), "two columns called 'a' and 'A'"),
-        (WIDE.replace(",b", ",a std"), "column 'a std' does not look like"),
-        (WIDE.replace("dataset", "algorithm"), "none called 'dataset'"),
+        (WIDE + "iris,1,2\n", "line 4: a has a second value on 'iris'"),
+        (WIDE.replace(",b", ",a"), "line 2: a has a second value"),
+        (WIDE.replace(",b", ",A"), "'a' .* and 'A' .* differ only in letter case"),
         ("a,b,c\n1.5,2.5,3\n2.5,3.5,4\n", "Are its rows runs or datasets"),
-        ("dataset,value\nx,1\ny,2\n", "no column 'algorithm'"),
-        ("dataset,algorithm,setup,value\nx,a,old,1\nx,a,new,2\n", "differ in 'setup'"),
+        (
+            "dataset,algorithm,value,setup\nx,a,1.5,old\nx,a,2,new\nx,a,3,new\n",
+            "differ in the column 'setup'",
+        ),
+        ("dataset,10,20\nx,1.5,2.5\n", "has the numbers 10 and 20 for names"),
         ("dataset,group,algorithm,value\nx,g,a,1\nx,h,b,2\n", "'x' is in two groups"),
         ("dataset;a;b\nx;1,234;2\ny;3;4\n", r"a decimal number or a number of thousands\. Save"),
         ("dataset,algorithm,value\n", "no rows"),

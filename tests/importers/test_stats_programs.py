@@ -130,7 +130,7 @@ def test_the_last_iteration_is_the_value_and_a_falling_curve_is_minimised(save):
     found = compared(save("experiment_details.csv", EVOCLUSTER))
     assert (means(found), found.controls) == ({("iris", "PSO"): 0.5, ("iris", "GWO"): 0.8}, {"SC": "PSO"})
     assert compared("experiment_details.csv", measure="SC").directions == {"SC": True}
-    assert "does not tell" in refusal(save("up.csv", "dataset,algorithm,gen_1,gen_2 | x,a,1,2"))
+    assert "higher or a lower" in refusal(save("up.csv", "dataset,algorithm,gen_1,gen_2 | x,a,1,2"))
 
 
 def test_a_folder_that_holds_the_same_runs_twice_is_not_pooled(save):
@@ -175,10 +175,10 @@ def test_runs_and_times_are_not_taken_for_algorithms(save, here, text):
 
 
 def test_what_is_not_a_run_is_not_pooled_and_the_time_is_no_stand_in(save):
-    assert "differ in 'k'" in refusal(save("r.csv", "dataset,k,algorithm,sse | x,2,a,100 | x,3,a,50"))
-    assert "'score' holds text" in refusal(
-        save("r.csv", "dataset,algorithm,score,time | x,a,1,3 | x,b,failed,1")
-    )
+    save("r.csv", "dataset,k,algorithm,sse | x,2,a,100 | x,3,a,50")
+    assert means(compared("r.csv")) == {("x k=2", "a"): 100, ("x k=3", "a"): 50}
+    save("r.csv", "dataset,algorithm,score,time | x,a,1,3 | x,b,failed,1")
+    assert "line 3: 'failed' is not a number" in refusal("r.csv")
     save("r.csv", "Function,D,Algorithm,Error,Time | F1,10,a,1,5 | F1,30,a,2,5")
     assert means(compared("r.csv")) == {("F1_d10", "a"): 1, ("F1_d30", "a"): 2}
     assert means(compared(save("r.csv", "Optimizer,objfname,Iter1,Iter2 | a,F1,5,4"))) == {("F1", "a"): 4}
@@ -186,7 +186,9 @@ def test_what_is_not_a_run_is_not_pooled_and_the_time_is_no_stand_in(save):
 
 @pytest.mark.parametrize("name", ["Optimum", "BKS", "fmin", "Time (s)"])
 def test_a_column_about_the_problem_is_no_rival(save, name):
-    assert f"'{name}' does not look like" in refusal(save("r.csv", f"Function,{name},a,b | F1,0,1.5,2.5"))
+    (job,) = prepare_jobs(save("r.csv", f"Function,{name},a,b | F1,0,1.5,2.5"))
+    assert means(job.comparison) == {("F1", "a"): 1.5, ("F1", "b"): 2.5}
+    assert any(line.startswith("Ignored") and f"'{name}'" in line for line in job.results.reading)
 
 
 def test_a_file_beside_ours_is_read_in_our_terms(save, here):
@@ -201,7 +203,25 @@ def test_a_file_beside_ours_is_read_in_our_terms(save, here):
 
 def test_a_wide_table_named_for_a_score_is_maximised(save):
     assert compared(save("test_accuracy.csv", "dataset,a,b | x,0.9,0.8")).controls == {"value": "a"}
-    assert compared(save("accuracy_loss.csv", "dataset,a,b | x,0.9,0.8")).controls == {"value": "b"}
+    assert "does not tell" in refusal(save("accuracy_loss.csv", "dataset,a,b | x,0.9,0.8"))
+
+
+@pytest.mark.parametrize(
+    ("rows", "asks"),
+    [
+        ("x,0.9,0.8 | y,0.5,1", True),
+        ("x,91.5,88 | y,70.5,65", True),
+        ("x,0.9,1e-9 | y,1e-4,0.002", False),
+        ("x,96.6,97.3 | y,16292.2,16555.7", False),
+    ],
+)
+def test_values_that_could_be_accuracies_are_asked_about(save, rows, asks):
+    save("r.csv", f"dataset,a,b | {rows}")
+    if asks:
+        assert "could well be a score such as accuracy" in refusal("r.csv")
+        assert compared("r.csv", maximise=True).maximise is True
+    else:
+        assert compared("r.csv").maximise is False
 
 
 def test_a_file_per_algorithm(save):
@@ -225,28 +245,54 @@ def test_a_file_per_algorithm(save):
     [
         ("a,b | 1,2 | 3,4", "run=rows", {("r", "a"): 2, ("r", "b"): 3}),
         ("a,b | 1,2 | 3,4", "dataset=rows", {("1", "a"): 1, ("1", "b"): 2, ("2", "a"): 3, ("2", "b"): 4}),
-        ("dataset,a | x,1 | x,3", "run=rows", {("x", "a"): 2}),
-        ("Method,iris,wine | a,1,2", "dataset=header", {("iris", "a"): 1, ("wine", "a"): 2}),
-        ("Model,F1 | a,1", "dataset=header", {("F1", "a"): 1}),
-        ("Method,loss | a,1 | a,3", "dataset=file", {("r", "a"): 2}),
-        ("dataset,run,value | x,1,1 | x,2,3", "algorithm=file", {("x", "r"): 2}),
-        ("dataset,algorithm,cost_of,loss | x,a,sse,1 | x,a,sse,3 | x,a,db,", "objective=cost_of", None),
+        ("dataset,a | x,1 | x,3 | y,4 | z,5", "run=rows", {("x", "a"): 2, ("y", "a"): 4, ("z", "a"): 5}),
+        ("Method,moss,fern | a,1,2", "dataset=header", {("moss", "a"): 1, ("fern", "a"): 2}),
+        ("dataset,10,20 | x,3.5,2.5", "algorithm=header", {("x", "10"): 3.5, ("x", "20"): 2.5}),
+        ("dataset,10,20 | x,3.5,2.5", "checkpoint=header", {("x", "r"): 2.5}),
+        (
+            "dataset,algorithm,run,iteration,cost | x,a,1,1,9 | x,a,1,2,8 | x,b,1,1,7",
+            "checkpoint=iteration",
+            {("x", "a"): 8, ("x", "b"): 7},
+        ),
     ],
 )
 def test_an_ambiguous_layout_is_asked_about_and_the_advice_works(save, text, answer, expected):
     assert f"`--columns {answer}`" in refusal(save("r.csv", text))
     stats(f"r.csv --columns {answer}")
-    summary = pd.read_csv("results/r-stats/summary.csv", dtype={"dataset": str})
-    if expected:
-        assert summary.set_index(["dataset", "algorithm"])["mean"].to_dict() == expected
-    else:
-        assert summary.set_index("objective")["runs"].to_dict() == {"sse": 2, "db": 0}
+    summary = pd.read_csv("results/r-stats/summary.csv", dtype={"dataset": str, "algorithm": str})
+    assert summary.set_index(["dataset", "algorithm"])["mean"].to_dict() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "expected"),
+    [
+        ("dataset,a | x,1 | x,3", {}, {("x", "a"): 2}),
+        ("Method,iris,wine | a,1,2", {}, {("iris", "a"): 1, ("wine", "a"): 2}),
+        ("Method,loss | a,1 | a,3", {}, {("r", "a"): 2}),
+        ("dataset,run,value | x,1,1 | x,2,3", {}, {("x", "r"): 2}),
+        ("dataset,algorithm,setup,value | x,a,old,1 | x,a,new,2", {}, {("x old", "a"): 1, ("x new", "a"): 2}),
+        ("dataset,algorithm,setup,value | x,a,old,1 | x,a,new,2", {"ignore": "setup"}, {("x", "a"): 1.5}),
+        (
+            "p,load,q,a | x,1.5,7,2 | y,2.5,8,3",
+            {"dataset": "p+load", "ignore": "q"},
+            {("x load=1.5", "a"): 2, ("y load=2.5", "a"): 3},
+        ),
+    ],
+)
+def test_a_layout_with_one_reading_needs_no_question(save, text, columns, expected):
+    assert means(compared(save("r.csv", text), columns=columns)) == expected
+
+
+def test_the_user_may_name_a_column_of_objectives(save):
+    save("r.csv", "dataset,algorithm,cost_of,loss | x,a,sse,1 | x,a,sse,3 | x,a,db,")
+    summary = compared("r.csv", columns={"objective": "cost_of"}).summary
+    assert summary.set_index("objective")["runs"].to_dict() == {"sse": 2, "db": 0}
 
 
 def test_files_that_could_be_algorithms_or_datasets_are_asked_about(save):
     save("d/p.csv", "x,y | 1,2")
     save("d/q.csv", "x,y | 3,4")
-    assert "`--columns algorithm=file`" in refusal("d")
+    assert "`--columns dataset=header,algorithm=file`" in refusal("d")
     assert means(compared("d", columns={"algorithm": "file"}))["y", "q"] == 4
     assert means(compared("d", columns={"dataset": "file"}))["q", "y"] == 4
 
@@ -283,7 +329,7 @@ def test_runs_in_columns_and_dimensions_in_a_column(save, here):
 
 def test_columns_are_named_on_the_command_line_and_in_python(save):
     save("r.csv", "who,where,value,Hit accuracy | a,x,5,0.1 | b,x,6,0.2")
-    assert "--columns algorithm=NAME,dataset=NAME" in refusal("r.csv")
+    assert "--columns algorithm=who,dataset=where" in refusal("r.csv")
     stats("r.csv --columns algorithm=WHO,dataset=where --columns 'value=hit accuracy' --out o")
     assert pd.read_csv("o/stats/ranks.csv")["mean_rank"].tolist() == [2, 1]
     columns = {"algorithm": "who", "dataset": "where", "value": "Hit accuracy"}

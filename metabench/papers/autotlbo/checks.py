@@ -6,7 +6,9 @@ must also hold for means.
 
 from metabench.audit.feasibility import Span
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import SUSPECT, grouped, listed
+from metabench.audit.printed_value import SUSPECT
+from metabench.core.groups import grouped
+from metabench.core.phrases import listed
 
 _FROM_RI = {"sil": ("1 - RI", -1, 1), "him": ("2 RI - 1", 2, -1)}
 """For each column, this gives its formula in terms of RI, and that formula's slope and offset."""

@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from metabench.audit.against_runs import ALPHA
-from metabench.audit.printed_value import BETTER, FAULTY, OMNIBUS, REPRODUCED, TESTS, WORSE
+from metabench.audit.printed_value import BETTER, FAULTY, REPRODUCED, WORSE
 from metabench.core.phrases import capital
 from metabench.papers.layout import Axis, Layout, ValueTable
+from metabench.records.observations import OMNIBUS, TESTS
 from metabench.report.reproduction.remarks import remarks
 from metabench.report.reproduction.side_by_side import DIFFERS, UNSETTLED, Cell, SideBySide
 from metabench.report.table import fixed, p_value, scientific

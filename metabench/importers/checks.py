@@ -1,0 +1,148 @@
+"""The checks that a layout must pass, however it was made, before its table's algorithms are compared."""
+
+import numpy as np
+import pandas as pd
+
+from metabench.importers.layout import NAMES, Axis, Layout, counted_within, groups_of, sources_of
+from metabench.importers.table import OUTER, Table
+from metabench.importers.vocabulary import role
+from metabench.tables.cells import parts
+
+_FEWEST_STEPS = 7
+"""Runs do not improve so many times in a row by chance."""
+_MOST_RUNS = 100
+"""A steadily improving series of this length is a convergence curve, and not sorted runs."""
+
+
+def check_layout(table: Table, layout: Layout) -> None:
+    """Add a doubt for each check that a layout fails, and correct what the values clearly contradict."""
+    values = pd.DataFrame(table.values[:, layout.columns])
+    _check_names(table, layout)
+    for axis in layout.axes:
+        if axis.role == "algorithm" and axis.across and not axis.is_given:
+            _check_algorithms_are_alike(values, layout, axis)
+        elif axis.role == "run" and axis.place == "column" and not axis.is_given and not role(axis.heading):
+            _check_runs_are_alike(values.abs(), layout, axis)
+    _skip_totals(table, layout)
+    _check_runs_are_no_curve(values, sources_of(table), layout, across=False)
+    _check_runs_are_no_curve(values.T, np.zeros(values.shape[1], dtype=int), layout, across=True)
+
+
+def _check_names(table: Table, layout: Layout) -> None:
+    """Doubt names that are numbers or pieces of a sentence, and files whose names must serve twice."""
+    for axis in layout.having(*NAMES):
+        if pieces := [name for name in axis.distinct if name.endswith((":", "="))]:
+            layout.doubt(f"'{pieces[0]}' is part of a sentence, and no name. Save the results as a table.")
+    for axis in layout.having("algorithm"):
+        is_stated = axis.is_given or (axis.place == "column" and role(axis.heading) == "algorithm")
+        odd = [name for name in axis.distinct if parts(name) or len(name.split()) > 8]
+        if odd and not is_stated:
+            choices = {"it is an algorithm's name": {"algorithm": axis.name}}
+            layout.doubt(f"'{odd[0]}' in {axis.where} is no name for an algorithm.", choices)
+    places = {(axis.place, *axis.distinct) for axis in layout.having(*NAMES)}
+    if len(places) == 1 and places.pop()[0] in OUTER and len(set(table.origins["path"])) > 1:
+        layout.doubt(
+            "neither the files nor their names say which algorithm and which problem each is about. "
+            "Put each algorithm's files in a folder of its own."
+        )
+
+
+def _check_algorithms_are_alike(values: pd.DataFrame, layout: Layout, algorithms: Axis) -> None:
+    """Doubt an algorithm whose column holds counts that do not follow the other algorithms' results."""
+    is_count = (values.fillna(0) % 1 == 0).all() & (values.median() >= 1) & (values.nunique() > 1)
+    if len(values) < 6 or is_count.all() or len(algorithms.distinct) < len(algorithms.labels):
+        return
+    usual = values.loc[:, ~is_count].median(axis="columns").rank()
+    unrelated = [
+        j for j in np.flatnonzero(is_count) if usual.nunique() > 1 and values[j].rank().corr(usual) < 0.7
+    ]
+    if unrelated:
+        names = "+".join(algorithms.labels[unrelated])
+        choices = {"it is none": {"ignore": names}, "it is one": {"algorithm": "header"}}
+        layout.doubt(f"the column '{names}' holds counts, and may be no algorithm.", choices)
+
+
+def _check_runs_are_alike(sizes: pd.DataFrame, layout: Layout, counter: Axis) -> None:
+    """Doubt that a table's only counter numbers runs, if its rows differ greatly for all algorithms alike."""
+    if sizes.shape[1] < 2 or layout.having("dataset")[0].place not in OUTER:
+        return
+    usual = sizes.median(axis="columns")
+    if usual.max() > 20 * usual.min() and sizes.rank().corr().min().min() > 0.5:
+        choices = {"it numbers problems": {"dataset": counter.name}, "it numbers runs": {"run": counter.name}}
+        layout.doubt(f"{counter.where} may number the runs or the problems.", choices)
+
+
+def _skip_totals(table: Table, layout: Layout) -> None:
+    """Leave out a closing row, whatever it is called, that holds the sums or means of the rows above it."""
+    problems = layout.having("dataset")[0]
+    values, reasons = table.values[:, layout.columns], np.full(len(table.cells), "", dtype=object)
+    sources = sources_of(table)
+    for rows in [] if problems.across else pd.Series(sources).groupby(sources).indices.values():
+        for count in range(max(len(rows) - 3, 3), len(rows)):
+            row, name = rows[count], problems.labels[rows[count]]
+            if (
+                np.sum(problems.labels[rows] == name) == 1
+                and not parts(name)
+                and _is_total(values[row], values[rows[:count]])
+            ):
+                reasons[row] = f"'{name}', which sums up other values"
+    if reasons.any():
+        layout.axes.append(Axis(reasons, "rows", role="skip"))
+
+
+def _is_total(row: np.ndarray, above: np.ndarray) -> bool:
+    """Return whether a row holds the sums or means of other rows, too exactly for that to be chance."""
+    with np.errstate(all="ignore"):
+        varied = np.ptp(above, axis=0) > 0.01 * np.abs(above).max(axis=0)
+        agrees = np.isclose(row, above.sum(axis=0), rtol=1e-4) | np.isclose(
+            row, above.mean(axis=0), rtol=1e-6
+        )
+        return bool(varied.sum() > 1 and agrees[varied].all() and np.any(row[varied] % 1))
+
+
+def _counter(side: list[Axis]) -> Axis | None:
+    """Return the axis along which a table's runs or their steps follow one another, if it has one."""
+    counters = [axis for axis in side if axis.role in ("run", "checkpoint")]
+    unexplained = [
+        axis for axis in side if axis.place != "rows" and not axis.is_given and not role(axis.heading)
+    ]
+    numbers = [
+        one for one in unexplained if one.role in ("setting", "dataset") and all(map(parts, one.distinct))
+    ]
+    return next(reversed(counters or numbers), None)
+
+
+def _check_runs_are_no_curve(
+    values: pd.DataFrame, sources: np.ndarray, layout: Layout, *, across: bool
+) -> None:
+    """Tell runs from the steps of one run, by whether the `values` improve steadily from row to row."""
+    side = [axis for axis in layout.axes if axis.across == across]
+    steps = _counter(side)
+    if (steps.is_given or (steps.role == "run" == role(steps.heading))) if steps else across:
+        return
+    groups = groups_of([Axis(sources, "rows"), *(axis for axis in side if axis is not steps)], len(values))
+    changes = values.groupby(groups).diff()
+    falls, rises, stays = (
+        mask.groupby(groups).sum().to_numpy() for mask in (changes < 0, changes > 0, changes == 0)
+    )
+    name, where = (steps.name, steps.where) if steps else ("rows", "the rows")
+    choices = {"they are the steps of a run": {"checkpoint": name}, "they are runs": {"run": name}}
+    if steps and steps.role == "checkpoint":
+        is_random = (
+            np.minimum(falls, rises).sum() > 0.4 * (falls + rises).sum() and 2 * stays.sum() < falls.sum()
+        )
+        if is_random and name.lower().startswith("iter") and not layout.having("run"):
+            layout.doubt(f"the values do not improve along {where}.", choices)
+        return
+    is_long = np.bincount(groups).max() >= _MOST_RUNS
+    telling = (falls + rises > 0) & (falls + rises + stays >= _FEWEST_STEPS)
+    steady = (rises == 0) | ((falls == 0) & ((stays > 0) | is_long))  # made-up runs often just rise
+    are_curves = (steady | ~telling).all(axis=0)[telling.any(axis=0)]
+    if not are_curves.size or are_curves.mean() < 0.5:
+        return
+    layout.doubts = [doubt for doubt in layout.doubts if {"run": "rows"} not in doubt.choices.values()]
+    if is_long and not (steps and steps.role in ("setting", "dataset")):
+        layout.axes = [axis for axis in layout.axes if axis is not steps]
+        layout.axes.append(Axis(counted_within(groups), steps.place if steps else "rows", name, "checkpoint"))
+    else:
+        layout.doubt(f"the values improve steadily along {where}, as in a convergence curve.", choices)

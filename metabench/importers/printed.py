@@ -1,0 +1,204 @@
+"""Read a file of printed tables, and report what was read, ignored and assumed."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+from metabench.core.errors import InputError, unknown
+from metabench.core.names import plain_name
+from metabench.core.phrases import counted, listed
+from metabench.data.spec import Scale
+from metabench.importers.blocks import find_tables
+from metabench.importers.captions import Caption, caption_of, suits_values
+from metabench.importers.layout import Context
+from metabench.importers.printed_table import Reading, read_table
+from metabench.importers.table import Table, stacked
+from metabench.importers.tidy import read_tidy
+from metabench.importers.vocabulary import measure_named
+from metabench.records.measures import KINDS, UNKNOWN, kind_of
+from metabench.records.observations import LEVELS, Note, Observation
+from metabench.tables.documents import read_grids
+from metabench.tables.grid import Grid
+from metabench.tables.numerals import Mark
+
+MAX_BYTES = 2_000_000
+MAX_VALUES = 20_000
+SCALES = get_args(Scale)
+_LAYOUT = (
+    "A table needs headers or row labels that name its datasets, algorithms and statistics "
+    "(best, worst, mean, std). In text from a PDF, each row must be on one line and end in a number. "
+    "Tabs or two spaces between the headers keep their words together."
+)
+
+
+class Stated(NamedTuple):
+    """The settings that the user gives for a table, taken from its caption or the paper's text."""
+
+    runs: int | None = None
+    objective: str | None = None
+    k: int | None = None
+    scale: str | None = None
+    decimal: str | None = None
+    columns: Mapping[str, str] | None = None
+
+
+def read_printed(content: bytes, path: Path, stated: Stated) -> tuple[list[Observation], list[Note]]:
+    """Return the values in a file of tables, and notes on how they were read."""
+    if len(content) > MAX_BYTES:
+        raise InputError(
+            f"{path} has over {MAX_BYTES:,} bytes, the limit. Give only the tables to be checked."
+        )
+    if stated.decimal and stated.decimal.lower() not in get_args(Mark):
+        raise InputError(unknown("decimal mark", stated.decimal, get_args(Mark)))
+    given: Mark | None = (
+        None if not stated.decimal else "comma" if stated.decimal.lower() == "comma" else "point"
+    )
+    form, grids = read_grids(path, content, as_shown=True)
+    tables = stacked(find_tables(path, grids, given))
+    try:
+        whole = _read_all(grids, tables, path.stem, stated)
+        _from_user(whole, stated)
+    except InputError as error:
+        raise error.at(str(path)) from None
+    _name_the_ends(whole)
+    notes = [Note("Read", _describe(whole.values, form))]
+    notes += [Note("Read", layout) for layout in whole.layouts if len(whole.layouts) == 1]
+    notes.append(Note("Ignored", f"{listed(whole.ignored, 30)}." if whole.ignored else "Nothing."))
+    return whole.values, notes + [Note("Assumed", text) for text in dict.fromkeys(whole.assumed)]
+
+
+def _read_all(grids: list[Grid], tables: list[Table], name: str, stated: Stated) -> Reading:
+    """Read a tidy table, or else each of the tables. One that is unclear is skipped and listed."""
+    whole, unclear = Reading(), []
+    for grid in grids:
+        _add(whole, Reading(read_tidy(grid, tables[0].mark if tables else "point")), name, renumber=False)
+    for table in [] if whole.values else tables:
+        caption = caption_of(table)
+        title = (
+            f"Table {caption.table}"
+            if caption.table
+            else f"the values from line {table.origins['line'][0]} on"
+        )
+        try:
+            reading = read_table(table, caption, Context(stated.columns or {}, is_printed=True))
+        except InputError as error:
+            unclear.append(error)
+            whole.ignored.append(f"{title} ({error})")
+            continue
+        if not reading.values and (caption.table or len(table.cells) > 1):
+            reading = Reading(ignored=reading.ignored[:3] or [f"{title}, whose headers were not understood"])
+        _from_caption(reading, caption, stated)
+        _add(whole, reading, name, renumber=True)
+    if not whole.values:
+        why = f" Left out: {listed(whole.ignored, 4)}." if whole.ignored else ""
+        raise (
+            unclear[0]
+            if len(unclear) == len(tables) > 0
+            else InputError(f"it holds no values to check.{why} {_LAYOUT}")
+        )
+    if len(whole.values) > MAX_VALUES:
+        raise InputError(f"it has {len(whole.values):,} values, and the limit is {MAX_VALUES:,}.")
+    return whole
+
+
+def _add(whole: Reading, reading: Reading, name: str, *, renumber: bool) -> None:
+    """Add the values and notes of one table to those of the whole file.
+
+    With `renumber`, a second table with the same labels gets another name, so that values from two tables
+    never form one summary.
+    """
+    taken = {(entry.table, *entry.summary_key) for entry in whole.values}
+    titles = [entry.table or name for entry in reading.values]
+    suffix, count = "", 1
+    while renumber and any(
+        (title + suffix, *entry.summary_key) in taken
+        for title, entry in zip(titles, reading.values, strict=True)
+    ):
+        count += 1
+        suffix = f" ({count})"
+    for title, entry in zip(titles, reading.values, strict=True):
+        entry.table = title + suffix
+    whole.values += reading.values
+    whole.layouts += reading.layouts
+    whole.ignored += reading.ignored
+    whole.assumed += reading.assumed
+
+
+def _from_caption(reading: Reading, caption: Caption, stated: Stated) -> None:
+    """Fill in the measure, runs and k that a table's labels omit, from the user's options or the caption.
+
+    A caption may mention a measure in passing, so it is used only if the values are in that measure's range.
+    """
+    unnamed = [entry for entry in reading.values if not entry.objective]
+    values = [float(entry.printed) for entry in unnamed if entry.statistic in LEVELS]
+    if not stated.objective and caption.measure in KINDS and suits_values(caption.measure, values):
+        reading.assumed.append(f"The values are taken to be {caption.measure}, which the caption mentions.")
+        for entry in unnamed:
+            entry.objective = caption.measure
+    for entry in reading.values:
+        entry.runs = entry.runs or stated.runs or caption.runs
+        entry.k = entry.k or stated.k or caption.k
+
+
+def _from_user(whole: Reading, stated: Stated) -> None:
+    """Apply the user's options to the values for which the table has no such column.
+
+    The objective is an exception: it also replaces the name of a table's only measure.
+    """
+    objective = measure_named(stated.objective or "")
+    if objective and kind_of(objective) is UNKNOWN:
+        raise InputError(unknown("objective", objective, KINDS))
+    named = {entry.objective for entry in whole.values}
+    if objective and len(named) == 1 and not named <= {"", objective}:
+        whole.assumed.append(f"What the table calls {listed(named)} is {objective}.")
+    for entry in whole.values:
+        if objective and (not entry.objective or len(named) == 1):
+            entry.objective = objective
+        entry.runs, entry.k = entry.runs or stated.runs, entry.k or stated.k
+        scale = plain_name(entry.scale or stated.scale or "")
+        entry.scale = "none" if scale == "raw" else scale
+        if entry.scale not in ("", *SCALES):
+            raise InputError(unknown("scale", entry.scale, SCALES))
+    for name in ("runs", "k"):
+        own = {getattr(entry, name) for entry in whole.values} - {getattr(stated, name)}
+        if getattr(stated, name) and own:
+            whole.assumed.append(
+                f"Where the table gives {name} itself ({listed(sorted(own))}), that is used."
+            )
+
+
+def _name_the_ends(whole: Reading) -> None:
+    """Rename Min and Max to best and worst, according to the direction of the measure.
+
+    Beside a Best or a Worst they could be either extreme, so there they are left out.
+    """
+    has_ends = {(one.table, *one.summary_key) for one in whole.values if one.statistic in ("best", "worst")}
+    kept = []
+    for entry in whole.values:
+        if entry.statistic in ("min", "max"):
+            if (entry.table, *entry.summary_key) in has_ends:
+                whole.ignored.append(f"'{entry.statistic}', which beside best or worst could be either one")
+                continue
+            entry.better = "higher" if kind_of(entry.quantity).maximise else "lower"
+            best_end = "max" if kind_of(entry.quantity).maximise else "min"
+            entry.statistic = "best" if entry.statistic == best_end else "worst"
+        kept.append(entry)
+    whole.values = kept
+
+
+def _describe(entries: list[Observation], form: str) -> str:
+    """Return sentences that count the values read and list their tables, datasets and other labels."""
+    found = [
+        f"{counted(len(entries), 'value')} from {form}: {listed((one.statistic for one in entries), 12)}."
+    ]
+    for title, names in (
+        ("Tables", [one.table for one in entries] if len({one.table for one in entries}) > 1 else []),
+        ("Datasets", [one.dataset for one in entries]),
+        ("Algorithms", [one.algorithm for one in entries]),
+        ("Measures", [one.quantity for one in entries]),
+        ("Runs", [one.runs for one in entries]),
+        ("k", [one.k for one in entries]),
+    ):
+        if any(names):
+            found.append(f"{title}: {listed(filter(None, names))}.")
+    return " ".join(found)

@@ -1,0 +1,197 @@
+"""Turn the observations of one table into the printed values that the audit checks."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from metabench.core.errors import InputError
+from metabench.core.groups import grouped
+from metabench.core.phrases import listed
+from metabench.importers.captions import Caption
+from metabench.importers.layout import NAMES, Context, Layout
+from metabench.importers.observations import TEST, meaning, observe
+from metabench.importers.printed_tests import settle_tests, test_statistic, without_places
+from metabench.importers.recognition import recognise
+from metabench.importers.table import Table
+from metabench.importers.vocabulary import OF_RUNS, UNCHECKED, measure_named, parse
+from metabench.records.measures import KINDS
+from metabench.records.observations import LEVELS, NOT_REJECTED, REJECTED, Observation
+from metabench.tables.cells import CellNumber, clean, parts
+from metabench.tables.numerals import Mark
+
+LARGEST = 1e150
+"""Beyond this a value's square would overflow."""
+_BRACKETS = "A value in brackets after a mean is its std."
+
+
+@dataclass
+class Reading:
+    """The printed values of one or more tables, with sentences on how they were read."""
+
+    values: list[Observation] = field(default_factory=list)
+    layouts: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+
+
+def printed_text(number: CellNumber, mark: Mark) -> str | None:
+    """Return a number with its printed digits, or None if it is unreadable or too large to check."""
+    text = number.text(mark)
+    if text in (None, REJECTED, NOT_REJECTED):
+        return text
+    return text if abs(float(str(text).lstrip("<"))) + float(f"1{number.exponent}") < LARGEST else None
+
+
+def read_table(table: Table, caption: Caption, context: Context) -> Reading:
+    """Return a table's printed values.
+
+    It has none unless a label or its caption shows that it holds results.
+    """
+    if not table.has_number.any():
+        return Reading()
+    layout = recognise(table, caption, context)
+    found = observe(table, layout, caption)
+    if found["run"].any():
+        found = found[(found["run"] == "")]
+        if not found["statistic"].isin(OF_RUNS).any():
+            raise InputError("it holds single runs and no best, worst, mean or std. Use metabench stats.")
+    if not _gives_results(layout, list(found["terms"].unique()), caption, bool(found["place"].any())):
+        return Reading()
+    reading = Reading(
+        [],
+        [layout.describe()],
+        [*table.left_out, *layout.ignored],
+        [*layout.assumed, *filter(None, [table.doubt])],
+    )
+    has_statistics = any(
+        OF_RUNS.intersection(meaning(terms).statistics) and "rank" not in meaning(terms).statistics
+        for terms in found["terms"].unique()
+    )
+    several_dimensions = found.groupby("dataset")["dimension"].nunique().max() > 1
+    placed = []
+    for row in found.itertuples():
+        entry = _labelled(row, layout, caption, several_dimensions)
+        entry.assumed = table.doubt
+        if reason := _complete(entry, row, caption, table.mark, has_statistics, reading):
+            reading.ignored.append(reason)
+        elif entry.printed:
+            placed.append(((row.row, row.column), entry))
+    for same in grouped(placed, lambda pair: (pair[1].table, pair[1].summary_key)).values():
+        reading.values += _told_apart(same, reading)
+    reading.values = without_places(reading.values, reading.ignored)
+    settle_tests(reading.values)
+    return reading
+
+
+def _gives_results(layout: Layout, labels: list[str], caption: Caption, are_paired: bool) -> bool:
+    """Return whether a table's labels or caption show that it holds results, and not parameters or data."""
+    meanings = [meaning(terms) for terms in labels]
+    has_header = any(axis.across and not axis.labels[0].startswith("column ") for axis in layout.axes)
+    if not has_header:
+        has_rows = any(len(axis.labels) > 1 for axis in layout.axes if not axis.across)
+        return has_rows and (are_paired or any(one.statistics for one in meanings))
+    if any(set(one.statistics) - {"total", UNCHECKED} or one.tests for one in meanings):
+        return True
+    is_named = all(layout.having(name) for name in NAMES) and not layout.assumed
+    measures = {measure for one in meanings for measure in one.measures}
+    measured = measures if layout.having("algorithm") else measures & (KINDS.keys() - {"k"})
+    return bool(layout.having(*NAMES)) and bool(are_paired or caption.statistic or is_named or measured)
+
+
+def _labelled(row: Any, layout: Layout, caption: Caption, several_dimensions: bool) -> Observation:
+    """Return an observation with all its labels but the statistic. A table's corner may name its measure."""
+    corners = [parse(axis.heading) for axis in layout.having("terms") if not axis.across]
+    corner = next((terms for terms in corners if terms.measures and terms.only_terms), parse(""))
+    found = meaning(row.terms)
+    named = [measure_named(name) for name in (row.objective, row.indicator) if name]
+    measures = [*named, *found.measures] or list(corner.measures)
+    cell = parts(row.text)
+    percent = found.percent or corner.percent or (caption.percent and not measures) or "%" in row.indicator
+    details = ", ".join(
+        filter(None, [row.dimension if several_dimensions else "", row.setting, row.checkpoint])
+    )
+    dataset = row.dataset if layout.having("dataset") else caption.dataset
+    is_about_one = not layout.having("algorithm") and not any(
+        axis.across and len(axis.distinct) > 1 and not parse(axis.labels[0]).has_terms
+        for axis in layout.having("terms")
+    )
+    algorithm = caption.algorithm if is_about_one else row.algorithm
+    return Observation(
+        table=row.table or caption.table,
+        objective=", ".join(measures[:-1] or measures),
+        dataset=clean(f"{dataset} ({details})" if details and dataset else dataset),
+        algorithm=clean(f"{algorithm} ({row.variant})" if row.variant else algorithm),
+        statistic="",
+        printed="",
+        measure=measures[-1] if measures[1:] else "",
+        runs=_count(row.runs, "runs", row.line),
+        k=_count(row.k, "k", row.line),
+        scale=row.scale,
+        unit="%" if percent or (cell and cell[0].percent) else "",
+        line=int(row.line),
+    )
+
+
+def _count(text: str, name: str, line: int) -> int | None:
+    """Return the number of runs or clusters that a label gives, or None if there is no such label."""
+    if text and not re.fullmatch(r"[1-9]\d{0,8}", text):
+        raise InputError(f"line {line}: {name} must be a whole number from 1, not '{text}'.")
+    return int(text) if text else None
+
+
+def _complete(
+    entry: Observation, row: Any, caption: Caption, mark: Mark, has_statistics: bool, reading: Reading
+) -> str:
+    """Give an observation its digits and its statistic, or return why it is left out."""
+    cell, found = parts(row.text), meaning(row.terms)
+    if row.skip or not (cell or row.is_word):
+        return row.skip
+    if not cell or not all(printed_text(number, mark) for number in cell):
+        return f"'{row.text[:40]}' in line {row.line}"
+    number, label = cell[row.place], " ".join(row.terms.splitlines())
+    entry.printed, entry.statistic = printed_text(number, mark) or "", row.statistic
+    is_decision = entry.printed in (REJECTED, NOT_REJECTED)
+    if not (found.statistics or found.tests or is_decision or cell[1:]):
+        if has_statistics and (not found.measures or parse(label).rest):
+            return f"'{label}'" if label else f"a value without a statistic in line {row.line}"
+        if not entry.statistic:
+            reading.assumed.append("A value whose statistic is not named is a mean.")
+    if entry.statistic == TEST or is_decision:
+        entry.statistic = test_statistic(entry, row.terms, caption)
+    entry.statistic = entry.statistic or "mean"
+    is_bound = number.sign == "<" and entry.statistic in (*LEVELS, "min", "max")
+    if entry.statistic == UNCHECKED or is_bound or is_decision != entry.statistic.endswith("_reject"):
+        under = f"'{label}'" if label else "cells whose statistic is unclear"
+        return f"the further number in {under}" if row.place else under
+    if row.place and entry.statistic == "std" and "std" not in found.statistics and not caption.spread:
+        entry.assumed = _BRACKETS if number.joiner == "(" else entry.assumed
+        reading.assumed.append(
+            _BRACKETS if number.joiner == "(" else f"A value after {number.joiner} is a std."
+        )
+    return ""
+
+
+def _told_apart(same: list[tuple[tuple[int, int], Observation]], reading: Reading) -> list[Observation]:
+    """Number the sets of values that have the same labels. Returns none if they cannot be told apart."""
+    entries = [entry for _, entry in same]
+    counts = Counter(entry.statistic for entry in entries)
+    rows, columns = ({place[side] for place, _ in same} for side in (0, 1))
+    is_scattered = len(rows) > 1 and len(columns) > 1
+    if max(counts.values()) == 1 and not is_scattered:
+        return entries
+    a_row_each = len({(place[0], entry.statistic) for place, entry in same}) == len(same) and is_scattered
+    if not a_row_each and len(set(counts.values())) > 1:
+        twice = listed(statistic for statistic, count in counts.items() if count > 1)
+        reading.ignored.append(
+            f"{entries[0].names}, where it is unclear which {twice} goes with which values"
+        )
+        return []
+    seen = Counter[str]()
+    for (row, _), entry in same:
+        seen[entry.statistic] += 1
+        number = sorted(rows).index(row) + 1 if a_row_each else seen[entry.statistic]
+        if number > 1:
+            entry.algorithm = f"{entry.algorithm} ({number})".strip()
+            reading.assumed.append("Values with the same labels are separate sets of runs, and are numbered.")
+    return entries

@@ -1,0 +1,127 @@
+# The words by which the labels of other people's tables are recognised. Each is written in lower case, without
+# spaces or punctuation. The measures that metabench computes have their spellings in records/measures.py.
+
+# What a heading says that the labels under it name. Within a role, the likeliest word is first.
+roles:
+  algorithm: >-
+    algorithm method methode optimizer optimiser solver algo alg algorithme algoritmo algoritma algorytm classifier model
+    metaheuristic heuristic technique approach estimator clusterer metodo abordagem comparison
+  dataset: >-
+    dataset problem function instance benchmark testfunction data database datasetused func fun fn fct f fid prob
+    inst task funcion funcao fonction funkcja problema instancia image graph
+  run: >-
+    run trial execution repeat repetition replicate replication rep fold resample experiment exp execucao ejecucion
+    attempt seed randomseed randomstate rngseed
+  checkpoint: >-
+    milestone checkpoint iteration iter it generation gen epoch step cycle evaluations evaluation evals eval fes
+    nfe nfes fevals nevals functionevaluations budget iteracion iteracao geracao
+  indicator: indicator metric measure
+  objective: objective objf objfunc objectivefunction objfunction fitnessfunction
+  terms: criteria criterion statistic stat index indices parameter item test
+  group: group
+  dimension: d dim dimension dimensionality ndim nvar nvariables numvariables variables dimensao
+  setting: >-
+    m n size nobj nobjectives samples features attributes classes cities nodes vertices edges jobs machines items
+    capacity suite shift noise
+  # These belong to the problem only where most algorithms share their values.
+  variant: >-
+    population populationsize popsize pop npop np swarmsize agents particles maxiter maxiteration maxevals
+    maxevaluations maxfes maxgen maxgeneration
+  k: k clusters numberofclusters noofclusters nclusters numclusters
+  runs: runs nruns numruns numberofruns noofruns trials ntrials
+  scale: scale scaling
+  table: table
+  # Columns that describe the problem or the row, and hold no result.
+  ignored: >-
+    no sno srno slno id i place optimum optimal opt ideal fmin fopt bks bestknown bestknownsolution bestknownvalue
+    knownoptimum globaloptimum globalminimum trueoptimum lb ub lowerbound upperbound actualk truek actualclusters
+    actualnumberofclusters actualnoofclusters remark note comment description date timestamp
+endings: s name names id no number num index idx
+
+statistics:
+  best: best bestsofar fbest mejor melhor
+  worst: worst worse fworst peor pior
+  min: min minimum lowest
+  max: max maximum highest
+  mean: mean means average averages avg ave aver avrg faverage favg fmean media promedio moyenne μ
+  median: median med mediana
+  std: >-
+    std sd stdev stddev stadev stdv sdev stdd standarddeviation standarddeviations stddeviation stdeviation
+    standarddev standdev standard deviation dev desviopadrao desviacion σ
+  variance: variance var
+  rank: rank ranks ranking rankings arv
+  total: sum suma soma somme total subtotal grandtotal overall
+  statistic: statistic statisticalvalue teststatistic
+  chi2: chi2 chisquare chisquared χ2 χ2f χf2
+  z: z zscore
+  p: p pvalue pvalues pval unadjustedp unadjustedpvalue
+  adjusted: adjustedp adjustedpvalue adjustedpvalues apv pholm padj
+  threshold: alphai αi threshold
+  reject: hypothesis decision nullhypothesis
+  r_plus: rplus
+  r_minus: rminus
+  # Those that we know of and have no rule for.
+  unchecked: >-
+    se sem standarderror standarderrors stderr stderror ci confidenceinterval confidenceintervals iqr range q1 q3
+    q25 q75 criticalvalue df count wins win losses ties tie wtl winner better similar
+
+tests:
+  friedman: friedman friedmans
+  iman_davenport: imandavenport imananddavenport ff
+  holm: holm holms holmhochberg holmhochberghommel
+  rank_sum: ranksum wilcoxonranksum mannwhitney wilcoxon wilcoxons
+  signed_rank: signedrank signedranks wilcoxonsignedrank wilcoxonsignedranks
+  unchecked: >-
+    ttest anova quade aligned friedmanaligned alignedfriedman kruskalwallis hochberg hommel finner bonferroni
+    nemenyi shaffer
+
+# Further measures, by the direction in which they are better.
+higher: >-
+  ami auc auroc rocauc completeness di f1 fmi fowlkesmallows homogeneity hs hv hypervolume jaccard kappa mcc profit
+  psnr r2 reward sc sensitivity specificity ssim fsim success successrate vm vmeasure
+lower: >-
+  distance distancia entropy ert ep epsilon err gap gd generationaldistance gspread igd igdplus igd+ inertia length loss mae
+  makespan mape meansquareerror meansquarederror mse nhv path regret rmse route rpd tour spacing spread tardiness twcv
+# What a run took. These are compared only on request, or if there is nothing else.
+effort: >-
+  duration elapsed wall walltime exectime tempo tiempo temps zeit время 时间 evals nevals fevals nfev iterations iters generations epochs
+  memory
+units: m ms sec secs cpu seg сек milliseconds units km
+# Words for the value that an optimiser minimised, and words for a value of any kind.
+costs: fitness fit cost costs custo coste costo kosten стоимость fval fx fmin objective obj
+values: value values val result results solution solutions indicatorvalue metricvalue y
+filler: >-
+  function index indices of the and in obtained found final f s percent percentage measure score scores opt
+  optimal
+# Words that say which part of the work was measured, and are therefore no algorithm's name.
+modifiers: train training test testing validation valid initial first last cpu
+# Beside one of these words, a measure's name no longer tells its direction.
+turning: neg negative minus inverse 1 gap rank std drop gain reduction improvement
+# As an objective, these are often turned round so that they can be minimised. f1 may be a function.
+either_sign: silhouette calinskiharabasz cs sc di dunn f1
+# Text that stands in place of a result.
+failures: failed fail timeout timedout error crashed oom dnf infeasible
+# Words in the name of a file, folder or sheet that name neither a problem nor an algorithm.
+generic: >-
+  result results resultado resultados res table tables summary output outputs out data log logs details all raw final
+  sheet hoja planilha feuil tabelle foglio arkusz stats statistics comparison benchmark benchmarks experiment
+  experiments runs csv xlsx timeseries cec on for convergence curve curves history
+
+# Names that tell the algorithms of a table from its problems, beside those that are built in.
+algorithms: >-
+  abc aco acor alo aoa ba bat bbo bfo clpso cmaes cs csa cso de eo es fpa ga goa gsa gwo hc hho hillclimbing hs ils
+  jade jaya lshade mfo mpa moead nsgaii nsgaiii nsga2 nsga3 pso rs sa sade sca shade sma smsemoa spea2 ssa tlbo ts
+  vns woa genetic geneticalgorithm differentialevolution particleswarm simulatedannealing tabu tabusearch greedy
+  neldermead lbfgs bfgs dbscan hdbscan gmm fcm birch optics spectral agglomerative meanshift ward kmedoids svm knn
+  rf randomforest mlp xgboost naivebayes ours proposed baseline
+# These are all minimised.
+functions: >-
+  sphere rastrigin rosenbrock ackley griewank schwefel levy michalewicz zakharov ellipsoid elliptic bentcigar discus
+  step quartic penalized weierstrass alpine salomon schaffer beale booth matyas himmelblau easom eggholder branin
+  goldsteinprice styblinskitang dixonprice sumsquares shekel hartmann kowalik
+problems: onemax leadingones sonar ionosphere vowel zoo digits mnist
+# Ways of selecting features, which elsewhere are the names of tests.
+selectors: anova chi2
+numbered_problems: f fn fun func function g p problem dataset instance cec zdt dtlz wfg uf maf
+# A header that counts from 0 or 1 after one of these numbers the runs.
+numbered_runs: r t test try sim simulation sample
