@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from metabench.core.names import name_words
 from metabench.importers.layout import NAMES, Axis, Layout, counted_within, groups_of, sources_of
 from metabench.importers.table import OUTER, Table
-from metabench.importers.vocabulary import role
+from metabench.importers.vocabulary import parse, role
 from metabench.tables.cells import parts
 
+_MOST_ALGORITHMS = 30
+"""More names than this are taken for algorithms only if a heading or the user says so."""
 _FEWEST_STEPS = 7
 """Runs do not improve so many times in a row by chance."""
 _MOST_RUNS = 100
@@ -23,6 +26,7 @@ def check_layout(table: Table, layout: Layout) -> None:
             _check_algorithms_are_alike(values, layout, axis)
         elif axis.role == "run" and axis.place == "column" and not axis.is_given and not role(axis.heading):
             _check_runs_are_alike(values.abs(), layout, axis)
+    _check_variants_are_few(layout)
     _skip_totals(table, layout)
     _check_runs_are_no_curve(values, sources_of(table), layout, across=False)
     _check_runs_are_no_curve(values.T, np.zeros(values.shape[1], dtype=int), layout, across=True)
@@ -39,12 +43,29 @@ def _check_names(table: Table, layout: Layout) -> None:
         if odd and not is_stated:
             choices = {"it is an algorithm's name": {"algorithm": axis.name}}
             layout.doubt(f"'{odd[0]}' in {axis.where} is no name for an algorithm.", choices)
+        problems = max(len(other.distinct) for other in layout.having("dataset"))
+        if len(axis.distinct) > max(_MOST_ALGORITHMS, problems) and not is_stated:
+            choices = {f"they are {name}s": {name: axis.name} for name in NAMES}
+            layout.doubt(f"{axis.where} has {len(axis.distinct)} names, too many for algorithms.", choices)
     places = {(axis.place, *axis.distinct) for axis in layout.having(*NAMES)}
     if len(places) == 1 and places.pop()[0] in OUTER and len(set(table.origins["path"])) > 1:
         layout.doubt(
             "neither the files nor their names say which algorithm and which problem each is about. "
             "Put each algorithm's files in a folder of its own."
         )
+
+
+def _check_variants_are_few(layout: Layout) -> None:
+    """Doubt settings that would split a few algorithms into very many."""
+    algorithms = layout.having("algorithm")[0]
+    variants = [axis for axis in layout.having("variant") if not axis.is_given and not axis.across]
+    if not variants or algorithms.across:
+        return
+    count = groups_of([algorithms, *variants], len(algorithms.labels)).max() + 1
+    if count > max(_MOST_ALGORITHMS, 3 * len(algorithms.distinct)):
+        names = "+".join(axis.name for axis in variants)
+        choices = {"each is to be compared": {"algorithm": f"{algorithms.name}+{names}"}}
+        layout.doubt(f"the settings in '{names}' split its algorithms into {count} variants.", choices)
 
 
 def _check_algorithms_are_alike(values: pd.DataFrame, layout: Layout, algorithms: Axis) -> None:
@@ -56,10 +77,19 @@ def _check_algorithms_are_alike(values: pd.DataFrame, layout: Layout, algorithms
     unrelated = [
         j for j in np.flatnonzero(is_count) if usual.nunique() > 1 and values[j].rank().corr(usual) < 0.7
     ]
-    if unrelated:
+    if unrelated and all(map(_has_role, algorithms.labels[unrelated])):
+        reasons = {name: f"'{name}', which is no algorithm" for name in algorithms.labels[unrelated]}
+        layout.axes.append(algorithms.mapped(reasons, "skip"))
+        algorithms.labels[unrelated] = ""
+    elif unrelated:
         names = "+".join(algorithms.labels[unrelated])
         choices = {"it is none": {"ignore": names}, "it is one": {"algorithm": "header"}}
         layout.doubt(f"the column '{names}' holds counts, and may be no algorithm.", choices)
+
+
+def _has_role(heading: str) -> bool:
+    """Return whether one of a heading's words names something other than a result."""
+    return any(role(word) or word == "number" for word in name_words(heading))
 
 
 def _check_runs_are_alike(sizes: pd.DataFrame, layout: Layout, counter: Axis) -> None:
@@ -73,9 +103,13 @@ def _check_runs_are_alike(sizes: pd.DataFrame, layout: Layout, counter: Axis) ->
 
 
 def _skip_totals(table: Table, layout: Layout) -> None:
-    """Leave out a closing row, whatever it is called, that holds the sums or means of the rows above it."""
+    """Leave out rows that say AVG or the like, or hold the sums or means of the rows above them."""
     problems = layout.having("dataset")[0]
     values, reasons = table.values[:, layout.columns], np.full(len(table.cells), "", dtype=object)
+    for i, j in np.argwhere(table.is_word[:, layout.columns]):
+        word = table.cells[i, layout.columns[j]]
+        if (parse(word).only_terms and parse(word).statistics) or role(word) == "ignored":
+            reasons[i] = f"the rows that say '{word}'"
     sources = sources_of(table)
     for rows in [] if problems.across else pd.Series(sources).groupby(sources).indices.values():
         for count in range(max(len(rows) - 3, 3), len(rows)):

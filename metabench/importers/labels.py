@@ -48,7 +48,7 @@ def holds_terms(axis: Axis) -> bool:
     """Return whether an axis's labels are statistics and measures, and not mostly names."""
     labels = axis.distinct[:2000]
     unknown = {label for label in labels if parse(label).rest or is_name(label)}
-    short = {label for label in labels if len(label) <= 2} - unknown  # such as CS, a measure and an algorithm
+    short = {label for label in labels if _is_short(label)} - unknown
     known = [parse(label) for label in labels if label not in unknown and label not in short]
     statistics = {terms.statistics for terms in known if terms.statistics}
     several = len(statistics) if len(statistics) > 1 else 0
@@ -62,6 +62,11 @@ def holds_terms(axis: Axis) -> bool:
     if results or not foreign:
         return bool(known or unknown - foreign or any(parse(label).statistics for label in short))
     return several > 0 and 2 * len(foreign) <= len(labels)
+
+
+def _is_short(label: str) -> bool:
+    """Return whether a label is too short to tell a term from a name: CS is a measure and an algorithm."""
+    return len(label) <= 2 or re.fullmatch(r"\w\w?-\w\w", label) is not None
 
 
 def _has_term(label: str) -> bool:
@@ -122,8 +127,11 @@ def split_compounds(axis: Axis) -> list[Axis]:
     compound = [(name, terms) for name, terms in pairs.values() if name and terms]
     uses = Counter(name for name, _ in pairs.values() if name)
     unnamed = [parse(terms) for name, terms in pairs.values() if not name]
-    recurs = any(uses[name] > 1 for name, _ in compound) or len({terms for _, terms in compound}) < len(
-        compound
+    commonest = max(Counter(terms for _, terms in compound).values(), default=0)
+    recurs = (
+        any(uses[name] > 1 for name, _ in compound)
+        or commonest > max(1, 0.7 * len(compound))
+        or commonest > 2
     )
     is_outnumbered = len(compound) <= len(unnamed) and any(
         OF_RUNS.intersection(one.statistics) for one in unnamed
@@ -140,7 +148,7 @@ def split_summaries(axis: Axis, of_ranks: bool, context: Context) -> list[Axis]:
     terms, skipped = {}, {}
     for label in axis.distinct[:5000]:
         found = parse(label)
-        is_short = len(label) <= 2 and not (label in ("p", "SD") and len(axis.distinct) > 2)
+        is_short = _is_short(label) and not (label in ("p", "SD") and len(axis.distinct) > 2)
         is_selector = plain_name(label) in words("selectors") and not context.is_printed
         is_heading = (
             role(label) in ("run", "runs", "checkpoint", "dimension", "variant") and axis.role == "algorithm"

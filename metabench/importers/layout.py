@@ -70,6 +70,11 @@ class Axis:
         return [label for label in pd.unique(self.labels) if label]
 
     @property
+    def is_flag(self) -> bool:
+        """Return whether its labels only say yes or no."""
+        return {label.lower() for label in self.distinct} <= {"yes", "no", "true", "false"}
+
+    @property
     def name(self) -> str:
         """Return the word by which `--columns` refers to it."""
         return self.heading if self.place == "column" else self.place

@@ -40,6 +40,7 @@ def _correct_headings(layout: Layout, context: Context) -> None:
     for axis in list(layout.axes):
         lean = 0.0 if axis.is_given else leaning(axis, context)
         contradicts = lean >= 0.5 if axis.role == "dataset" else lean <= -0.5
+        contradicts |= axis.heading.endswith("s:") and not axis.is_given and lean <= 0
         numbers = [label for label in axis.distinct if label.isdecimal()]
         has_heading = axis.place == "column" and not axis.heading.isdecimal()
         if axis.role in NAMES and contradicts and _OTHER[axis.role] in layout.lacking():
@@ -68,7 +69,10 @@ def _candidates(layout: Layout) -> list[Axis]:
         is_constant_outside = axis.place in OUTER and len(set(axis.labels)) == 1
         is_numbers = 2 * sum(map(str.isdecimal, axis.distinct)) > len(axis.distinct)
         if is_shared and not (
-            only_describes or is_constant_outside or (is_numbers and layout.lacking() == ["algorithm"])
+            only_describes
+            or is_constant_outside
+            or axis.is_flag
+            or (is_numbers and layout.lacking() == ["algorithm"])
         ):
             found.append(axis)
     return sorted(

@@ -19,6 +19,8 @@ ROLES = (
     *("dimension", "k", "setting", "variant", "runs", "scale", "table", "skip"),
 )
 _MAY_HOLD_SEVERAL = re.compile(r"[±(\[/ ]|(?<![eE])\+")
+FEW_CHECKPOINTS = 12
+"""So few checkpoints were planned for all runs, whose rows may then come in any order."""
 NO_LABEL = {side: f"a {side} without a label" for side in ("row", "column")}
 TEST = "test"
 """The statistic of a rank or of a test's result, whichever it is."""
@@ -137,8 +139,11 @@ def last_checkpoints(table: Table, layout: Layout) -> tuple[np.ndarray, np.ndarr
         others += [] if axis.across else [Axis(table.origins["path"], "file")]
         cells = groups_of(others, len(steps)) * 2 + (axis.labels != "")
         restarts = pd.Series(steps).groupby(cells).diff().fillna(1) <= 0
-        is_shuffled = not pd.DataFrame({"cell": cells, "step": steps}).duplicated().any()
-        runs = cells * len(cells) + (0 if is_shuffled else restarts.groupby(cells).cumsum().to_numpy())
+        repeats = pd.Series(steps).groupby([cells, steps]).cumcount()
+        may_be_shuffled = not repeats.any() or len(axis.distinct) <= FEW_CHECKPOINTS
+        runs = (
+            cells * len(cells) + (repeats if may_be_shuffled else restarts.groupby(cells).cumsum()).to_numpy()
+        )
         order = np.argsort(steps, kind="stable")
         curves = pd.DataFrame(series[order])
         places = pd.DataFrame(np.where(curves.notna(), np.arange(len(order))[:, None], -1))

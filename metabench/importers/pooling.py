@@ -6,6 +6,7 @@ import pandas as pd
 
 from metabench.core.errors import InputError
 from metabench.core.names import folded
+from metabench.core.phrases import listed
 from metabench.importers.layout import Unclear
 from metabench.importers.measures import Quantity
 from metabench.records.columns import CELL
@@ -79,6 +80,16 @@ def _check_same_end(values: pd.DataFrame) -> None:
         raise Unclear(
             f"on {dataset}, {algorithm} ends at checkpoint {early.iloc[0]:g}, before the other algorithms.",
             {"the last value of each is its result": {"checkpoint": values["checkpoint_name"].iloc[0]}},
+        )
+
+
+def check_roles_differ(runs: pd.DataFrame) -> None:
+    """Refuse tables that disagree on which names are the algorithms and which the problems."""
+    both = set(runs["algorithm"].unique()).intersection(runs["dataset"].unique())
+    if len(both) > 1 and not all(map(str.isdecimal, both)):
+        raise InputError(
+            f"{listed(sorted(both), 4)} seem to be both algorithms and problems. Keep one table, with the "
+            "problems in its rows and the algorithms in its header."
         )
 
 

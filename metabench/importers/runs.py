@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.directions import BETTER
+from metabench.core.errors import InputError
 from metabench.core.names import column_key, folded
 from metabench.core.phrases import listed
 from metabench.importers.measures import Quantity, choose, column_of, directions_of
 from metabench.importers.observations import TEST
-from metabench.importers.pooling import KEYS, check_values, one_spelling
+from metabench.importers.pooling import KEYS, check_roles_differ, check_values, one_spelling
 from metabench.importers.vocabulary import UNCHECKED
 from metabench.records.columns import ALL, NAMES, NUMBERS, REPORTED
 from metabench.records.results import Results, check_grid
@@ -59,11 +60,17 @@ def to_results(
     runs = pd.concat(parts)
     for column in NAMES:
         runs[column] = one_spelling(runs, column)
+    check_roles_differ(runs)
     check_grid(runs.set_index("line"), runs["path"].iloc[0])
     reading = [line for text in found["reading"].unique() for line in text.splitlines()]
     reading += _sentences(chosen, quantities)
     compared = set(map(folded, ["", *runs["algorithm"].unique()]))
     if absent := [label for label in found["algorithm"].unique() if folded(label) not in compared]:
+        if len(absent) >= runs["algorithm"].nunique() and wanted == "value":
+            raise InputError(
+                f"the values of {listed(runs['algorithm'].unique(), 4)} are of another kind than those of "
+                f"{listed(absent, 4)}. Keep one table, or name its columns with --columns."
+            )
         reading.append(f"Left out, since they have no such values: {listed(absent)}.")
     runs = runs.drop(columns=["line", "path"]).reset_index(drop=True)
     return Results("", runs, measure=name, reading=list(dict.fromkeys(reading)))

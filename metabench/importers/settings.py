@@ -65,7 +65,7 @@ def _is_setting(axis: Axis, layout: Layout, settled: list[Axis]) -> bool:
         return True
     if runs and counts.median() < 3 and not varies(axis, groups_of([*settled, *runs], size)):
         return False
-    if not axis.is_leading and not role(axis.heading) and not runs:
+    if not axis.is_leading and not role(axis.heading) and not runs and not axis.is_flag:
         choices = {
             "they are": {"ignore": axis.name},
             "it is a setting": {"algorithm": f"{layout.name_of('algorithm')}+{axis.name}"},
@@ -81,6 +81,8 @@ def _belongs_to_problems(axis: Axis, layout: Layout, context: Context) -> bool:
     algorithms = next((one for one in layout.having("algorithm") if not one.across), None)
     if algorithms is None or role(axis.heading) in ("k", "setting"):
         return True
+    if not algorithms.distinct[1:] and not any(map(parts, axis.distinct)):
+        return False  # it is all that there is to compare
     was_guessed = algorithms.place == "column" and not role(algorithms.heading) and not algorithms.is_given
     if was_guessed and not axis.role and leaning(axis, context) >= 0:
         return False  # several columns of words describe the algorithm together

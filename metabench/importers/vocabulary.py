@@ -72,6 +72,9 @@ def _roles() -> dict[str, tuple[str, int]]:
             for place, word in enumerate(spellings.split()):
                 if not ending or len(word) > 1:
                     found.setdefault(word + ending, (name, place))
+    for word, (name, place) in list(found.items()):
+        if name in ("dimension", "setting", "k", "runs") and len(word) > 2:
+            found |= {start + word: (name, place) for start in words("beginnings")}
     return found
 
 

@@ -19,7 +19,7 @@ roles:
   objective: objective objf objfunc objectivefunction objfunction fitnessfunction
   terms: criteria criterion statistic stat index indices parameter item test
   group: group
-  dimension: d dim dimension dimensionality ndim nvar nvariables numvariables variables dimensao
+  dimension: d dim dimension dimensionality nvar variables dimensao
   setting: >-
     m n size nobj nobjectives samples features attributes classes cities nodes vertices edges jobs machines items
     capacity suite shift noise
@@ -27,8 +27,8 @@ roles:
   variant: >-
     population populationsize popsize pop npop np swarmsize agents particles maxiter maxiteration maxevals
     maxevaluations maxfes maxgen maxgeneration
-  k: k clusters numberofclusters noofclusters nclusters numclusters
-  runs: runs nruns numruns numberofruns noofruns trials ntrials
+  k: k clusters
+  runs: runs trials
   scale: scale scaling
   table: table
   # Columns that describe the problem or the row, and hold no result.
@@ -36,6 +36,8 @@ roles:
     no sno srno slno id i place optimum optimal opt ideal fmin fopt bks bestknown bestknownsolution bestknownvalue
     knownoptimum globaloptimum globalminimum trueoptimum lb ub lowerbound upperbound actualk truek actualclusters
     actualnumberofclusters actualnoofclusters remark note comment description date timestamp
+# These may stand before a word for a size, as in NumDims.
+beginnings: n no num number noof numberof
 endings: s name names id no number num index idx
 
 statistics:
@@ -105,7 +107,7 @@ failures: failed fail timeout timedout error crashed oom dnf infeasible
 generic: >-
   result results resultado resultados res table tables summary output outputs out data log logs details all raw final
   sheet hoja planilha feuil tabelle foglio arkusz stats statistics comparison benchmark benchmarks experiment
-  experiments runs csv xlsx timeseries cec on for convergence curve curves history
+  experiments runs csv xlsx timeseries cec on for convergence curve curves history fun
 
 # Names that tell the algorithms of a table from its problems, beside those that are built in.
 algorithms: >-

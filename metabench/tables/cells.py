@@ -80,7 +80,7 @@ def parts(cell: str) -> tuple[CellNumber, ...]:
         return (CellNumber("", "", NOT_REJECTED if any(decision.groups()) else REJECTED),)
     if shared := _COMMON_FACTOR.match(cell):
         cell = f"{shared[1].strip()}{shared[3]} ± {shared[2].strip()}{shared[3]}{cell[shared.end() :]}"
-    cell = re.sub(r"(?<=\d)_ ?(\d[\d.eE+-]*\d)", r" (\1)", cell)  # a spread that is set as a subscript
+    cell = re.sub(r"(?<=\d)_ ?(\d+[.,][\d.eE+-]*\d)", r" (\1)", cell)  # a spread that is set as a subscript
     cell = re.sub(r"^([<\u2264]? ?)10\^([+-]?\d+)", r"\g<1>1e\2", cell).lstrip("*")
     found: list[CellNumber] = []
     at = 0

@@ -165,3 +165,52 @@ def test_two_experiments_keep_their_curves_and_protocol(ours, tmp_path):
 
 def test_our_runs_are_read_wherever_their_file_is_moved(ours, tmp_path):
     assert outcome(shutil.copy(ours / "b/runs.csv", tmp_path / "edited.csv")) == outcome(ours / "b")
+
+
+def written(tmp_path, lines):
+    path = tmp_path / "table.csv"
+    path.write_text("\n".join(lines))
+    return path
+
+
+def test_rows_that_say_they_are_summaries_are_no_runs(tmp_path):
+    rows = [
+        f"{name},F{problem},{run},{cost + problem + (run == 2)}.5"
+        for name, cost in (("Fox", 10), ("Hare", 20))
+        for problem in (1, 2)
+        for run in (1, 2, 3, "AVG", "STD")
+    ]
+    assert outcome(written(tmp_path, ["algorithm,problem,ResultId,cost", *rows]))[1:] == (2, 3, "Fox")
+
+
+def test_repeated_checkpoints_in_any_order_give_only_the_last(tmp_path):
+    rows = [
+        f"{name},F{problem},{budget},{cost + repeat + 800 / budget}"
+        for name, cost in (("Fox", 10), ("Hare", 20))
+        for problem in (1, 2)
+        for budget in (200, 400, 800)
+        for repeat in (0.1, 0.2)
+    ]
+    assert outcome(written(tmp_path, ["algorithm,problem,budget,loss", *rows]))[1:] == (2, 2, "Fox")
+
+
+def test_names_with_underscores_between_digits_are_problems(tmp_path):
+    path = written(tmp_path, ["instance,Fox,Hare", "100_20_01,1826,1900", "100_20_02,1700,1755"])
+    assert outcome(path) == (["Fox", "Hare"], 2, 1, "Fox")
+
+
+def test_a_corner_that_ends_in_a_colon_names_the_header(tmp_path):
+    rows = ["Estimators:,DBA,k-SC,MSM", "Adiac,10,12,15", "Beef,21,25,28", "Car,33,37,31"]
+    assert outcome(written(tmp_path, rows)) == (["DBA", "MSM", "k-SC"], 3, 1, "DBA")
+
+
+def test_columns_that_describe_the_data_are_no_algorithms(tmp_path):
+    sizes = [150, 20, 990, 35, 612, 48, 77]
+    rows = [f"set{i}x,{size},{i}.5,{i}.9" for i, size in enumerate(sizes, 2)]
+    assert outcome(written(tmp_path, ["Dataset,Number of points,Fox,Hare", *rows]))[0] == ["Fox", "Hare"]
+
+
+def test_tables_that_disagree_on_what_the_algorithms_are_are_refused(tmp_path):
+    first = ["algorithm,dataset,value", "a,x,1", "a,y,2", "b,x,3", "b,y,4"]
+    with pytest.raises(InputError, match="both algorithms and problems"):
+        outcome(written(tmp_path, [*first, "x,a,1", "y,a,2", "x,b,3", "y,b,4"]))

@@ -270,7 +270,11 @@ def test_an_ambiguous_layout_is_asked_about_and_the_advice_works(save, text, ans
         ("Method,iris,wine | a,1,2", {}, {("iris", "a"): 1, ("wine", "a"): 2}),
         ("Method,loss | a,1 | a,3", {}, {("r", "a"): 2}),
         ("dataset,run,value | x,1,1 | x,2,3", {}, {("x", "r"): 2}),
-        ("dataset,algorithm,setup,value | x,a,old,1 | x,a,new,2", {}, {("x old", "a"): 1, ("x new", "a"): 2}),
+        (
+            "dataset,algorithm,setup,value | x,a,old,1 | x,a,new,2",
+            {},
+            {("x", "a (old)"): 1, ("x", "a (new)"): 2},
+        ),
         ("dataset,algorithm,setup,value | x,a,old,1 | x,a,new,2", {"ignore": "setup"}, {("x", "a"): 1.5}),
         (
             "p,load,q,a | x,1.5,7,2 | y,2.5,8,3",
