@@ -17,7 +17,6 @@ from metabench.tables.grid import Grid, Row
 from metabench.tables.numerals import Mark
 
 _FRACTION = re.compile(r"-?\d+\.\d+")
-_MAY_HOLD_SPREAD = re.compile(r"±|\0[(\[]|^[(\[]")
 
 
 def find_tables(path: Path, grids: list[Grid], decimal: Mark | None = None) -> list[Table]:
@@ -193,7 +192,8 @@ def _with_spreads(body: list[Row], spaced: bool) -> list[Row]:
     """Put a spread such as (0.1) or ± 0.1 back with its value, from the next cell or the next line."""
     rows: list[Row] = []
     for line, cells in body:
-        if not _MAY_HOLD_SPREAD.search("\0".join(cells)):
+        text = "\0" + "\0".join(cells)
+        if "±" not in text and "\0(" not in text and "\0[" not in text:
             rows.append((line, cells))
             continue
         cells, filled = list(cells), [cell for cell in cells if cell]

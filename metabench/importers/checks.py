@@ -43,6 +43,10 @@ def _check_names(table: Table, layout: Layout) -> None:
         if odd and not is_stated:
             choices = {"it is an algorithm's name": {"algorithm": axis.name}}
             layout.doubt(f"'{odd[0]}' in {axis.where} is no name for an algorithm.", choices)
+        timed = [name for name in axis.distinct[:500] if "seconds" in parse(name).measures]
+        if timed and axis.place in OUTER and not is_stated:
+            choices = {"it is an algorithm's name": {"algorithm": axis.name}}
+            layout.doubt(f"'{timed[0]}' may hold times. Name only the files of results.", choices)
         problems = max(len(other.distinct) for other in layout.having("dataset"))
         if len(axis.distinct) > max(_MOST_ALGORITHMS, problems) and not is_stated:
             choices = {f"they are {name}s": {name: axis.name} for name in NAMES}

@@ -23,6 +23,8 @@ from metabench.tables.cells import is_void, is_whole
 
 _NOT_A_LABEL = re.compile(r"[\[({].*\d.*|\d{2,4}[-/]\d\d?[-/]\d{2,4}.*|\d+:\d\d.*|.{80,}|(?i:true|false)")
 """A solution, a date, a time, a long text or a flag."""
+_MOST_VALUES = 200
+"""A column with more different fractions than this is no setting, however they recur."""
 _MOST_LEVELS = 12
 """A setting without a known heading has at most so many values, unless each is equally frequent."""
 
@@ -136,6 +138,12 @@ def _find_numeric_labels(table: Table, layout: Layout, named: dict[str, str]) ->
     ]
     for j in dict.fromkeys([*steps, *unknown]):
         if len(layout.columns) == 1 or table.names[j] in named:
+            continue
+        if (
+            j not in steps
+            and _has_fractions(table, [j])
+            and len(pd.unique(table.values[:, j])) > _MOST_VALUES
+        ):
             continue
         axis = Axis(_labels(table, j), "column", table.names[j])
         names = [one for one in layout.axes if one.role != "run" and (one.role or one.is_leading)]

@@ -1,7 +1,6 @@
 """List the final values in other programs' tables and named formats, with sentences on how each was read."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,8 @@ from metabench.records.observations import LEVELS
 def observe_tables(tables: list[Table], context: Context) -> list[pd.DataFrame]:
     """Return the observations of each table.
 
-    An unclear table is skipped and listed if its file has another that names its algorithms and problems.
+    An unclear table is skipped and listed if its file has another that names its algorithms and problems,
+    unless nearly all tables are unclear.
     """
     found, errors = [], []
     for table in tables:
@@ -34,7 +34,7 @@ def observe_tables(tables: list[Table], context: Context) -> list[pd.DataFrame]:
     paths = {path for part in found if part["is_whole"].all() for path in part["path"].unique()}
     skipped = []
     for table, refusal in errors:
-        if not paths.issuperset(table.origins["path"]):
+        if not paths.issuperset(table.origins["path"]) or len(errors) > 2 * len(found):
             raise refusal
         skipped.append(f"Skipped {_sources(table)[0]}: {refusal}")
     kept = []
@@ -66,9 +66,8 @@ def _observe(table: Table, context: Context) -> pd.DataFrame:
     if table.left_out:
         raise Unclear(f"{table.left_out[0]}, cannot be lined up with the other rows. Save the table as CSV.")
     keep, trend = last_checkpoints(table, layout)
-    found = observe(
-        replace(table, origins=table.origins | {"source": _sources(table)}), layout, caption, keep
-    )
+    table.origins["source"] = _sources(table)
+    found = observe(table, layout, caption, keep)
     skipped, found = found[(found["skip"] != "") & (found["text"] != "")], found[found["skip"] == ""]
     if found.empty:
         raise Unclear("it holds no results.")

@@ -94,7 +94,8 @@ class Axis:
 
     def mapped(self, labels: Mapping[str, str], role: str = "") -> "Axis":
         """Return an axis in the same place with each label replaced, or blank if `labels` lacks it."""
-        replaced = np.array([labels.get(label, "") for label in self.labels], dtype=object)
+        codes, own = pd.factorize(self.labels)
+        replaced = np.array([labels.get(label, "") for label in own], dtype=object)[codes]
         return Axis(replaced, self.place, self.heading, role, self.is_given, self.is_leading)
 
 

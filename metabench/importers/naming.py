@@ -75,6 +75,9 @@ def _candidates(layout: Layout) -> list[Axis]:
             or (is_numbers and layout.lacking() == ["algorithm"])
         ):
             found.append(axis)
+    named = [axis for axis in found if not (axis.across and is_count(axis.distinct))]
+    if sum(axis.place not in OUTER for axis in named) >= len(layout.lacking()):
+        found = named  # a header that only counts is then one of runs
     return sorted(
         found, key=lambda one: (one.place in OUTER, not one.across, not one.is_leading, -len(one.distinct))
     )

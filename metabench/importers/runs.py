@@ -66,7 +66,7 @@ def to_results(
     reading += _sentences(chosen, quantities)
     compared = set(map(folded, ["", *runs["algorithm"].unique()]))
     if absent := [label for label in found["algorithm"].unique() if folded(label) not in compared]:
-        if len(absent) >= runs["algorithm"].nunique() and wanted == "value":
+        if 2 * len(absent) >= runs["algorithm"].nunique() and wanted == "value":
             raise InputError(
                 f"the values of {listed(runs['algorithm'].unique(), 4)} are of another kind than those of "
                 f"{listed(absent, 4)}. Keep one table, or name its columns with --columns."

@@ -121,7 +121,7 @@ def is_void(cell: str) -> bool:
 @lru_cache(maxsize=2**16)
 def is_word(cell: str) -> bool:
     """Return whether a cell holds text, and neither numbers nor a marker of a missing value."""
-    return not parts(cell) and not is_void(cell)
+    return not _PLAIN.fullmatch(cell) and not parts(cell) and not is_void(cell)
 
 
 def is_whole(cell: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
+from string import ascii_letters, digits
 from unicodedata import normalize
 
 from metabench.core.errors import InputError
@@ -19,6 +20,7 @@ MAX_MARKUP = 2_000_000
 """The most characters of HTML or LaTeX, which take far longer to parse than delimited text."""
 
 _MARKDOWN_RULE = re.compile(r"^[ |]*:?-+:? *\|[ |:-]*$", re.MULTILINE)
+_PLAIN = str.maketrans("", "", f"{ascii_letters}{digits}.+-_\0")
 _NEEDS_TIDYING = re.compile(r"[^!-~\0 ]|[$\\']| [ \0]|\0 |^ | $")
 _FORMULA = re.compile(r"\$.+\$|\\(pm|times|\()")
 
@@ -101,7 +103,7 @@ def _tidy(path: Path, rows: Iterable[Row], *, keep_spaces: bool = False) -> list
                 f"{path} has more than {MAX_CELLS:,} cells, the limit. Keep only the final values."
             )
         joined = "\0".join(cells)
-        if _NEEDS_TIDYING.search(joined):
+        if joined.translate(_PLAIN) and _NEEDS_TIDYING.search(joined):
             cells = [_tidy_cell(cell, keep_spaces) for cell in cells]
         if joined.strip("\0\n\t -=:_+|"):
             kept.append((number, cells))
