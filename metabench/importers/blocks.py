@@ -103,7 +103,7 @@ def _cut(rows: list[Row], spaced: bool) -> tuple[list[tuple[list[Row], list[Row]
             continue
         among: list[Row] = []
         while above and _belongs_with(above[-1][1], row[1], spaced):
-            if not stretches and not (above[1:] and (spaced or _may_be_data(above[-1][1]))):
+            if not stretches and not (above[1:] and (spaced or _may_be_data(above[-1][1], row[1]))):
                 break
             among.insert(0, above.pop())
         if above or not stretches:
@@ -122,8 +122,10 @@ def _cut(rows: list[Row], spaced: bool) -> tuple[list[tuple[list[Row], list[Row]
     return stretches, above
 
 
-def _may_be_data(cells: list[str]) -> bool:
-    """Return whether a line just above a file's first values is no header: a name alone, or a failed run."""
+def _may_be_data(cells: list[str], row: list[str]) -> bool:
+    """Return whether a line above a file's first `row` of values is a lone name, or a run without a value."""
+    if cells[0] and cells[0] == row[0]:
+        return True
     others = {plain_name(cell) for cell in cells[1:] if is_word(cell) and cell != cells[0]}
     return not others or not others.isdisjoint(words("failures") - {"error"})
 

@@ -214,3 +214,9 @@ def test_tables_that_disagree_on_what_the_algorithms_are_are_refused(tmp_path):
     first = ["algorithm,dataset,value", "a,x,1", "a,y,2", "b,x,3", "b,y,4"]
     with pytest.raises(InputError, match="both algorithms and problems"):
         outcome(written(tmp_path, [*first, "x,a,1", "y,a,2", "x,b,3", "y,b,4"]))
+
+
+def test_a_word_in_the_first_row_of_values_does_not_make_it_a_header(tmp_path):
+    rows = ["algorithm,problem,value", "Fox,bowl,about 2.5", "Fox,bowl,2.6", "Hare,bowl,3.5", "Hare,bowl,3.1"]
+    with pytest.raises(InputError, match=r"line 2: 'about 2\.5' is not a number"):
+        outcome(written(tmp_path, rows))
