@@ -24,7 +24,7 @@ The letters stand for dataset, algorithm and statistic.
 def read(content, **stated):
     """Read a table from text or bytes, and return its printed values and notes."""
     content = content.encode() if isinstance(content, str) else content
-    observations, notes = read_printed(content, Path("t"), Stated(**stated))
+    observations, notes, _ = read_printed(content, Path("t"), Stated(**stated))
     return to_audit(observations), notes
 
 

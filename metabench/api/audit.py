@@ -1,7 +1,7 @@
 """`metabench audit`: judge a printed table, or a paper by its experiment, and write the verdicts."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +16,10 @@ from metabench.core.errors import InputError, unknown
 from metabench.core.files import LEDGER, publish, safe_name
 from metabench.experiment.folder import read_results, restore
 from metabench.importers import loading
-from metabench.importers.printed import MAX_BYTES, Stated, read_printed
+from metabench.importers.printed import MAX_PDF_BYTES, Stated, read_printed
 from metabench.records.file_names import MANIFEST, PRINTED, RUNS
+from metabench.report.audit_page import audit_files
+from metabench.tables.documents import is_pdf
 
 STANDARD_INPUT = "-"
 
@@ -34,21 +36,23 @@ class Audited(NamedTuple):
     """A config whose runs could judge the table, if one could be drafted."""
 
 
-def _read(path: Path, stated: Stated) -> Paper:
-    """Read the printed values in a file, or on standard input if the path is `-`."""
-    piped = str(path) == STANDARD_INPUT
-    if piped:
-        content = sys.stdin.buffer.read(MAX_BYTES + 1)
-    elif path.exists():
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    else:
+def _content(path: Path) -> bytes:
+    """Return a file's bytes, or those on standard input if the path is `-`. It stops just past the limit."""
+    if str(path) == STANDARD_INPUT:
+        return sys.stdin.buffer.read(MAX_PDF_BYTES + 1)
+    if not path.exists():
         raise InputError(
-            f"{path} does not exist. Give a file with a paper's table, or a folder that `run` wrote."
+            f"{path} does not exist. Give a paper, a file with its table, or a folder that `run` wrote."
         )
-    path = Path("table") if piped else path
-    observations, notes = read_printed(content, path, stated)
-    return Paper(path.name, to_audit(observations), notes)
+    with path.open("rb") as file:
+        return file.read(MAX_PDF_BYTES + 1)
+
+
+def _read(path: Path, stated: Stated, content: bytes | None = None) -> Paper:
+    """Read the printed values in a file, or in its `content` if that is at hand."""
+    name = Path("table") if str(path) == STANDARD_INPUT else path
+    printed = read_printed(_content(path) if content is None else content, name, stated)
+    return Paper(name.name, to_audit(printed.values), printed.notes, tables=printed.tables)
 
 
 def find_paper(name: str, base: Path) -> Paper:
@@ -98,7 +102,8 @@ def _audit_experiments(tree: Path, stated: Stated, out: Path | str | None) -> li
 
 def _audit_table(path: Path, stated: Stated, against: Path | str | None, out: Path | str | None) -> Audited:
     """Audit a file of printed values, by itself or against some results, and write the audit."""
-    paper = _read(path, stated)
+    content = _content(path)
+    paper = _read(path, stated, content)
     results = loading.load(against) if against else None
     is_earlier_audit = (
         path.name == PRINTED and path.with_name(LEDGER).is_file() and not path.with_name(RUNS).exists()
@@ -106,6 +111,8 @@ def _audit_table(path: Path, stated: Stated, against: Path | str | None, out: Pa
     usual = path.parent if is_earlier_audit else Path("results", f"{safe_name(Path(paper.name).stem)}-audit")
     folder = Path(out) if out else usual
     found, tables = write_audit(folder, paper, results)
+    if not (folder / RUNS).exists():  # an experiment has a page of its own
+        publish(folder, "audit page", audit_files(found, tables, content if is_pdf(content) else None))
     if results is None and (draft := draft_config(found)):
         publish(folder, "draft", {DRAFT: draft.encode()})
         return Audited(paper.name, tables, folder, draft=folder / DRAFT)
@@ -122,14 +129,16 @@ def audit(
     scale: str | None = None,
     decimal: str | None = None,
     columns: Mapping[str, str] | None = None,
+    suite: str | None = None,
+    tables: Collection[str] | None = None,
     out: Path | str | None = None,
 ) -> list[Audited]:
-    """Audit a printed table (`-` is standard input), one experiment, or each paper's experiment in a tree.
+    """Audit a paper or a table (`-` is standard input), one experiment, or each paper's experiment in a tree.
 
-    `runs`, `objective`, `k`, `scale`, `decimal` and `columns` say what a table does not. `against` names
-    results by which to judge it.
+    `runs`, `objective`, `k`, `scale`, `decimal`, `columns` and `suite` say what a table does not. `tables`
+    chooses some of a paper's tables by their numbers. `against` names results by which to judge them.
     """
-    path, stated = Path(path), Stated(runs, objective, k, scale, decimal, columns)
+    path, stated = Path(path), Stated(runs, objective, k, scale, decimal, columns, suite, tables)
     restore(Path(against or path))
     if path.name == RUNS and path.with_name(MANIFEST).is_file():
         path = path.parent

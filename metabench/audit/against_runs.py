@@ -37,6 +37,10 @@ def judge_summaries(audit: Audit, evidence: Evidence) -> None:
     entries = [first(summary) for summary in audit.summaries]
     for kind, find in (("dataset", evidence.dataset), ("algorithm", evidence.algorithm)):
         labels = {name: find(name) for name in (getattr(entry, kind) for entry in entries) if name}
+        if kind == "dataset":
+            labels |= {
+                one.dataset: key[1] for one in entries if one.function and (key := evidence.sample(one).key)
+            }
         if lacking := [name for name, label in labels.items() if not label]:
             audit.note("Remark", f"The runs have no {kind} for {listed(lacking)}.")
         renamed = [
@@ -67,10 +71,14 @@ def _judge(audit: Audit, evidence: Evidence, summary: Summary, *, consistent: bo
     if not one.runs:
         audit.note("Assumed", "For the intervals, the paper made as many runs as we did.")
     is_count = one.quantity == "k"
-    if is_count and list(printed) == ["mean"] and (classes := evidence.classes(sample)):
+    if (
+        is_count
+        and [name for name in printed if name != "std"] == ["mean"]
+        and (classes := evidence.classes(sample))
+    ):
         # Choose the direction in which the mean that is nearer to the number of classes is the better one.
-        ours_is_nearer = abs(ours["mean"] - classes) < abs(one.value - classes)
-        ours_is_higher = ours["mean"] > one.value
+        ours_is_nearer = abs(ours["mean"] - classes) < abs(summary["mean"].value - classes)
+        ours_is_higher = ours["mean"] > summary["mean"].value
         maximise = ours_is_higher if ours_is_nearer else not ours_is_higher
         one.notes.append(
             f"The data has {classes} classes, and a number of clusters nearer to that is better."
@@ -96,7 +104,7 @@ def _limits(evidence: Evidence, entry: PrintedValue, sample: Sample, our_best: f
     """
     limits = Span(entry.kind.low, entry.kind.high).times(entry.whole)
     is_objective = not entry.measure and entry.quantity not in evidence.runs
-    if is_objective:
+    if is_objective and not entry.function:
         best_known = evidence.column(sample, "best_known")
         if best_known.size:
             limits = Span(max(limits.low, min(best_known.min(), our_best)), limits.high)

@@ -11,6 +11,7 @@ from metabench.core.files import safe_name
 from metabench.core.phrases import listed
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.paper_names import built_in_algorithm, built_in_datasets, versus
+from metabench.functions.suites import SUITES
 from metabench.records.file_names import PRINTED
 from metabench.records.measures import general_name
 
@@ -54,6 +55,8 @@ def _objectives(audit: Audit, entries: list[PrintedValue], automatic: bool) -> l
     A validity index that is printed beside a sum of distances or another score is most likely a further score
     of the same runs, and not an objective.
     """
+    if stated := [name for name in OBJECTIVES if any(one.optimised == name for one in entries)]:
+        return stated
     named = {general_name(one.objective) for one in entries} | {fit.objective for fit in audit.fits.values()}
     found = [name for name in OBJECTIVES if name in named]
     sums = [name for name in found if OBJECTIVES[name].power]
@@ -64,8 +67,23 @@ def _objectives(audit: Audit, entries: list[PrintedValue], automatic: bool) -> l
     return ["db" if automatic else "distance_sum"]
 
 
+def _functions(entries: list[PrintedValue]) -> list[str]:
+    """Return a config's entry for each suite and dimension whose functions the paper prints."""
+    numbers: dict[tuple[str, int], set[int]] = {}
+    for entry in entries:
+        function = entry.function
+        if function and (suite := SUITES.get(function.suite)) and function.number in suite.numbers:
+            dimension = entry.dimension or suite.usual_dimension
+            if dimension in suite.dimensions and function.number:
+                numbers.setdefault((function.suite, dimension), set()).add(function.number)
+    return [
+        f"{{suite: {suite}, dimension: {dimension}, only: {sorted(only)}}}"
+        for (suite, dimension), only in numbers.items()
+    ]
+
+
 def draft_config(audit: Audit) -> str | None:
-    """Return the text of a draft config for an audited table, or None if none of its datasets is built in.
+    """Return the text of a draft config for an audited table, or None if none of its problems is built in.
 
     The datasets and algorithms that are not built in are named in the config and in the audit's notes.
     """
@@ -76,19 +94,27 @@ def draft_config(audit: Audit) -> str | None:
     printed = list(dict.fromkeys(name for one in entries for name in versus(one.algorithm) if name))
     ours = list(dict.fromkeys(filter(None, map(built_in_algorithm, printed))))
     finds_k = [name for name in ours if traits_of(ALGORITHMS[name]).k == "auto"]
-    automatic = bool(finds_k) or any(one.quantity == "k" for one in entries)
+    has_datasets = any(built_in_datasets(one.dataset) for one in entries)
+    functions = [] if has_datasets else _functions(entries)
+    automatic = has_datasets and (bool(finds_k) or any(one.quantity == "k" for one in entries))
     objectives = _objectives(audit, entries, automatic)
 
     def suits(name: str) -> bool:
         """Return whether an algorithm supports the draft's objectives and its way of choosing k."""
         traits = traits_of(ALGORITHMS[name])
+        if functions:
+            return not traits.objectives and traits.k is None
         takes_objectives = set(objectives) <= set(traits.objectives or objectives)
         return takes_objectives and traits.k in (None, "auto" if automatic else "fixed")
 
     datasets = _datasets(audit, entries, automatic)
     lacking = {
         "algorithms": [name for name in printed if not built_in_algorithm(name)],
-        "datasets": [one.dataset for one in entries if one.dataset and not built_in_datasets(one.dataset)],
+        "datasets": [
+            one.dataset
+            for one in entries
+            if one.dataset and not (built_in_datasets(one.dataset) or (functions and one.function))
+        ],
     }
     remarks = [
         f"These {kind} are not built in: {listed(names, 20)}." for kind, names in lacking.items() if names
@@ -97,10 +123,10 @@ def draft_config(audit: Audit) -> str | None:
         remarks.append(f"These need a config of their own, with another k or objective: {listed(unsuited)}.")
     for remark in remarks:
         audit.note("Remark", remark)
-    if not datasets:
+    if not datasets and not functions:
         return None
     algorithms = [name for name in ours if suits(name)] or [next(filter(suits, _FALLBACKS))]
-    most_classes = max(CATALOGUE[name].classes for name in datasets)
+    most_classes = max((CATALOGUE[name].classes for name in datasets), default=0)
     runs = next((entry.runs for entry in entries if entry.runs), 20)
     lines = [
         "# A draft from the printed table. Take the budget and the population from the paper,",
@@ -111,10 +137,10 @@ def draft_config(audit: Audit) -> str | None:
         f"runs: {min(runs, 1000)}",
         "population: 50",
         "iterations: 200",
-        f"objective: [{', '.join(objectives)}]",
+        *([f"objective: [{', '.join(objectives)}]"] if datasets else []),
         *(["k: auto", f"k_max: {max(10, 2 * most_classes)}"] if automatic else []),
         f"algorithms: [{', '.join(algorithms)}]",
-        "datasets:",
-        *(f"  - {entry}" for entry in datasets.values()),
+        "functions:" if functions else "datasets:",
+        *(f"  - {entry}" for entry in functions or datasets.values()),
     ]
     return "\n".join(lines) + "\n"

@@ -23,6 +23,7 @@ from metabench.records.measures import ANY_SUM, UNKNOWN, general_name
 from metabench.records.results import Results
 
 Settings = dict[str, Any]
+_SUMS = ("distance_sum", "sse")
 
 
 class AuditContext(NamedTuple):
@@ -110,7 +111,11 @@ class Evidence:
         self._samples = cache(lambda column: samples(self.runs, column) if column in self.runs else {})
         self._datasets: dict[str, Settings] = {}
         self._algorithms: dict[str, Settings] = {}
-        if config := results.manifest.config:
+        self._tasks = {task.dataset: task for task in results.manifest.tasks if task.optimum is not None}
+        if not audit.protocol:  # Only the data matters then, so the config need not be valid on this machine.
+            for data in results.manifest.datasets:
+                self._datasets[data.name] = {"name": data.built_in, "scale": data.scale, "k": data.k}
+        elif config := results.manifest.config:
             try:
                 ours, _ = read_config(config)
             except InputError as error:
@@ -142,22 +147,50 @@ class Evidence:
         only = self._objectives[0] if len(self._objectives) == 1 else None
         if name in self.runs and not entry.measure:
             return only, name
-        unnamed = name in ("", ANY_SUM, "error value") or self._foreign or (fit and entry.kind is UNKNOWN)
-        return (only if unnamed else None), column
+        if entry.function and self._tasks:
+            return next(iter(self._tasks.values())).objective, column
+        is_our_sum = name == ANY_SUM and only in _SUMS
+        unnamed = not name or is_our_sum or self._foreign or (fit and entry.kind is UNKNOWN)
+        return (only if unnamed or (name == "error value" and self._tasks) else None), column
+
+    def _function(self, entry: PrintedValue) -> str | None:
+        """Return our name for the numbered function that a value is about, if exactly one of ours fits."""
+        function = entry.function
+        if not function or function.number is None:
+            return None
+        same = [task for task in self._tasks.values() if task.number == function.number]
+        same = [task for task in same if function.suite in ("", task.suite)]
+        if entry.dimension:  # Some functions of a suite have a dimension of their own.
+            same = [
+                task
+                for task in same
+                if entry.dimension == task.dimension or task.group.endswith(f"_d{entry.dimension}")
+            ]
+        return same[0].dataset if len(same) == 1 else None
 
     def sample(self, entry: PrintedValue, algorithm: str | None = None) -> Sample:
         """Return our runs for a printed value, or those of another `algorithm` on the same problem."""
         objective, column = self._objective(entry)
         dataset, label = self.dataset(entry.dataset), self.algorithm(algorithm or entry.algorithm)
+        dataset = dataset or self._function(entry)
         if not entry.dataset and self.runs["dataset"].nunique() == 1:
             dataset = self.runs["dataset"].iloc[0]
         if objective is None and len(self._objectives) > 1:
             return Sample(None, np.empty(0), "It is unclear which of our objectives this value belongs to.")
+        if objective is None and dataset and label:
+            return Sample(None, np.empty(0), f"Our runs have no {entry.quantity.replace('_', ' ')}.")
         if objective is None or dataset is None or label is None:
             return Sample(None, np.empty(0), "We did not run this.")
         cell = objective, dataset, label
         values = self._samples(column).get(cell, np.empty(0))
-        if column != "value":
+        if dataset in self._tasks and column == "value" and (optimum := self._tasks[dataset].optimum):
+            holds = "errors" if entry.quantity == "error value" else entry.function and entry.function.holds
+            if not holds:
+                return Sample(
+                    None, np.empty(0), "It is unclear whether this is the function's value or its error."
+                )
+            values = values + optimum * (holds == "values")  # Our runs hold errors.
+        elif column != "value":
             values = values * entry.whole / entry.kind.scale_in_runs
         elif entry.kind.negatable and entry.value > 0:
             values = -values
@@ -190,13 +223,13 @@ class Evidence:
                 self._algorithms[label], algorithms.get(label, self._algorithms[label])
             )
         stated: Settings = {"scale": entry.scale, "k": entry.k}
+        if entry.optimised and general_name(objective) != entry.optimised:
+            stated["objective"] = entry.optimised
         fit = self._audit.fits.get((entry.table, entry.quantity))
         if fit and fit.hits and entry.dataset in fit.likely and ours:
             stated |= {"scale": fit.scale, "objective": fit.objective}
         ours = ours | {"objective": objective}
-        # A k that is still "classes" belongs to a user's dataset, whose number of classes is not known here.
-        known = {name for name, value in ours.items() if value != "classes"}
-        stated = {name: value for name, value in stated.items() if value and name in known}
+        stated = {name: value for name, value in stated.items() if value and ours.get(name)}
         return _differences({name: ours[name] for name in stated}, stated)
 
     def _other_data(self, entry: PrintedValue, dataset: str) -> str:

@@ -120,7 +120,7 @@ def check(spans: Mapping[str, Span], runs: int | None, better: str = "") -> Conf
     """
     if "std" in spans and spans["std"].high <= 0:
         return Conflict("negative_std", ("std",), "a standard deviation cannot be negative")
-    scale = max((part.size for part in spans.values()), default=0.0) or 1.0
+    scale = max((spans[name].size for name in _printed_levels(spans)), default=0.0) or 1.0
     scaled = {name: Span(low / scale, high / scale).widened(NOISE) for name, (low, high) in spans.items()}
     orders = [order for way, order in _ORDERS.items() if better in ("", way)]
     found = [_check(scaled, runs, low, high, scale) for low, high in orders]

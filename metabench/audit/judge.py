@@ -11,6 +11,8 @@ from metabench.audit.against_runs import judge_rank_sums, judge_ranks, judge_sum
 from metabench.audit.bound_rules import check_bounds
 from metabench.audit.claims import judge_claims
 from metabench.audit.evidence import AuditContext, Evidence
+from metabench.audit.function_rules import check_optima
+from metabench.audit.mark_rules import check_marks
 from metabench.audit.pair_rules import check_pairs
 from metabench.audit.paper import Audit, JudgedClaim, Paper
 from metabench.audit.printed_value import (
@@ -29,13 +31,14 @@ from metabench.audit.score_rules import check_scores
 from metabench.audit.significance_rules import check_tests
 from metabench.audit.summaries import gather
 from metabench.audit.summary_rules import check_ranges, check_summaries, name_likeliest
+from metabench.core.groups import grouped
 from metabench.core.phrases import counted, listed
 from metabench.records.columns import MARKS
 from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
-from metabench.records.observations import Note
+from metabench.records.observations import READ, Note
 from metabench.records.results import Results
 
-_TOPICS = ("Paper", "Result", "Read", "Ignored", "Assumed", "Checked", "Remark")
+_TOPICS = ("Paper", "Result", "Table", "Read", "Ignored", "Assumed", "Checked", "Remark")
 
 
 def audit_paper(paper: Paper, results: Results | None = None) -> Audit:
@@ -47,6 +50,7 @@ def audit_paper(paper: Paper, results: Results | None = None) -> Audit:
     gather(audit)
     check_ranges(audit)
     check_summaries(audit)
+    check_optima(audit)
     inconsistent: set[PrintedValue] = set()
     for fault in audit.faults:
         if fault.rule != "repeat_differs":
@@ -56,6 +60,7 @@ def audit_paper(paper: Paper, results: Results | None = None) -> Audit:
     rankings = check_ranks(audit)
     tests = check_tests(audit, rankings)
     check_pairs(audit)
+    check_marks(audit)
     if results is not None:
         context = AuditContext(paper.protocol, paper.about.unidentified, audit.fits)
         audit.evidence = evidence = Evidence(results, context)
@@ -109,13 +114,40 @@ def _result(audit: Audit, inconsistent: set[PrintedValue]) -> str:
         )
         sentences.append(f"{counted(len(audit.faults), 'fault')} in all: {parts}.")
     elif not any(note.topic == "Result" for note in audit.notes):
-        sentences.append("No fault was found, which does not prove that the printed values are correct.")
+        checked = sum(entry.checked for entry in audit.printed_values)
+        sentences.append(
+            f"No fault was found in the {checked:,} of {counted(len(audit.printed_values), 'value')} "
+            "that could "
+            "be checked, which does not prove that they are correct."
+            if checked
+            else "No value could be checked."
+        )
+    if outcomes := Counter(outcome for outcome, _ in _table_outcomes(audit)):
+        counts = listed(f"{count} {outcome}" for outcome, count in outcomes.items())
+        sentences.append(f"{counted(outcomes.total(), 'table')}: {counts}.")
     return " ".join(sentences)
+
+
+def _table_outcomes(audit: Audit) -> list[tuple[str, str]]:
+    """Return what became of each of a whole paper's tables, in a few words and in a sentence."""
+    found = []
+    tables = grouped(audit.printed_values, lambda one: one.table.partition(" (")[0])
+    for status in audit.paper.tables:
+        outcome, reasons = status.outcome, [status.reason.rstrip(".")]
+        if outcome == READ:
+            entries = tables.get(status.table, [])
+            checked = sum(entry.checked for entry in entries)
+            outcome = "checked" if checked else "read but not checked"
+            reasons.insert(0, f"a rule applies to {checked:,} of its {counted(len(entries), 'value')}")
+        page = f" (page {status.page})" if status.page else ""
+        found.append((outcome, f"{status.table}{page} is {outcome}: {'; '.join(filter(None, reasons))}."))
+    return found
 
 
 def _sum_up(audit: Audit, inconsistent: set[PrintedValue]) -> None:
     """Add the closing notes on the result, the paper and the checks made, and sort all notes by topic."""
     audit.notes.insert(0, Note("Result", _result(audit, inconsistent)))
+    audit.notes += [Note("Table", sentence) for _, sentence in _table_outcomes(audit)]
     if audit.paper.about.citation:
         audit.note("Paper", audit.paper.about.citation)
     checks = [f"{name} ({count})" for name, count in audit.checks.items()]
@@ -210,4 +242,4 @@ def _verdicts(audit: Audit) -> pd.DataFrame:
                 **entry.extra,
             }
         )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows, columns=None if rows else ["table", "objective", "verdict", "part"])

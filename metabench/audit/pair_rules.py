@@ -58,4 +58,4 @@ def _p_value(audit: Audit, entry: PrintedValue) -> None:
     if entry.statistic == "p":
         audit.add_fault("smallest_p", SUSPECT, [entry], f"if the test is Wilcoxon's, {clause}")
     else:
-        audit.add_fault("smallest_p", IMPOSSIBLE, [entry], clause)
+        audit.add_fault("smallest_p", IMPOSSIBLE, [entry], clause, needs_runs=True)

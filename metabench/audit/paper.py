@@ -12,7 +12,7 @@ from metabench.audit.evidence import Evidence
 from metabench.audit.fits import Fit
 from metabench.audit.printed_value import SUSPECT, Fault, PrintedValue, Summary
 from metabench.core.phrases import capital
-from metabench.records.observations import Note
+from metabench.records.observations import Note, TableStatus
 
 if TYPE_CHECKING:
     from metabench.experiment.config import Config
@@ -85,6 +85,8 @@ class Paper:
     """This config describes the paper's runs. If there is one, all tables describe the same runs."""
     checks: Callable[[Audit], None] | None = None
     """This function makes the paper's own checks, and is called after the general ones."""
+    tables: list[TableStatus] = field(default_factory=list)
+    """For a whole paper, this says what became of each of its tables."""
 
 
 @dataclass
@@ -121,12 +123,17 @@ class Audit:
         entries: Iterable[PrintedValue],
         clause: str,
         explanations: Iterable[PrintedValue] = (),
+        *,
+        needs_runs: bool = False,
     ) -> None:
         """Add one fault, whose reason is `clause` made into a sentence.
 
-        If we had to assume something to read any of the values, the verdict is lowered to suspect.
+        If we had to assume something to read any of the values, the verdict is lowered to suspect. So it is
+        if the fault `needs_runs`, and their number is only that in the paper's text.
         """
         entries = list(entries)
+        if needs_runs and entries[0].runs_from:
+            verdict = SUSPECT
         if any(entry.assumed for entry in entries):
             verdict = SUSPECT
         if not clause.startswith(("k ", "p ")):  # These symbols stay in lower case.

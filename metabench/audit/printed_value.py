@@ -14,6 +14,15 @@ REPRODUCED, BETTER, WORSE = "reproduced", "ours_better", "ours_worse"
 CONSISTENT, NOT_COMPARABLE = "consistent", "not_comparable"
 VERDICTS = (*FAULTY, WORSE, BETTER, REPRODUCED, CONSISTENT, NOT_COMPARABLE)
 
+
+def in_words(verdict: str) -> str:
+    """Return a verdict as a reader sees it.
+
+    A paper calls its own algorithm "ours", so our runs are the rerun.
+    """
+    return verdict.replace("ours_", "rerun_").replace("_", " ")
+
+
 Key = tuple[str, str, str]
 """A key names an objective, a dataset and an algorithm, in that order."""
 

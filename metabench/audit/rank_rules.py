@@ -80,7 +80,9 @@ def _ranked_values(entries: list[PrintedValue], like: PrintedValue) -> list[Prin
 
     Those in its own table are preferred, then those of the group of datasets that it names, then all others.
     """
-    levels = [one for one in entries if one.statistic in ("rank", "mean", "median", "best") and one.dataset]
+    levels = [
+        one for one in entries if one.statistic in ("rank", "mean", "median", "best", "std") and one.dataset
+    ]
     levels = [one for one in levels if like.quantity in ("", one.quantity) and not one.repeats]
     if like.statistic == "rank":
         levels = [one for one in levels if one.statistic != "rank"]
@@ -115,7 +117,8 @@ def rankable(
         rows = [{plain_name(one.algorithm): one for one in row} for row in by_dataset]
         wanted = names or set(rows[0])
         if len(wanted) > 1 and all(set(row) == wanted for row in rows):
-            for sign in {"lower": [1], "higher": [-1]}.get(part[0].better, [1, -1]):
+            better = "lower" if part[0].statistic == "std" else part[0].better
+            for sign in {"lower": [1], "higher": [-1]}.get(better, [1, -1]):
                 yield ranking_of(rows, sign)
 
 

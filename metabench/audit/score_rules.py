@@ -102,7 +102,9 @@ def _whole_clusters(audit: Audit, summary: Summary) -> None:
         why = "a number of clusters is a whole number"
         if runs and wrong[0].statistic == "mean":
             why = f"a mean of {runs} whole numbers is a multiple of {1 / runs:.4g}"
-        audit.add_fault("whole_numbers", IMPOSSIBLE, wrong, f"{listed(wrong)} cannot be true: {why}")
+        audit.add_fault(
+            "whole_numbers", IMPOSSIBLE, wrong, f"{listed(wrong)} cannot be true: {why}", needs_runs=True
+        )
         return
     std = std_span(summary)
     if not std or "mean" not in summary or not runs or runs == 1:
@@ -113,7 +115,7 @@ def _whole_clusters(audit: Audit, summary: Summary) -> None:
     if len(totals) < 1000 and not any(_has_squares(total, runs, std) for total in totals):
         entries = [summary["mean"], entry_of(summary, "std")]
         clause = f"{listed(entries)} cannot both be true: no {runs} whole numbers have that mean and std"
-        audit.add_fault("whole_numbers", IN_CONFLICT, entries, clause, entries)
+        audit.add_fault("whole_numbers", IN_CONFLICT, entries, clause, entries, needs_runs=True)
 
 
 def _has_squares(total: int, runs: int, std: Span) -> bool:

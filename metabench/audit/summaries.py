@@ -11,6 +11,9 @@ from metabench.audit.printed_value import IN_CONFLICT, PrintedValue, Summary, fi
 from metabench.core.groups import grouped
 from metabench.records.observations import LEVELS, NOT_REJECTED, REJECTED, SPREADS, TESTS
 
+UNDERFLOW = 1e-153
+"""The square of a deviation under 1e-154 underflows, so a std below about this is computed as 0."""
+
 _RANKS = ("rank", "mean_rank", "rank_total")
 
 
@@ -22,9 +25,12 @@ def gather(audit: Audit) -> None:
     _test_spans([entry for entry in audit.printed_values if entry.statistic in TESTS])
     of_runs = (entry for entry in audit.printed_values if entry.statistic in (*LEVELS, *SPREADS))
     earlier: dict[object, Summary] = {}
+    scientific = _in_scientific_notation(audit.printed_values)
     for entries in grouped(of_runs, lambda entry: (entry.table, entry.summary_key)).values():
         for summary in _split(entries):
             _summary_spans(summary)
+            if first(summary).table in scientific:
+                _exact_zeros(summary)
             before = earlier.get(first(summary).summary_key)
             if before and (audit.paper.protocol or _same(summary, before)):
                 _join(audit, summary, before)
@@ -91,6 +97,28 @@ def _summary_spans(summary: Summary) -> None:
     found = feasibility.read_row({name: entry.printed for name, entry in unknown_precision.items()})
     for name, entry in unknown_precision.items():
         entry.span = found[name]
+
+
+def _in_scientific_notation(entries: list[PrintedValue]) -> set[str]:
+    """Return the tables in which most results other than 0 have an exponent."""
+    results = [one for one in entries if one.statistic in (*LEVELS, *SPREADS) and one.printed.strip("0.")]
+    return {
+        table
+        for table, own in grouped(results, lambda one: one.table).items()
+        if 2 * sum("e" in one.printed.lower() for one in own) > len(own)
+    }
+
+
+def _exact_zeros(summary: Summary) -> None:
+    """Read a summary's zeros as exact, since scientific notation would have shown any other value.
+
+    A std of 0 may still be underflow, or a spread that is lost in the arithmetic of much larger values.
+    """
+    size = max((abs(float(entry.printed)) for entry in levels(summary)), default=0.0)
+    for entry in summary.values():
+        if re.fullmatch(r"0|0\.?0*[eE].*", entry.printed):
+            most = max(UNDERFLOW, feasibility.NOISE * size) if entry.statistic in SPREADS else 0.0
+            entry.span = Span(0.0, most)
 
 
 def _test_spans(entries: list[PrintedValue]) -> None:

@@ -113,16 +113,23 @@ def _direction(audit: Audit, example: Summary, summaries: list[Summary]) -> str:
             clause = "the best is the lowest value in half of these summaries and the highest in the others"
             audit.add_fault("direction", SUSPECT, _extremes(*needs["lower"], *needs["higher"]), clause)
         return ""
-    better = better or ("lower" if lower > higher else "higher")
+    is_known, better = bool(better), better or ("lower" if lower > higher else "higher")
     why = f"for {one.kind.phrase}" if one.kind is not UNKNOWN else "in this table"
     swapped = needs[_OPPOSITE[better]]
     if len(swapped) > 1 and not needs[better]:
         clause = f"best and worst appear to be swapped in the whole table, as {better} is better {why}"
         audit.add_fault("direction", IN_CONFLICT, _extremes(*swapped), clause)
         return _OPPOSITE[better]
+    usual = {first(summary).dataset for summary in needs[better]}
+    if not is_known:  # A problem on which all algorithms agree may be optimised the other way.
+        turned = Counter(first(summary).dataset for summary in swapped)
+        swapped = [one for one in swapped if first(one).dataset in usual or turned[first(one).dataset] == 1]
     for summary in swapped:
-        clause = f"{listed(_extremes(summary))} appear to be swapped, as {better} is better {why}"
-        audit.add_fault("direction", IN_CONFLICT, _extremes(summary), clause)
+        clause = f"{listed(_extremes(summary))} are in the wrong order, as {better} is better {why}"
+        if not is_known and 4 * len(swapped) > len(needs[better]) + 4:
+            clause = f"{listed(_extremes(summary))} are in the opposite order to most others in this table"
+        is_sure = is_known or first(summary).dataset in usual
+        audit.add_fault("direction", IN_CONFLICT if is_sure else SUSPECT, _extremes(summary), clause)
     return better
 
 
@@ -146,10 +153,14 @@ def _add_conflict(audit: Audit, summary: Summary) -> None:
     """Add the fault of an inconsistent summary, with the values whose removal would each resolve it."""
     runs, better = first(summary).runs, first(summary).better
     conflict = conflict_in(summary, better, runs)
+    if conflict and conflict.rule == "order":  # It fails in the other direction too, which says more.
+        conflict, better = conflict_in(summary, "", runs), ""
     assert conflict is not None
     entries = [entry_of(summary, name) for name in conflict.statistics]
+    needs_runs = not conflict_in(summary, "", None)
     if len(entries) == 1:
-        audit.add_fault(conflict.rule, IMPOSSIBLE, entries, f"{entries[0]} cannot be true: {conflict.reason}")
+        clause = f"{entries[0]} cannot be true: {conflict.reason}"
+        audit.add_fault(conflict.rule, IMPOSSIBLE, entries, clause, needs_runs=needs_runs)
         return
     explanations = []
     for entry in entries:
@@ -157,7 +168,7 @@ def _add_conflict(audit: Audit, summary: Summary) -> None:
         if not conflict_in(others, better, runs):
             explanations.append(entry)
     clause = f"{listed(entries)} cannot {'both' if len(entries) == 2 else 'all'} be true: {conflict.reason}"
-    audit.add_fault(conflict.rule, IN_CONFLICT, entries, clause, explanations)
+    audit.add_fault(conflict.rule, IN_CONFLICT, entries, clause, explanations, needs_runs=needs_runs)
 
 
 def _without_runs(audit: Audit, summaries: list[Summary]) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from metabench.cli.options import Out, advice_as, only
+from metabench.cli.options import Out, advice_as, only, words
 from metabench.cli.results_options import Columns, column_roles
 
 
@@ -14,7 +14,7 @@ def command(
         Path,
         Argument(
             allow_dash=True,
-            help="A printed table (text, CSV, LaTeX, Markdown, HTML or xlsx; - for standard input), "
+            help="A paper or a table (PDF, text, CSV, LaTeX, Markdown, HTML or xlsx; - for standard input), "
             "or a paper's experiment.",
         ),
     ],
@@ -38,13 +38,20 @@ def command(
         Path | None, Option(metavar="RESULTS", help="Also compare each value with these runs.")
     ] = None,
     columns: Columns = None,
+    suite: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The suite that F1, F2, ... belong to, such as classic or cec2017."),
+    ] = None,
+    tables: Annotated[
+        list[str] | None, Option(metavar="3,5", help="Only the tables with these numbers.")
+    ] = None,
     out: Out = None,
 ) -> None:
     """Check the values that a paper prints against each other, against proven bounds, and against runs."""
     from metabench.api.audit import audit
     from metabench.cli.audit_display import show_full
     from metabench.cli.terminal import print_message
-    from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, PRINTED
+    from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, PAGE, PRINTED
 
     with advice_as(only("decimal")):
         audits = audit(
@@ -56,6 +63,8 @@ def command(
             scale=scale,
             decimal=decimal,
             columns=column_roles(columns),
+            suite=suite,
+            tables=words(tables),
             out=out,
         )
     for done in audits:
@@ -64,7 +73,7 @@ def command(
             print_message(f"Wrote {done.folder / AUDIT}, {FINDINGS} and {CLAIMS}")
         else:
             print_message(
-                f"Wrote {done.folder / AUDIT} and {FINDINGS}. Compare {PRINTED} there with the paper."
+                f"Wrote {done.folder / AUDIT}, {FINDINGS} and {PAGE}. Compare {PRINTED} there with the paper."
             )
         if done.draft:
             print_message(f"To judge the table by runs, edit and run {done.draft}")

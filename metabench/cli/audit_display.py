@@ -7,7 +7,7 @@ import pandas as pd
 from rich.console import Console
 
 from metabench.analysis.compare import Comparison
-from metabench.audit.printed_value import FAULTY, VERDICTS
+from metabench.audit.printed_value import FAULTY, VERDICTS, in_words
 from metabench.cli import results_display
 from metabench.cli.terminal import console, print_table, print_text
 from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
@@ -20,10 +20,6 @@ MOST_FAULTS = 10
 """How many faults the terminal shows."""
 
 
-def _in_words(name: str) -> str:
-    return name.replace("_", " ")
-
-
 def _print_result(screen: Console, title: str, notes: pd.DataFrame) -> None:
     screen.print()
     print_text(screen, f"{title}: {' '.join(notes['text'][notes['topic'] == 'Result'])}", hang=2)
@@ -31,12 +27,12 @@ def _print_result(screen: Console, title: str, notes: pd.DataFrame) -> None:
 
 def _counts(verdicts: pd.Series) -> str:
     counts = verdicts.value_counts()
-    return ", ".join(f"{counts[verdict]} {_in_words(verdict)}" for verdict in VERDICTS if verdict in counts)
+    return ", ".join(f"{counts[verdict]} {in_words(verdict)}" for verdict in VERDICTS if verdict in counts)
 
 
 def _print_claims(screen: Console, claims: pd.DataFrame, indent: int) -> None:
     for claim in claims.itertuples():
-        print_text(screen, f"{claim.claim}: {_in_words(claim.finding).upper()}", indent=indent, hang=2)
+        print_text(screen, f"{claim.claim}: {in_words(claim.finding).upper()}", indent=indent, hang=2)
         print_text(screen, claim.in_short, indent=indent + 2)
 
 
@@ -53,7 +49,7 @@ def show_brief(title: str, tables: Mapping[str, pd.DataFrame], more: str = "") -
         _print_claims(screen, claims, indent=2)
         return
     if len(claims):
-        counts = [f"{count} {_in_words(name)}" for name, count in claims["finding"].value_counts().items()]
+        counts = [f"{count} {in_words(name)}" for name, count in claims["finding"].value_counts().items()]
         print_text(screen, f"Claims: {', '.join(counts)}.", indent=2, hang=2)
     print_text(screen, more, indent=2, hang=2)
 
@@ -62,12 +58,13 @@ def show_full(title: str, tables: Mapping[str, pd.DataFrame]) -> None:
     """Print what was read and assumed, the gravest faults, the counts of verdicts and the claims."""
     screen, printed, faults, notes = console(), tables[AUDIT], tables[FINDINGS], tables[NOTES]
     for note in notes[notes["topic"] != "Result"].itertuples():
-        print_text(screen, f"{note.topic + ':':<9}{note.text}", hang=9)
+        topic = "Table " if note.topic == "Table" else f"{note.topic + ':':<9}"
+        print_text(screen, f"{topic}{note.text}", hang=9)
     _print_result(screen, title, notes)
     by_gravity = faults.sort_values("verdict", key=lambda verdicts: verdicts.map(FAULTY.index), kind="stable")
     shown = by_gravity[:MOST_FAULTS]
     for place, fault in zip(places(shown, printed), shown.itertuples(), strict=True):
-        print_text(screen, f"{place} ({_in_words(fault.verdict)}). {fault.reason}", indent=2, hang=2)
+        print_text(screen, f"{place} ({in_words(fault.verdict)}). {fault.reason}", indent=2, hang=2)
     if len(faults) > MOST_FAULTS:
         print_text(screen, f"... and {len(faults) - MOST_FAULTS} more in {FINDINGS}.", indent=2)
     screen.print()

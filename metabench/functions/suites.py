@@ -80,6 +80,11 @@ def _bind_cec(suite: str, number: int, dimension: int, noise: np.random.Generato
 _CEC2022_OPTIMA = (300, 400, 600, 800, 900, 1800, 2000, 2200, 2300, 2400, 2600, 2700)
 
 
+def cec_optimum(suite: str, number: int) -> float:
+    """Return the lowest value of a function of a CEC suite."""
+    return float(_CEC2022_OPTIMA[number - 1] if suite == "cec2022" else 100 * number)
+
+
 def _cec(suite: str, number: int, dimension: int) -> FunctionTask:
     """Return the task of one function of a CEC suite."""
     if not find_spec("minionpy"):
@@ -89,7 +94,7 @@ def _cec(suite: str, number: int, dimension: int) -> FunctionTask:
         f"{suite}_d{dimension}",
         np.repeat([[-100.0], [100.0]], dimension, axis=1),
         partial(_bind_cec, suite, number, dimension),
-        float(_CEC2022_OPTIMA[number - 1] if suite == "cec2022" else 100 * number),
+        cec_optimum(suite, number),
         negligible=1e-8,
         suite=suite,
         number=number,

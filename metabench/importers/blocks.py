@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from metabench.core.errors import InputError
 from metabench.core.names import plain_name
 from metabench.importers import pasted
 from metabench.importers.captions import TITLE
@@ -13,14 +14,19 @@ from metabench.importers.labels import is_count
 from metabench.importers.table import Table, decimal_mark
 from metabench.importers.vocabulary import is_name, parse, role, words
 from metabench.tables.cells import is_void, is_whole, is_word, parts
-from metabench.tables.grid import Grid, Row
+from metabench.tables.grid import Grid, Row, joined
 from metabench.tables.numerals import Mark
 
 _FRACTION = re.compile(r"-?\d+\.\d+")
 
 
-def find_tables(path: Path, grids: list[Grid], decimal: Mark | None = None) -> list[Table]:
-    """Return the tables in a file's grids. `decimal` is the decimal mark, if the user gave it."""
+def find_tables(
+    path: Path, grids: list[Grid], decimal: Mark | None = None, *, is_paper: bool = False
+) -> list[Table]:
+    """Return the tables in a file's grids. `decimal` is the decimal mark, if the user gave it.
+
+    In a paper, a table of whole numbers such as 1,000 does not put the other tables in doubt.
+    """
     found: list[Table] = []
     stem = path.name.removesuffix(".gz").rsplit(".", 1)[0]
     for grid in grids:
@@ -32,9 +38,16 @@ def find_tables(path: Path, grids: list[Grid], decimal: Mark | None = None) -> l
             table.position = position
             table.caption = table.caption or (grid.sheet if TITLE.match(grid.sheet) else "")
             found.append(table)
-    mark = decimal or decimal_mark(path, found, may_group=any(grid.separator == ";" for grid in grids))
-    for table in found:
-        table.mark = mark
+    may_group = any(grid.separator == ";" for grid in grids)
+    for together in [[table] for table in found] if is_paper else [found]:
+        try:
+            mark = decimal or decimal_mark(path, together, may_group=may_group)
+        except InputError:
+            if not is_paper:
+                raise
+            mark, together[0].doubt = "point", "A comma in a number separates thousands."
+        for table in together:
+            table.mark = mark
     return found
 
 
@@ -160,9 +173,15 @@ def _tables(grid: Grid) -> list[Table]:
 
 
 def _folds(head: list[list[str]], body: list[Row]) -> list[tuple[int, int | None]]:
-    """Return the columns of each part of a table that is folded, so that its first heading comes again."""
+    """Return the columns of each part of a table that is folded, so that its headings come again."""
     top = next((row for row in head if role(row[0]) in ("dataset", "algorithm")), [""])
     starts = [j for j, cell in enumerate(top) if cell == top[0] and (j == 0 or top[j - 1] != cell)]
+    if len(starts) < 2 and head and len(body) < 200:  # or each part has names under a heading of its own
+        top = head[-1]
+        starts = [
+            j for j in range(len(top) - 1) if all(is_word(row[j]) and parts(row[j + 1]) for _, row in body)
+        ]
+        starts = starts if len({top[j + 1] for j in starts}) == 1 else []
     if len(starts) < 2 or not all(any(is_word(cells[j]) for _, cells in body) for j in starts):
         return [(0, None)]
     return list(pairwise([*starts, len(top)]))
@@ -204,10 +223,10 @@ def _with_spreads(body: list[Row], spaced: bool) -> list[Row]:
         only_spreads = all(is_void(cell) or (parts(cell) and parts(cell)[0].joiner) for cell in filled)
         if rows and only_spreads and len(cells) <= len(rows[-1][1]):
             for back, cell in enumerate(reversed(cells), 1):
-                rows[-1][1][-back] += f" {cell}" if parts(cell) else ""
+                rows[-1][1][-back] = joined(rows[-1][1][-back], cell if parts(cell) else "")
             continue
         for j in range(len(cells) - 1, 0, -1):
             if cells[j].startswith("±") or (cells[j - 1] == "±" and parts(cells[j])):
-                cells[j - 1 : j + 1] = [f"{cells[j - 1]} {cells[j]}", ""]
+                cells[j - 1 : j + 1] = [joined(cells[j - 1], cells[j]), ""]
         rows.append((line, [cell for cell in cells if cell] if spaced else cells))
     return rows

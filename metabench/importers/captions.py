@@ -13,10 +13,31 @@ from metabench.records.measures import KINDS, kind_of
 from metabench.records.observations import LEVELS
 from metabench.tables.cells import parts
 
-TITLE = re.compile(r"[#* ]*(?:table|tab\.) ?([A-Z]?\d+[a-z]?|[IVX]+)\b", re.IGNORECASE)
+TITLE = re.compile(r"[#* ]*(?:table|tab\.) ?((?:[A-Z]\.?)?\d+(?:[.-]\d+)?[a-z]?|[IVXL]+)\b", re.IGNORECASE)
 _RUNS = re.compile(
-    r"\b(\d{1,6})[ -](?:(?:independent|different|separate|random|repeated|monte.carlo) )*"
+    r"(?<![\w.,])(\d{1,6})[ -](?:(?:independent|different|separate|random|repeated|monte.carlo) )*"
     r"(?:runs|trials|executions|repetitions|simulations)\b|\bruns ?[=:] ?(\d{1,6})\b",
+    re.IGNORECASE,
+)
+_RUN_TIMES = re.compile(
+    r"\b(?:run|runs|ran|executed|repeated|conducted|performed)(?: \w+){0,3}? "
+    r"(\d{1,4}) (?:independent )?times\b"
+    r"|\bnumber of (?:independent )?runs(?: \w+){1,3}? (\d{1,4})\b",
+    re.IGNORECASE,
+)
+_CLASSIC = re.compile(
+    r"\b(23|twenty.three)( [\w-]+){0,4} (functions|problems)|\bclassic (\w+ )?functions", re.IGNORECASE
+)
+_ERRORS = re.compile(r"(?<!standard )(?<!squared )(?<!square )\berrors?\b(?! rate)", re.IGNORECASE)
+_OBJECTIVE = re.compile(
+    r"([\w-]+ ?[\w-]*)[ -](?:based|as(?: the| an?)?) (?:fitness|objective)"
+    r"|(?:minimi[sz]ing|optimi[sz]ing) (?:the )?(\w+)",
+    re.IGNORECASE,
+)
+_BOLD_IS_BEST = re.compile(r"best[^.]{0,80}bold|bold[^.]{0,80}best", re.IGNORECASE)
+_BOLD_IS_MORE = re.compile(
+    r"(second|signif|statistical|simil|two best|three best)[^.]{0,80}bold"
+    r"|bold[^.]{0,80}(second|signif|statistical|simil)",
     re.IGNORECASE,
 )
 _SEVERAL_K = re.compile(r"\bk ?= ?\d+( ?(,|to|and|-) ?\d+(?! ?\w* runs)| for |.*\bk ?=)", re.IGNORECASE)
@@ -45,6 +66,12 @@ class Caption(NamedTuple):
     """What a value after ± or in brackets is: a statistic, or UNCHECKED."""
     percent: bool
     dimension: str
+    suite: str
+    names_errors: bool
+    """Whether it speaks of errors that may be distances from an optimum."""
+    optimised: str
+    """The measure that it calls the objective or the fitness function."""
+    bold_is_best: bool
 
 
 def _only(found: set[str]) -> str:
@@ -74,7 +101,7 @@ def _statistic(text: str) -> tuple[str, str]:
 
 def read_caption(text: str) -> Caption:
     """Return what a caption says about its table's values."""
-    title = TITLE.match(text)
+    title, whole = TITLE.match(text), text
     last_line = text.splitlines()[-1] if text else ""
     text = text[title.end() if title else 0 :][:400]
     terms, words = parse(text), re.findall(r"[\w+-]+", text)
@@ -101,7 +128,32 @@ def read_caption(text: str) -> Caption:
         spread=spread,
         percent=terms.percent,
         dimension=_only({found[1] or found[2] for found in DIMENSION.finditer(text) if found[0] != "D31"}),
+        suite=_suite(text),
+        names_errors=_ERRORS.search(text) is not None,
+        optimised=_only(
+            {name for found in _OBJECTIVE.findall(text) for name in parse(" ".join(found)).measures}
+        ),
+        bold_is_best=bool(_BOLD_IS_BEST.search(whole) and not _BOLD_IS_MORE.search(whole)),
     )
+
+
+def _suite(text: str) -> str:
+    """Return the one suite of benchmark functions that a caption names, such as `cec2017`, or else ""."""
+    named = {f"cec20{year}" for year in re.findall(r"\bCEC\W{0,2}(?:20)?(\d\d)\b", text, re.IGNORECASE)}
+    return _only(named | ({"classic"} if _CLASSIC.search(text) else set()))
+
+
+def runs_stated(prose: str) -> dict[int, str]:
+    """Return each number of runs that a paper's text states, with the first sentence that states it."""
+    text, found = " ".join(prose.split()), dict[int, str]()
+    for match in sorted([*_RUNS.finditer(text), *_RUN_TIMES.finditer(text)], key=re.Match.start):
+        before = re.split(
+            r"[.:] (?=[A-Z])|(?<=\d) (?=[A-Z][a-z]+ )|[{}]", text[max(match.start() - 200, 0) : match.start()]
+        )[-1]
+        after = re.split(r"(?<=\.) |[{}]", text[match.end() : match.end() + 200])[0]
+        if (runs := int(match[1] or match[2])) > 1:
+            found.setdefault(runs, f"{before}{match[0]}{after}".strip())
+    return found
 
 
 def caption_of(table: Table) -> Caption:

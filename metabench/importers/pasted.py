@@ -27,6 +27,11 @@ _LEADS = re.compile(r"([±/&]|\b(and|vs\.?)|\([^)]*)$")
 _CITATION = re.compile(r"\[[\d,-]+\]|\((19|20)\d\d\)")
 _PLAIN_NUMBERS = re.compile(r"(?:[\d. ]|-(?=\d)|(?<=\d)[eE][+-]?(?=\d))+")
 _TWO_VALUES = re.compile(r"\.\d\S* [\d+-]\S*\d|^\S+ -?\d+\.\d+$")
+_SPLIT_NUMBER = re.compile(
+    r"(?<=  )(?:[-\u2212\u2013] ?)?"
+    r"(?:\d*\.?\d*0(?: 0)+\d+|\d{1,3}(?: \d{3})*(?:\.\d+)?|[\d.]+)(?:[eE]\S+)?(?=  |$)"
+)
+"""A number that fills a column, with spaces after its minus, among its zeros or between its thousands."""
 _GLUE = re.compile(
     r"(?<=[\d%*)]) ?± ?(?=[\d.])"  # 1.2 ± 0.1
     r"|(?<=[\d)]) ?[\u00d7x\u00b7] ?10 ?(?=[\d^+-])"  # 1.2 x 10-3
@@ -37,6 +42,7 @@ _GLUE = re.compile(
 
 def split_lines(lines: list[Row]) -> tuple[list[Row], bool]:
     """Split lines of text at their spaces. Returns the rows, and whether they must still be lined up."""
+    lines = [(number, [_mended(text)]) for number, (text,) in lines]
     if regrouped := _a_cell_a_line(lines):
         return regrouped, False
     if in_columns := _at_wide_gaps(lines):
@@ -47,6 +53,13 @@ def split_lines(lines: list[Row]) -> tuple[list[Row], bool]:
     starts = [tuple(cells[:2]) for cells in even[1:100] if all(map(is_word, cells[:2]))]
     may_be_one_name = len(set(starts)) < len(starts) < 99 and all(a[0] != b[0] for a, b in pairwise(starts))
     return rows, not has_header or may_be_one_name or any(len(cells) != len(even[0]) for cells in even)
+
+
+def _mended(text: str) -> str:
+    """Close the single spaces within numbers, in a line whose columns are further apart."""
+    if text.count("  ") < 2:
+        return text
+    return _SPLIT_NUMBER.sub(lambda number: number[0].replace(" ", ""), text)
 
 
 def _at_wide_gaps(lines: list[Row]) -> list[Row]:
@@ -143,7 +156,7 @@ def aligned_body(lines: list[Row], above: list[list[str]], spaced: bool) -> tupl
 def _spaced_body(lines: list[Row], above: list[list[str]]) -> tuple[list[Row], int, list[str]]:
     """Line up rows of words and values, leaving out those with another number of values than most."""
     header = _phrases(above[-1]) if above else []
-    columns_named = len(list(dropwhile(role, header)))
+    columns_named = len(list(dropwhile(lambda name: role(name) or name.lower() == "result", header)))
     ways = [
         [
             (number, words, _without_marks(values, *way))
@@ -159,10 +172,13 @@ def _spaced_body(lines: list[Row], above: list[list[str]]) -> tuple[list[Row], i
     count = max(counts, key=lambda size: (counts[size], size))
     if len(header) >= count > 1 and role(header[-count]) in _NAMES:  # the names end in a number
         count -= 1
+    ends_in_rank = columns_named == count + 1 in counts and parse(header[-1]).statistics == ("rank",)
+    count += ends_in_rank  # only one row of each block has a rank
     numbered = all(words and is_whole(words[0]) for _, words, _ in split)
     kept, left_out = [], []
     for number, words, values in split:
-        if len(values) == _before_tests(header[-count:]):  # the control has no test against itself
+        is_control = len(values) == _before_tests(header[-count:])  # it has no test against itself
+        if is_control or (ends_in_rank and len(values) == count - 1):
             values = values + [""] * (count - len(values))
         extra = max(len(values) - count, 0)
         if values and (len(values) < count or not all(map(is_whole, values[:extra]))):

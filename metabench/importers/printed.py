@@ -1,6 +1,6 @@
 """Read a file of printed tables, and report what was read, ignored and assumed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -8,21 +8,32 @@ from metabench.core.errors import InputError, unknown
 from metabench.core.names import plain_name
 from metabench.core.phrases import counted, listed
 from metabench.data.spec import Scale
+from metabench.functions.suites import SUITES
 from metabench.importers.blocks import find_tables
 from metabench.importers.captions import Caption, caption_of, suits_values
+from metabench.importers.functions import identify_functions
 from metabench.importers.layout import Context
+from metabench.importers.paper_tables import (
+    captioned_tables,
+    chosen,
+    is_paper,
+    may_hold_results,
+    record,
+    runs_from_text,
+)
 from metabench.importers.printed_table import Reading, read_table
 from metabench.importers.table import Table, stacked
 from metabench.importers.tidy import read_tidy
-from metabench.importers.vocabulary import measure_named
+from metabench.importers.vocabulary import ERROR_VALUE, measure_named
 from metabench.records.measures import KINDS, UNKNOWN, kind_of
-from metabench.records.observations import LEVELS, Note, Observation
-from metabench.tables.documents import read_grids
+from metabench.records.observations import LEVELS, Note, Observation, TableStatus
+from metabench.tables.documents import is_pdf, read_document
 from metabench.tables.grid import Grid
 from metabench.tables.numerals import Mark
 
 MAX_BYTES = 2_000_000
-MAX_VALUES = 20_000
+MAX_PDF_BYTES = 100_000_000
+MAX_VALUES = 50_000
 SCALES = get_args(Scale)
 _LAYOUT = (
     "A table needs headers or row labels that name its datasets, algorithms and statistics "
@@ -40,31 +51,91 @@ class Stated(NamedTuple):
     scale: str | None = None
     decimal: str | None = None
     columns: Mapping[str, str] | None = None
+    suite: str | None = None
+    tables: Collection[str] | None = None
+    """The numbers of the only tables to read."""
 
 
-def read_printed(content: bytes, path: Path, stated: Stated) -> tuple[list[Observation], list[Note]]:
-    """Return the values in a file of tables, and notes on how they were read."""
-    if len(content) > MAX_BYTES:
-        raise InputError(
-            f"{path} has over {MAX_BYTES:,} bytes, the limit. Give only the tables to be checked."
-        )
+class Printed(NamedTuple):
+    """The values in a file, with notes on how they were read."""
+
+    values: list[Observation]
+    notes: list[Note]
+    tables: list[TableStatus]
+    """What became of each table, if the file is a whole paper."""
+
+
+def read_printed(content: bytes, path: Path, stated: Stated) -> Printed:
+    """Read a file of tables, or a whole paper."""
+    limit = MAX_PDF_BYTES if is_pdf(content) else MAX_BYTES
+    if len(content) > limit:
+        raise InputError(f"{path} has over {limit:,} bytes, the limit. Give only the tables to be checked.")
     if stated.decimal and stated.decimal.lower() not in get_args(Mark):
         raise InputError(unknown("decimal mark", stated.decimal, get_args(Mark)))
+    if stated.suite and stated.suite not in SUITES:
+        raise InputError(f"--suite names an {unknown('suite', stated.suite, SUITES)}")
     given: Mark | None = (
         None if not stated.decimal else "comma" if stated.decimal.lower() == "comma" else "point"
     )
-    form, grids = read_grids(path, content, as_shown=True)
-    tables = stacked(find_tables(path, grids, given))
+    document = read_document(path, content, as_shown=True)
+    statuses: dict[str, TableStatus] = {}
+    if is_paper(document):
+        tables, statuses = captioned_tables(path, document, given)
+        if not statuses:
+            raise InputError(f"{path} has prose, and no table under a caption such as 'Table 3.'")
+    else:
+        tables = stacked(find_tables(path, document.grids, given))
     try:
-        whole = _read_all(grids, tables, path.stem, stated)
+        if stated.tables:
+            wanted = chosen(stated.tables, statuses or {caption_of(table).table for table in tables} - {""})
+            tables = [table for table in tables if caption_of(table).table in wanted]
+            statuses = {number: status for number, status in statuses.items() if number in wanted}
+        whole = (
+            _read_paper(tables, statuses, stated)
+            if statuses
+            else _read_all(document.grids, tables, path.stem, stated)
+        )
+        if len(whole.values) > MAX_VALUES:
+            raise InputError(
+                f"it has {len(whole.values):,} values, and the limit is {MAX_VALUES:,}. Choose some with "
+                "--tables."
+            )
         _from_user(whole, stated)
     except InputError as error:
         raise error.at(str(path)) from None
     _name_the_ends(whole)
-    notes = [Note("Read", _describe(whole.values, form))]
+    identify_functions(whole.values)
+    on_runs = runs_from_text(whole.values, document.prose) if statuses else []
+    notes = [Note("Read", _describe(whole.values, document.form))] if whole.values else []
     notes += [Note("Read", layout) for layout in whole.layouts if len(whole.layouts) == 1]
     notes.append(Note("Ignored", f"{listed(whole.ignored, 30)}." if whole.ignored else "Nothing."))
-    return whole.values, notes + [Note("Assumed", text) for text in dict.fromkeys(whole.assumed)]
+    notes += [Note("Assumed", text) for text in dict.fromkeys(whole.assumed)]
+    return Printed(whole.values, notes + on_runs, list(statuses.values()))
+
+
+def _read_one(table: Table, caption: Caption, stated: Stated) -> Reading:
+    """Return the values of one table, with what its caption adds."""
+    reading = read_table(table, caption, Context(stated.columns or {}, is_printed=True))
+    _from_caption(reading, caption, stated)
+    return reading
+
+
+def _read_paper(tables: list[Table], statuses: dict[str, TableStatus], stated: Stated) -> Reading:
+    """Read each table of a paper, and record in `statuses` what became of it."""
+    whole = Reading()
+    for table in tables:
+        caption = caption_of(table)
+        try:
+            reading = _read_one(table, caption, stated) if may_hold_results(table) else Reading()
+            if reading.doubts:
+                raise reading.doubts[0]
+        except InputError as error:
+            record(statuses, caption.table, 0, error)
+            continue
+        record(statuses, caption.table, len(reading.values), None)
+        if reading.values:
+            _add(whole, reading, "", renumber=True)
+    return whole
 
 
 def _read_all(grids: list[Grid], tables: list[Table], name: str, stated: Stated) -> Reading:
@@ -80,14 +151,13 @@ def _read_all(grids: list[Grid], tables: list[Table], name: str, stated: Stated)
             else f"the values from line {table.origins['line'][0]} on"
         )
         try:
-            reading = read_table(table, caption, Context(stated.columns or {}, is_printed=True))
+            reading = _read_one(table, caption, stated)
         except InputError as error:
             unclear.append(error)
             whole.ignored.append(f"{title} ({error})")
             continue
         if not reading.values and (caption.table or len(table.cells) > 1):
             reading = Reading(ignored=reading.ignored[:3] or [f"{title}, whose headers were not understood"])
-        _from_caption(reading, caption, stated)
         _add(whole, reading, name, renumber=True)
     if not whole.values:
         why = f" Left out: {listed(whole.ignored, 4)}." if whole.ignored else ""
@@ -96,8 +166,6 @@ def _read_all(grids: list[Grid], tables: list[Table], name: str, stated: Stated)
             if len(unclear) == len(tables) > 0
             else InputError(f"it holds no values to check.{why} {_LAYOUT}")
         )
-    if len(whole.values) > MAX_VALUES:
-        raise InputError(f"it has {len(whole.values):,} values, and the limit is {MAX_VALUES:,}.")
     return whole
 
 
@@ -135,6 +203,9 @@ def _from_caption(reading: Reading, caption: Caption, stated: Stated) -> None:
         reading.assumed.append(f"The values are taken to be {caption.measure}, which the caption mentions.")
         for entry in unnamed:
             entry.objective = caption.measure
+    elif not stated.objective and caption.names_errors:
+        for entry in unnamed:
+            entry.objective = ERROR_VALUE
     for entry in reading.values:
         entry.runs = entry.runs or stated.runs or caption.runs
         entry.k = entry.k or stated.k or caption.k
@@ -155,6 +226,7 @@ def _from_user(whole: Reading, stated: Stated) -> None:
         if objective and (not entry.objective or len(named) == 1):
             entry.objective = objective
         entry.runs, entry.k = entry.runs or stated.runs, entry.k or stated.k
+        entry.suite = entry.suite or stated.suite or ""
         scale = plain_name(entry.scale or stated.scale or "")
         entry.scale = "none" if scale == "raw" else scale
         if entry.scale not in ("", *SCALES):

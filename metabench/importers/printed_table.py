@@ -2,27 +2,30 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from metabench.core.errors import InputError
 from metabench.core.groups import grouped
 from metabench.core.phrases import listed
 from metabench.importers.captions import Caption
-from metabench.importers.layout import NAMES, Context, Layout
+from metabench.importers.layout import NAMES, Context, Layout, Unclear
 from metabench.importers.observations import TEST, meaning, observe
-from metabench.importers.printed_tests import settle_tests, test_statistic, without_places
+from metabench.importers.printed_tests import name_mean_ranks, settle_tests, test_statistic, without_places
 from metabench.importers.recognition import recognise
 from metabench.importers.table import Table
 from metabench.importers.vocabulary import OF_RUNS, UNCHECKED, measure_named, parse
 from metabench.records.measures import KINDS
 from metabench.records.observations import LEVELS, NOT_REJECTED, REJECTED, Observation
-from metabench.tables.cells import CellNumber, clean, parts
+from metabench.tables.cells import CellNumber, clean, mark_of, parts, tally_of
 from metabench.tables.numerals import Mark
 
 LARGEST = 1e150
 """Beyond this a value's square would overflow."""
 _BRACKETS = "A value in brackets after a mean is its std."
+_A_MEAN = "A value whose statistic is not named is a mean."
+_LAYOUT_IN_DOUBT = "The table could be read in more than one way, and the likeliest was taken."
+_ROW_UNREAD = "The values of a row are in the right columns, although another of its cells was unreadable."
 
 
 @dataclass
@@ -33,6 +36,8 @@ class Reading:
     layouts: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
+    doubts: list[Unclear] = field(default_factory=list)
+    """The checks that its layout did not pass."""
 
 
 def printed_text(number: CellNumber, mark: Mark) -> str | None:
@@ -63,25 +68,40 @@ def read_table(table: Table, caption: Caption, context: Context) -> Reading:
         [layout.describe()],
         [*table.left_out, *layout.ignored],
         [*layout.assumed, *filter(None, [table.doubt])],
+        layout.doubts,
     )
     has_statistics = any(
         OF_RUNS.intersection(meaning(terms).statistics) and "rank" not in meaning(terms).statistics
         for terms in found["terms"].unique()
     )
     several_dimensions = found.groupby("dataset")["dimension"].nunique().max() > 1
-    placed = []
+    placed, tallies = [], []
+    doubt = table.doubt or (_LAYOUT_IN_DOUBT if layout.doubts else "")
+    unread = set(found["row"][found["text"].str.contains(r"\d \? \S*\d")])
     for row in found.itertuples():
         entry = _labelled(row, layout, caption, several_dimensions)
-        entry.assumed = table.doubt
-        if reason := _complete(entry, row, caption, table.mark, has_statistics, reading):
+        entry.assumed = getattr(row.text, "doubt", "") or doubt or _ROW_UNREAD * (row.row in unread)
+        entry.mark = mark_of(row.text) or _mark_beside(table, row.row, layout.columns[row.column])
+        if counts := tally_of(row.text):
+            tallies += [replace(entry, dataset="", statistic="mark_count", printed=count) for count in counts]
+        elif reason := _complete(entry, row, caption, table.mark, has_statistics, reading):
             reading.ignored.append(reason)
         elif entry.printed:
             placed.append(((row.row, row.column), entry))
     for same in grouped(placed, lambda pair: (pair[1].table, pair[1].summary_key)).values():
         reading.values += _told_apart(same, reading)
+    name_mean_ranks(reading.values)
     reading.values = without_places(reading.values, reading.ignored)
     settle_tests(reading.values)
+    reading.values += tallies if any(entry.mark for entry in reading.values) else []
     return reading
+
+
+def _mark_beside(table: Table, row: int, column: int) -> str:
+    """Return the +, = or - that stands right of a cell in a column of such marks, or else ""."""
+    if column + 1 == table.cells.shape[1] or table.has_number[:, column + 1].any():
+        return ""
+    return mark_of(table.cells[row, column + 1]) if "+" in table.cells[:, column + 1] else ""
 
 
 def _gives_results(layout: Layout, labels: list[str], caption: Caption, are_paired: bool) -> bool:
@@ -117,6 +137,7 @@ def _labelled(row: Any, layout: Layout, caption: Caption, several_dimensions: bo
         for axis in layout.having("terms")
     )
     algorithm = caption.algorithm if is_about_one else row.algorithm
+    dimension, box = row.dimension or caption.dimension, getattr(row.text, "box", None)
     return Observation(
         table=row.table or caption.table,
         objective=", ".join(measures[:-1] or measures),
@@ -129,7 +150,13 @@ def _labelled(row: Any, layout: Layout, caption: Caption, several_dimensions: bo
         k=_count(row.k, "k", row.line),
         scale=row.scale,
         unit="%" if percent or (cell and cell[0].percent) else "",
+        optimised=caption.optimised,
+        suite=caption.suite,
+        dimension=int(dimension) if dimension.isdecimal() else None,
+        bold="best" if caption.bold_is_best and getattr(row.text, "is_bold", False) else "",
+        page=box.page if box else None,
         line=int(row.line),
+        box=box,
     )
 
 
@@ -156,7 +183,8 @@ def _complete(
         if has_statistics and (not found.measures or parse(label).rest):
             return f"'{label}'" if label else f"a value without a statistic in line {row.line}"
         if not entry.statistic:
-            reading.assumed.append("A value whose statistic is not named is a mean.")
+            entry.assumed = _A_MEAN
+            reading.assumed.append(_A_MEAN)
     if entry.statistic == TEST or is_decision:
         entry.statistic = test_statistic(entry, row.terms, caption)
     entry.statistic = entry.statistic or "mean"
@@ -165,10 +193,8 @@ def _complete(
         under = f"'{label}'" if label else "cells whose statistic is unclear"
         return f"the further number in {under}" if row.place else under
     if row.place and entry.statistic == "std" and "std" not in found.statistics and not caption.spread:
-        entry.assumed = _BRACKETS if number.joiner == "(" else entry.assumed
-        reading.assumed.append(
-            _BRACKETS if number.joiner == "(" else f"A value after {number.joiner} is a std."
-        )
+        entry.assumed = _BRACKETS if number.joiner == "(" else f"A value after {number.joiner} is a std."
+        reading.assumed.append(entry.assumed)
     return ""
 
 

@@ -40,6 +40,23 @@ def _pair_statistic(entry: Observation, test: str, word: str) -> str:
     return "p" if word in ("p", "adjusted") else UNCHECKED
 
 
+def name_mean_ranks(entries: list[Observation]) -> None:
+    """Take a row `Mean` of no problem for mean ranks, if its values fit and a row of places follows."""
+    means = [one for one in entries if one.statistic == "mean" and not one.dataset and not one.quantity]
+    places = [one for one in entries if one.statistic == "rank" and not one.dataset]
+    is_alone = all(one.statistic in ("mean", "rank") for one in entries if not one.dataset)
+    if (
+        is_alone
+        and len(means) == len(places)
+        and all(1 <= float(one.printed) <= 2 * len(means) for one in means)
+    ):
+        for entry in means:
+            entry.statistic, entry.assumed = (
+                "mean_rank",
+                "A row of means above a row of places holds mean ranks.",
+            )
+
+
 def without_places(entries: list[Observation], ignored: list[str]) -> list[Observation]:
     """Return a table's values without the final places 1, 2, 3 that follow its mean ranks."""
     overall = [one for one in entries if not one.dataset]

@@ -19,7 +19,7 @@ from metabench.importers.pooling import KEYS
 from metabench.importers.runs import to_results, with_names
 from metabench.importers.table import Table, stacked
 from metabench.records.results import Results
-from metabench.tables.documents import read_grids
+from metabench.tables.documents import read_document
 from metabench.tables.formats import read_bytes
 from metabench.tables.grid import Grid
 
@@ -41,7 +41,7 @@ def read_files(
         elif series := read_named(file):
             named[file] = series
         else:
-            tables += _tables_in(file, read_grids(file, read_bytes(file))[1])
+            tables += _tables_in(file, read_document(file, read_bytes(file)).grids)
     tables = stacked(tables)
 
     def read(columns: Columns) -> list[Results]:

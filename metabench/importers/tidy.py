@@ -19,8 +19,8 @@ from metabench.tables.grid import Grid
 from metabench.tables.numerals import Mark
 
 _ALWAYS = ("table", "objective", "dataset", "algorithm", "statistic", "printed")
-_COLUMNS = [field.name for field in fields(Observation)]
-_WHOLE = ("runs", "k", "decimals", "line")
+_COLUMNS = [field.name for field in fields(Observation) if field.name not in ("box", "function")]
+_WHOLE = ("runs", "k", "decimals", "dimension", "page", "line")
 
 
 def tidy_frame(entries: Iterable[Observation]) -> pd.DataFrame:

@@ -61,7 +61,7 @@ def load_paper(name: str) -> Paper:
     folder, described = built_in()[name], about(name)
     protocol, _ = read_config(described.config)
     (table,) = folder.glob("printed.*")
-    observations, notes = read_printed(table.read_bytes(), Path(name), Stated())
+    observations, notes, _ = read_printed(table.read_bytes(), Path(name), Stated())
     entries = to_audit(observations)
     _apply_protocol(entries, protocol)
     for entry in entries:

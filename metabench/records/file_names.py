@@ -20,6 +20,7 @@ AUDIT = "audit.csv"
 FINDINGS = "findings.csv"
 CLAIMS = "claims.csv"
 NOTES = "audit_notes.csv"
+REFEREE = "referee.txt"
 PRINTED = "printed.csv"
 
 REPRODUCTION = "reproduction"

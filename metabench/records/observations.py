@@ -9,7 +9,7 @@ SPREADS = ("std", "variance")
 OMNIBUS = tuple(f"{test}{part}" for test in ("friedman", "iman_davenport") for part in ("", "_p", "_reject"))
 HOLM = ("holm_z", "holm_p", "holm_adjusted", "holm_threshold", "holm_reject")
 PAIR_P = ("rank_sum_p", "signed_rank_p", "p")
-TESTS = ("rank", "mean_rank", "rank_total", *OMNIBUS, *HOLM, *PAIR_P, "r_plus", "r_minus")
+TESTS = ("rank", "mean_rank", "rank_total", *OMNIBUS, *HOLM, *PAIR_P, "r_plus", "r_minus", "mark_count")
 STATISTICS = (*LEVELS, *SPREADS, *TESTS)
 
 REJECTED, NOT_REJECTED = "Rejected", "Not Rejected"
@@ -23,9 +23,58 @@ class Note(NamedTuple):
     text: str
 
 
+READ, WITHOUT_RESULTS, UNREADABLE = "read", "not a table of results", "not readable"
+
+
+class TableStatus(NamedTuple):
+    """What became of one of a paper's tables."""
+
+    table: str
+    page: int | None
+    outcome: str
+    reason: str
+
+
+class Box(NamedTuple):
+    """A rectangle on a page of a PDF, in points, with the page turned so that its text is upright."""
+
+    page: int
+    """The page's number, counted from 1."""
+    turns: int
+    """The number of clockwise quarter turns that make the text upright."""
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def union(self, other: "Box") -> "Box":
+        """Return the smallest box around two boxes, or the first if they are on different pages."""
+        if self[:2] != other[:2]:
+            return self
+        return self._replace(
+            left=min(self.left, other.left),
+            top=min(self.top, other.top),
+            right=max(self.right, other.right),
+            bottom=max(self.bottom, other.bottom),
+        )
+
+
+class Function(NamedTuple):
+    """What is known of the benchmark function in one row of a table."""
+
+    suite: str = ""
+    number: int | None = None
+    holds: str = ""
+    """`values` or `errors`, if it is known which of them the table gives."""
+    floor: float | None = None
+    """No run's result can be lower than this, in the table's terms."""
+    assumed: str = ""
+    """A clause on what was inferred to get the floor, if anything was."""
+
+
 @dataclass(eq=False)
 class Observation:
-    """One printed number with its labels. The fields are the columns of the tidy table, printed.csv."""
+    """One printed number with its labels. Its fields up to `line` are the columns of printed.csv."""
 
     table: str
     objective: str
@@ -48,7 +97,22 @@ class Observation:
     """A name to show in place of the statistic."""
     assumed: str = ""
     """What we inferred in reading the value. A fault that depends on it is only suspect."""
+    optimised: str = ""
+    """The objective that the caption says the runs optimised."""
+    suite: str = ""
+    """The suite of benchmark functions that the caption or the user names."""
+    dimension: int | None = None
+    bold: str = ""
+    """`best` for a value in bold under a caption which says that bold marks the best."""
+    mark: str = ""
+    """The +, = or - beside the value, which gives the outcome of a test."""
+    runs_from: str = ""
+    """`text` if the number of runs is the paper's, which may not hold for this table."""
+    page: int | None = None
     line: int | None = None
+    box: Box | None = None
+    function: Function | None = None
+    """The benchmark function that the value is a result on, if it is known. It follows from the others."""
 
     @property
     def names(self) -> str:

@@ -1,12 +1,12 @@
 """What the page says about a paper's claims and printed values. templates/audit.html shows it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from metabench.audit.printed_value import FAULTY
+from metabench.audit.printed_value import FAULTY, in_words
 from metabench.records.file_names import AUDIT, CLAIMS, FINDINGS, NOTES
-from metabench.records.results import Results
 from metabench.report.table import Entry, TextTable
 from metabench.report.view import View
 
@@ -14,9 +14,10 @@ MEANINGS = {
     "impossible": "The printed value is ruled out by itself: it is out of range, or below a proven bound.",
     "in_conflict": "The printed value is one of several that cannot all be true.",
     "suspect": "The printed value is ruled out only under a reading or a preparation that we inferred.",
-    "ours_worse": "Our runs did worse than printed, beyond run-to-run spread and rounding.",
-    "ours_better": "Our runs did better than printed, beyond run-to-run spread and rounding.",
-    "reproduced": "Our runs agree with the printed value, within run-to-run spread and rounding.",
+    "ours_worse": "The rerun by metabench did worse than printed, beyond run-to-run spread and rounding.",
+    "ours_better": "The rerun by metabench did better than printed, beyond run-to-run spread and rounding.",
+    "reproduced": "The rerun by metabench agrees with the printed value, within run-to-run spread and "
+    "rounding.",
     "consistent": "The printed value was checked and nothing conflicts, but there are no runs to set "
     "beside it.",
     "not_comparable": "No check applies to the printed value.",
@@ -32,13 +33,13 @@ def _ours(text: str) -> str:
         return text
 
 
-def places(faults: pd.DataFrame, printed: pd.DataFrame) -> list[str]:
+def places(faults: pd.DataFrame, printed: pd.DataFrame, *, with_table: bool = False) -> list[str]:
     """Name where each fault lies, as in 'Table 3, GWO on Iris'.
 
-    The table and the measure come only if needed.
+    The table and the measure come only if needed, or the table if `with_table` asks for it.
     """
     table_names = set(printed["table"])
-    with_table = len(table_names) > 1
+    with_table |= len(table_names) > 1
     with_measure = len(printed.filter(["objective", "measure"]).drop_duplicates()) > 1
     found = []
     for fault in faults.itertuples():
@@ -60,16 +61,16 @@ def _counts(printed: pd.DataFrame, caveats: list[str]) -> TextTable:
         [Entry(str(part).capitalize()), *(Entry(str((same["verdict"] == name).sum())) for name in verdicts)]
         for part, same in printed.groupby("part", sort=False)
     ]
-    header = ["", *(verdict.replace("_", " ") for verdict in verdicts)]
+    header = ["", *map(in_words, verdicts)]
     return TextTable("audit", "Verdicts on the printed values", header, [rows], notes=caveats)
 
 
-def audit_section(results: Results, parts: list[View]) -> dict[str, Any] | None:
-    """Return the content of the macros in audit.html, or None if these results were not audited."""
-    if AUDIT not in results.audit or results.audit[AUDIT].empty:
+def audit_section(tables: Mapping[str, pd.DataFrame], parts: list[View]) -> dict[str, Any] | None:
+    """Return the content of the macros in audit.html, or None if the audit has no values."""
+    if AUDIT not in tables or tables[AUDIT].empty:
         return None
-    printed, faults = results.audit[AUDIT].copy(), results.audit[FINDINGS].copy()
-    claims, notes = results.audit[CLAIMS], results.audit[NOTES]
+    printed, faults = tables[AUDIT].copy(), tables[FINDINGS].copy()
+    claims, notes = tables[CLAIMS], tables[NOTES]
     printed["ours"] = printed["ours"].map(_ours)
     signs = {(view.objective, name): view.signs([name]) for view in parts for name in view.datasets}
     printed["dataset"] += [
@@ -88,7 +89,7 @@ def audit_section(results: Results, parts: list[View]) -> dict[str, Any] | None:
         "counts": _counts(printed, list(dict.fromkeys(line for view in parts for line in view.caveats()))),
         "meanings": MEANINGS,
         "faults": {name: faults[faults["verdict"] == name].to_dict("records") for name in shown_as_faults},
-        "columns": columns,
+        "columns": ["rerun" if name == "ours" else name for name in columns],
         "printed": {
             verdict: printed.loc[printed["verdict"] == verdict, columns].to_numpy().tolist()
             for verdict in MEANINGS

@@ -2,17 +2,14 @@
 
 import base64
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.metadata import version
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
-import jinja2
 from PIL import Image
 
 from metabench.core.files import safe_name, without_paths
 from metabench.core.nested import map_texts
-from metabench.core.phrases import capital, counted, one_line
+from metabench.core.phrases import one_line
 from metabench.records.file_names import METHODS, PAPER, REFERENCES
 from metabench.report import conclusions, latex
 from metabench.report.audit_section import audit_section
@@ -22,6 +19,7 @@ from metabench.report.figures import drawings
 from metabench.report.latex_tables import latex_table
 from metabench.report.markdown import markdown
 from metabench.report.methods import dataset_table, methods
+from metabench.report.pages import environment
 from metabench.report.painting import Picture
 from metabench.report.significance_tables import significance_tables
 from metabench.report.table import TextTable
@@ -32,8 +30,6 @@ from metabench.tables.yamlfile import to_yaml
 if TYPE_CHECKING:
     from metabench.report.reproduction.document import Reproduction
 
-PRINTED_WIDTH = 112
-"""How many digits of a table's type fit across a printed page."""
 _MAIN_TABLES = ("feasible", "means", "summary", "shift", "ranks", "holm")
 _MAIN_FIGURES = ("critical-difference-all", "sweep-", "convergence-evaluations", "boxes")
 
@@ -121,32 +117,6 @@ def manuscript(parts: list[Part]) -> dict[str, bytes]:
     return {name: text.encode() for name, text in files.items()}
 
 
-def _printed_panels(table: TextTable) -> list[TextTable]:
-    """Cut a wide table into parts that fit on paper. Names may wrap there, and numbers may not."""
-    widths = []
-    for place, (name, *entries) in enumerate(zip(table.header, *table.rows, strict=True)):
-        widest = max(
-            (max(len(entry.text), len(entry.spread) + 2, len(entry.printed)) for entry in entries), default=0
-        )
-        widths.append(min(widest, 26) + 2 if place < table.keys else max(widest, min(len(name), 10)) + 3.5)
-    return table.panels(widths, PRINTED_WIDTH)
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    """Return the Jinja environment of the HTML pages. It escapes all text."""
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("metabench.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals.update(version=version("metabench"), counted=counted)
-    templates.filters.update(printed_panels=_printed_panels, capital=capital)
-    return templates
-
-
 def overview(views: list[View]) -> dict[str, Any]:
     """Return what both the page and the index of several experiments say first."""
     results = views[0].results
@@ -155,7 +125,7 @@ def overview(views: list[View]) -> dict[str, Any]:
         "sizes": sizes(views),
         "views": views,
         "notes": [*map(one_line, results.reading), *experiment_notes(results)],
-        "audit": audit_section(results, views),
+        "audit": audit_section(results.audit, views),
     }
 
 
@@ -185,10 +155,10 @@ def page(
         "tuning": tuning_sentences(manifest),
         "alpha": view.comparison.alpha,
     }
-    return _templates().get_template("report.html").render(opening | content).encode()
+    return environment().get_template("report.html").render(opening | content).encode()
 
 
 def index(name: str, experiments: list[dict[str, Any]]) -> bytes:
     """Return the index of several experiments, each of which is an `overview` with a `link`."""
-    template = _templates().get_template("index.html")
+    template = environment().get_template("index.html")
     return template.render(name=name, experiments=experiments, conclusions=conclusions).encode()

@@ -23,6 +23,7 @@ _MARKS = re.compile(
 _JOINER = re.compile(r"[(\[]?\s*±\s*|\+\s*|[(\[/]\s*|")
 _COMMON_FACTOR = re.compile(rf"\((.+)±(.+)\)\s*({_TIMES}|[eE][+-]?\d+)")
 _TALLY = re.compile(r"\(?\d{1,3} ?[/-] ?\d{1,3} ?[/-] ?\d{1,3}\)?")
+_OUTCOME = re.compile(r"(?:^|[\d)\]])[ ^]*[(\[]? ?([+=~\u2248-]) ?[)\]]?$")
 _NOTHING = re.compile(
     rf"(?:{_SIGNS}|[\s?./()±]|n\.?/?a\.?|nan|none|inf|infinity|\u221e)*|{_TALLY.pattern}", re.IGNORECASE
 )
@@ -111,6 +112,17 @@ def _part(joiner: str, number: re.Match[str], *, first: bool) -> CellNumber:
     sign = (number["sign"] or "").strip().replace("\u2264", "<").replace("+", "")
     exponent = f"e{number['power']}" if number["power"] else (number["exponent"] or "").replace(" ", "")
     return CellNumber(joiner, sign, number["digits"], exponent, bool(number["percent"]))
+
+
+def mark_of(cell: str) -> str:
+    """Return +, = or - if a cell ends in that mark for a test's outcome, or else ""."""
+    found = _OUTCOME.search(clean(cell))
+    return found[1].replace("~", "=").replace("\u2248", "=") if found else ""
+
+
+def tally_of(cell: str) -> list[str]:
+    """Return the three counts in a cell such as `17/6/7`, or none if it holds anything else."""
+    return re.findall(r"\d+", cell) if _TALLY.fullmatch(clean(cell)) else []
 
 
 def is_void(cell: str) -> bool:

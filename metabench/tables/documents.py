@@ -1,4 +1,4 @@
-"""Read a file of results in any format as grids: a workbook, HTML, LaTeX, Markdown, or delimited text."""
+"""Read a file of results as grids: a PDF, a workbook, HTML, LaTeX, Markdown, or delimited text."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from unicodedata import normalize
 from metabench.core.errors import InputError
 from metabench.core.files import from_text
 from metabench.tables.formats import delimited_rows, sample, text_lines
-from metabench.tables.grid import Grid, Row
+from metabench.tables.grid import Cell, Document, Grid, Row, retyped
 from metabench.tables.separators import find_separator
 from metabench.tables.text import decode
 from metabench.tables.workbook import open_workbook, sheet_rows
@@ -20,28 +20,34 @@ MAX_MARKUP = 2_000_000
 """The most characters of HTML or LaTeX, which take far longer to parse than delimited text."""
 
 _MARKDOWN_RULE = re.compile(r"^[ |]*:?-+:? *\|[ |:-]*$", re.MULTILINE)
+_LOST_MINUS = re.compile(r"[\x01-\x08\x0e-\x19](?<=\d[eE].)(?=\d)")
+"""Some PDFs give a control character for the minus of an exponent."""
 _PLAIN = str.maketrans("", "", f"{ascii_letters}{digits}.+-_\0")
 _NEEDS_TIDYING = re.compile(r"[^!-~\0 ]|[$\\']| [ \0]|\0 |^ | $")
 _FORMULA = re.compile(r"\$.+\$|\\(pm|times|\()")
 
 
-def read_grids(path: Path, content: bytes, *, as_shown: bool = False) -> tuple[str, list[Grid]]:
-    """Return the name of a file's format, which is told from its content, and its grids.
+def read_document(path: Path, content: bytes, *, as_shown: bool = False) -> Document:
+    """Return a file's grids and prose. Its format is told from its content.
 
     With `as_shown`, a workbook's numbers have only the digits that it shows.
     """
+    if is_pdf(content):
+        from metabench.tables.pdf import pdf_document  # its library is slow to import
+
+        return pdf_document(path, content)
     if content.startswith(b"PK\x03\x04"):
         with open_workbook(path, content) as book:
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             rows = {sheet.title: _tidy(path, sheet_rows(sheet, as_shown=as_shown)) for sheet in visible}
-        return "a workbook", [Grid(own, title) for title, own in rows.items()]
-    text = decode(content)
-    if text.startswith("%PDF") or re.search(r"[\x00-\x08\x0e-\x19]", text[:4096].rstrip("\0")):
-        raise InputError(f"{path} is neither text nor an xlsx workbook. Save the table as CSV or plain text.")
+        return Document("a workbook", [Grid(own, title) for title, own in rows.items()])
+    text = _LOST_MINUS.sub("-", decode(content))
+    if re.search(r"\x00|(?:[\x01-\x08\x0e-\x19].{0,3}){4}", text[:4096].rstrip("\0")):
+        raise InputError(f"{path} is no PDF, text or xlsx workbook. Save the table as CSV or plain text.")
     start = text[:MAX_MARKUP]
     is_html = re.search(r"<t[rd][\s>]", start, re.IGNORECASE)
     if not is_html and not _is_latex(start):
-        return "text", [_text_grid(path, text)]
+        return Document("text", [_text_grid(path, text)], start)
     if len(text) > MAX_MARKUP:
         raise InputError(f"{path} has over {MAX_MARKUP:,} characters, the limit. Give only its tables.")
     from metabench.tables import html, latex  # their libraries are slow to import
@@ -50,7 +56,12 @@ def read_grids(path: Path, content: bytes, *, as_shown: bool = False) -> tuple[s
         grids = html.html_grids(text) if is_html else latex.latex_grids(text)
     except InputError as error:
         raise error.at(str(path)) from None
-    return "HTML" if is_html else "LaTeX", [Grid(_tidy(path, grid.rows)) for grid in grids]
+    return Document("HTML" if is_html else "LaTeX", [Grid(_tidy(path, grid.rows)) for grid in grids], text)
+
+
+def is_pdf(content: bytes) -> bool:
+    """Return whether a file starts as a PDF does."""
+    return b"%PDF-" in content[:1024]
 
 
 def _is_latex(text: str) -> bool:
@@ -88,9 +99,13 @@ def _text_grid(path: Path, text: str) -> Grid:
 def _markdown_cells(line: str) -> list[str]:
     """Split a row of a Markdown table into cells, without the signs for bold, italics and code."""
     line = line.replace("<sup>", "^").replace("<br>", " ").strip().removeprefix("|").removesuffix("|")
-    line = re.sub(r"\*\*|__|`|</?(b|i|u|em|strong|sub|sup)>", "", line)
-    line = re.sub(r"(?<![\w\\])\*([\w.+-]+)\*", r"\1", line)
-    return [re.sub(r"\\([|*_])", r"\1", cell.strip(" _")) for cell in re.split(r"(?<!\\)\|", line)]
+    cells = []
+    for source in re.split(r"(?<!\\)\|", line):
+        text = re.sub(r"\*\*|__|`|</?(b|i|u|em|strong|sub|sup)>", "", source)
+        text = re.sub(r"(?<![\w\\])\*([\w.+-]+)\*", r"\1", text)
+        text = re.sub(r"\\([|*_])", r"\1", text.strip(" _"))
+        cells.append(Cell(text, is_bold=True) if source.lstrip().startswith("**") else text)
+    return cells
 
 
 def _tidy(path: Path, rows: Iterable[Row], *, keep_spaces: bool = False) -> list[Row]:
@@ -104,7 +119,7 @@ def _tidy(path: Path, rows: Iterable[Row], *, keep_spaces: bool = False) -> list
             )
         joined = "\0".join(cells)
         if joined.translate(_PLAIN) and _NEEDS_TIDYING.search(joined):
-            cells = [_tidy_cell(cell, keep_spaces) for cell in cells]
+            cells = [retyped(cell, _tidy_cell(cell, keep_spaces)) for cell in cells]
         if joined.strip("\0\n\t -=:_+|"):
             kept.append((number, cells))
     return kept

@@ -6,7 +6,7 @@ from typing import Any
 
 from bs4 import BeautifulSoup
 
-from metabench.tables.grid import Grid, Spanned, check_spanned_size, spanned_grid
+from metabench.tables.grid import Cell, Grid, Spanned, check_spanned_size, spanned_grid
 
 
 def html_grids(text: str) -> list[Grid]:
@@ -60,7 +60,10 @@ def _rows(table: Any) -> Iterator[tuple[int, dict[int, Spanned]]]:
         for cell in cells:
             while taken_until.get(j, 0) >= number:
                 j += 1
-            placed[j] = Spanned(texts.get(id(cell), ""), _span(cell, "rowspan"), _span(cell, "colspan"))
+            text, bold = texts.get(id(cell), ""), cell.find(["b", "strong"])
+            if bold and text.lstrip().startswith(bold.get_text().strip() or "\0"):
+                text = Cell(text, is_bold=True)
+            placed[j] = Spanned(text, _span(cell, "rowspan"), _span(cell, "colspan"))
             taken_until |= dict.fromkeys(range(j, j + placed[j].columns), number + placed[j].rows - 1)
             j += placed[j].columns
             check_spanned_size(j)

@@ -9,7 +9,7 @@ from typing import Any
 from pylatexenc import latex2text, latexwalker, macrospec
 
 from metabench.core.errors import InputError
-from metabench.tables.grid import Grid, Spanned, spanned_grid
+from metabench.tables.grid import Cell, Grid, Spanned, spanned_grid
 
 Rows = list[tuple[int, dict[int, Spanned]]]
 
@@ -17,6 +17,7 @@ _TABULARS = {
     **dict.fromkeys(["tabular", "longtable", "supertabular", "tabu", "tblr", "NiceTabular"], "[{"),
     **dict.fromkeys(["tabular*", "tabularx", "tabulary"], "{[{"),
 }
+_FLOATS = ["table", "table*", "sidewaystable", "sidewaystable*"]
 _WRAPPERS = {
     "multicolumn": "{{{",
     "multirow": "[{[{[{",
@@ -29,7 +30,19 @@ _WRAPPERS = {
     "tbl": "{",
     **dict.fromkeys(["makecell", "shortstack", "thead", "num"], "[{"),
     **dict.fromkeys(
-        ["textbf", "mathbf", "textit", "emph", "underline", "mathit", "mbox", "textsuperscript"], "{"
+        [
+            "textbf",
+            "mathbf",
+            "boldsymbol",
+            "bm",
+            "textit",
+            "emph",
+            "underline",
+            "mathit",
+            "mbox",
+            "textsuperscript",
+        ],
+        "{",
     ),
 }
 """Macros whose last argument is their text."""
@@ -121,6 +134,12 @@ def _span(nodes: list[Any], macro: str, place: int) -> int:
     return 1
 
 
+def _starts_bold(nodes: list[Any]) -> bool:
+    """Return whether a cell's first digit comes after a macro for bold type."""
+    source = "".join(node.latex_verbatim() for node in nodes)
+    return re.match(r"\D*\\(textbf|mathbf|bf|bfseries|boldsymbol|bm)\b", source) is not None
+
+
 def _rows(nodes: list[Any], source: str) -> Rows:
     """Split the nodes of a tabular into rows, each with its line number and its cells by column."""
     rows: list[list[list[Any]]] = [[[]]]
@@ -135,7 +154,8 @@ def _rows(nodes: list[Any], source: str) -> Rows:
     for row in rows:
         cells, j = {}, 0
         for cell in row:
-            cells[j] = Spanned(_text(cell), _span(cell, "multirow", 1), abs(_span(cell, "multicolumn", 0)))
+            text = Cell(_text(cell), is_bold=True) if _starts_bold(cell) else _text(cell)
+            cells[j] = Spanned(text, _span(cell, "multirow", 1), abs(_span(cell, "multicolumn", 0)))
             j += cells[j].columns
         found.append((source.count("\n", 0, row[-1][0].pos if row[-1] else 0) + 1, cells))
     return found
@@ -145,8 +165,10 @@ def latex_grids(source: str) -> list[Grid]:
     """Return a grid for each table. Bare rows, with no environment around them, are one table."""
     nodes = _parse(source)
     captions: dict[int, str] = {}
-    for floating in _find(nodes, "environmentname", ["table", "table*", "sidewaystable"]):
+    is_paper = "\\begin{document}" in source
+    for number, floating in enumerate(_find(nodes, "environmentname", _FLOATS), 1):
         caption = _text(list(_find(floating.nodelist, "macroname", ["caption", "tbl"])))
+        caption = f"Table {number}. {caption}" if is_paper and caption else caption
         captions |= {table.pos: caption for table in _find(floating.nodelist, "environmentname", _TABULARS)}
     tables = list(_find(nodes, "environmentname", _TABULARS))
     if not tables:
