@@ -62,7 +62,7 @@ def _check_std(audit: Audit, summary: Summary, function: Function, floor: float)
         return
     mean = summary["mean"]
     excess = max(mean.span.high - floor, 0.0) + NOISE * abs(floor)
-    if float(mean.printed) <= floor:
+    if mean.value <= floor:
         excess += _NEGLIGIBLE
     largest = math.sqrt(runs) * excess * (1 + NOISE)
     if std.low > largest:

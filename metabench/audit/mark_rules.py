@@ -77,7 +77,8 @@ def _check_signs(audit: Audit, rows: list[Row]) -> None:
                 is_higher = summary["mean"].value > controls[0]["mean"].value
                 votes.append(((_mark(summary) == "+") == is_higher, summary, controls[0]))
     counts = Counter(way for way, _, _ in votes)
-    if not votes or 4 * min(counts[True], counts[False]) > len(votes):
+    has_one_control = len({first(control).algorithm for *_, control in votes}) == 1
+    if not has_one_control or 4 * min(counts[True], counts[False]) > len(votes):
         return
     audit.checked("the marks + and - against the means", (summary["mean"] for _, summary, _ in votes))
     for way, summary, control in votes:
@@ -103,13 +104,14 @@ def _are_far_apart(one: Summary, other: Summary) -> bool:
 def _check_counts(audit: Audit, entries: list[PrintedValue]) -> None:
     """Check each algorithm's counts of +, = and - against its marks, in whichever order they are printed."""
     found = []
+    rows = len({(one.dataset, one.quantity) for one in entries if one.dataset})
     for own in grouped(entries, lambda one: one.algorithm).values():
         counts = [one for one in own if one.statistic == "mark_count"]
         results = grouped(
             (one for one in own if one.dataset), lambda one: (one.dataset, one.quantity)
         ).values()
         beside = [{one.mark for one in same} - {""} for same in results]
-        if len(counts) == 3 and beside and all(len(mark) == 1 for mark in beside):
+        if len(counts) == 3 and len(beside) == rows > 0 and all(len(mark) == 1 for mark in beside):
             found.append((counts, Counter(mark.pop() for mark in beside)))
     if not any(sum(int(one.printed) for one in counts) == marks.total() for counts, marks in found):
         return  # the counts are over more rows than were read
@@ -136,7 +138,9 @@ def _note_twins(audit: Audit, entries: list[PrintedValue]) -> None:
         digits = sum(
             len(text.lower().partition("e")[0].replace(".", "").strip("-0")) for text in column.values()
         )
-        varies = any(float(text) > 1e-6 for (*_, statistic), text in column.items() if statistic in SPREADS)
+        varies = any(
+            float(text.lstrip("<")) > 1e-6 for (*_, statistic), text in column.items() if statistic in SPREADS
+        )
         has_spreads = any(statistic in SPREADS for *_, statistic in column)
         if names[1:] and digits >= _FEWEST_DIGITS and (varies or not has_spreads):
             audit.note(

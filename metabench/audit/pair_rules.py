@@ -29,13 +29,18 @@ def check_pairs(audit: Audit) -> None:
         if entry.statistic in (*PAIR_P, "friedman_p", "iman_davenport_p"):
             _p_value(audit, entry)
     sums = (one for one in audit.printed_values if one.statistic in ("r_plus", "r_minus"))
-    for pair in grouped(sums, lambda one: (one.table, one.summary_key)).values():
-        if len(pair) == 2:
-            audit.checked("signed-rank sums", pair)
+    pairs = [
+        pair for pair in grouped(sums, lambda one: (one.table, one.summary_key)).values() if len(pair) == 2
+    ]
+    for table in grouped(pairs, lambda pair: pair[0].table).values():
+        wrong = [pair for pair in table if not _is_triangular(sum(one.value for one in pair))]
+        if len(wrong) > max(1, len(table) / 2):  # Zero differences were then ranked before they were dropped.
+            continue
+        audit.checked("signed-rank sums", (one for pair in table for one in pair))
+        for pair in wrong:
             total = sum(one.value for one in pair)
-            if not _is_triangular(total):
-                clause = f"R+ and R- sum to {total:g}, which is not 1 + 2 + ... + n for any number of pairs"
-                audit.add_fault("rank_sum", SUSPECT, pair, clause)
+            clause = f"R+ and R- sum to {total:g}, which is not 1 + 2 + ... + n for any number of pairs"
+            audit.add_fault("rank_sum", SUSPECT, pair, clause)
 
 
 def _is_triangular(total: float) -> bool:

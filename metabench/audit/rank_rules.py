@@ -1,6 +1,7 @@
 """Check that printed ranks have the right sum and follow from the printed means."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -134,7 +135,9 @@ def check_ranks(audit: Audit) -> list[Ranking]:
         ranks, lambda one: (one.table, one.quantity, one.dataset, one.statistic)
     ).items():
         row = {plain_name(one.algorithm): one for one in entries}
-        has_duplicates = len(row) < len(entries)
+        has_duplicates = len({re.sub(r" \(\d\)$", "", one.algorithm).lower() for one in entries}) < len(
+            entries
+        )
         is_incomplete = len(row) < len(algorithms[table] - {""})
         if has_duplicates or is_incomplete or len(row) < 2:
             continue
@@ -151,6 +154,9 @@ def check_ranks(audit: Audit) -> list[Ranking]:
             audit.note("Assumed", "The mean ranks are over single runs, or over more datasets than these.")
             options = []
         source = min(options, key=lambda option: len(_misses(row, option)), default=None)
+        if source and not audit.paper.protocol and _ranks_something_else(row, source):
+            audit.note("Assumed", f"The ranks in Table {table} are not those of its printed values.")
+            source = None
         audit.checked("ranks against their sum and the printed means", entries)
         has_wrong_sum = _wrong_sum(audit, entries, source)
         if source and not has_wrong_sum:
@@ -160,6 +166,21 @@ def check_ranks(audit: Audit) -> list[Ranking]:
             rows, ties = (source.rows, source.ties) if source else ([], 0.0)
             found.append(Ranking(spans, entries[0], entries, rows, ties))
     return found
+
+
+def _ranks_something_else(row: dict[str, PrintedValue], source: Ranking) -> bool:
+    """Return whether too many ranks disagree with the printed values for a slip to explain it.
+
+    Many papers rank single runs. One slip moves two mean ranks. Ranks with enough digits show by themselves
+    that they are means over these datasets.
+    """
+    if first(row).span.high - first(row).span.low < 0.25 / len(source.rows):
+        return False
+    return (
+        first(row).statistic != "rank"
+        and source.example.statistic != "rank"
+        and len(_misses(row, source)) > 2
+    )
 
 
 def _is_over(entries: list[PrintedValue], source: Ranking) -> bool:
@@ -196,16 +217,22 @@ def _wrong_sum(audit: Audit, entries: list[PrintedValue], source: Ranking | None
         return False
     expected = k * (k + 1) / 2
     total = Span(sum(entry.span.low for entry in entries), sum(entry.span.high for entry in entries))
-    has_equal_ranks = one.statistic == "rank" and len({entry.value for entry in entries}) < k
+    are_places = one.statistic == "rank" or all(entry.printed.isdecimal() for entry in entries)
+    has_equal_ranks = are_places and len({entry.value for entry in entries}) < k
     has_ties = source.ties > 0 if source else has_equal_ranks
     clause = f"the ranks of these {k} algorithms sum to {total.middle:.5g}, not {expected:g}"
-    if total.low > expected:
+    has_results = any(first(summary).table == one.table for summary in audit.summaries)
+    if total.low > expected and (has_results or source or audit.paper.protocol):
         audit.add_fault("rank_sum", IN_CONFLICT, entries, clause)
-    elif total.high < expected and not has_ties:
+    elif total.low > expected:
         audit.add_fault(
-            "rank_sum", SUSPECT, entries, f"{clause}, which needs ties that all get the lowest rank"
+            "rank_sum", SUSPECT, entries, f"{clause}, which needs further algorithms to have been ranked"
         )
+    elif total.high < expected and not has_ties and (source or are_places or audit.paper.protocol):
+        audit.add_fault("rank_sum", SUSPECT, entries, f"{clause}, although no two algorithms seem to tie")
     else:
+        if total.high < expected and not has_ties:
+            audit.note("Remark", f"In Table {one.table} {clause}, as when ties all get the lowest rank.")
         return False
     return True
 

@@ -202,6 +202,10 @@ def check_tests(audit: Audit, printed: list[Ranking]) -> list[Tested]:
     for entries in groups.values():
         attempts = _attempts(entries, _rankings_for(entries[0], audit, printed))
         allowed, tested = min(attempts, key=lambda attempt: len(_misses(attempt[0])), default=({}, None))
+        is_inferred = tested and not audit.paper.protocol and tested.ranking.example.table != entries[0].table
+        if is_inferred and audit.paper.tables and len(_misses(allowed)) > 2:
+            audit.note("Assumed", f"The tests in Table {entries[0].table} are on ranks that were not read.")
+            continue
         _report(audit, {entry: spans for entry, spans in allowed.items() if spans}, tested)
         if tested:
             found.append(tested)

@@ -114,7 +114,7 @@ def _exact_zeros(summary: Summary) -> None:
 
     A std of 0 may still be underflow, or a spread that is lost in the arithmetic of much larger values.
     """
-    size = max((abs(float(entry.printed)) for entry in levels(summary)), default=0.0)
+    size = max((entry.span.size for entry in levels(summary)), default=0.0)
     for entry in summary.values():
         if re.fullmatch(r"0|0\.?0*[eE].*", entry.printed):
             most = max(UNDERFLOW, feasibility.NOISE * size) if entry.statistic in SPREADS else 0.0

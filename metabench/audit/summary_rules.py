@@ -153,7 +153,8 @@ def _add_conflict(audit: Audit, summary: Summary) -> None:
     """Add the fault of an inconsistent summary, with the values whose removal would each resolve it."""
     runs, better = first(summary).runs, first(summary).better
     conflict = conflict_in(summary, better, runs)
-    if conflict and conflict.rule == "order":  # It fails in the other direction too, which says more.
+    if conflict and conflict.rule == "order" and first(summary).kind is UNKNOWN:
+        # The direction was inferred, and the summary fails in the other one too.
         conflict, better = conflict_in(summary, "", runs), ""
     assert conflict is not None
     entries = [entry_of(summary, name) for name in conflict.statistics]

@@ -139,6 +139,8 @@ def _may_be_data(cells: list[str], row: list[str]) -> bool:
     """Return whether a line above a file's first `row` of values is a lone name, or a run without a value."""
     if cells[0] and cells[0] == row[0]:
         return True
+    if _is_numbered_header(cells):
+        return False
     others = {plain_name(cell) for cell in cells[1:] if is_word(cell) and cell != cells[0]}
     return not others or not others.isdisjoint(words("failures") - {"error"})
 

@@ -22,7 +22,7 @@ _RUNS = re.compile(
 _RUN_TIMES = re.compile(
     r"\b(?:run|runs|ran|executed|repeated|conducted|performed)(?: \w+){0,3}? "
     r"(\d{1,4}) (?:independent )?times\b"
-    r"|\bnumber of (?:independent )?runs(?: \w+){1,3}? (\d{1,4})\b",
+    r"|\bnumber of (?:independent )?runs[^.\d]{0,60}\b(?:was|is|to) (\d{1,4})\b",
     re.IGNORECASE,
 )
 _CLASSIC = re.compile(

@@ -22,15 +22,23 @@ def fill_blocks(axes: list[Axis], table: Table, layout: Layout) -> None:
         return
     closing = {i for axis in axes for i in _closing_rows(axis)}
     done: list[Axis] = []
+    written = {axis: (axis.labels != "").tobytes() for axis in axes}
     for axis in sorted(axes, key=lambda axis: (np.sum(axis.labels == ""), -axes.index(axis))):
         places = [
             i for i in range(len(axis.labels)) if i not in closing and any(one.labels[i] for one in done)
         ]
         labels = list(axis.labels[places])
         if "" in labels and any(labels) and not (axis is axes[-1] and holds_terms(axis)):
-            inner = [tuple(other.labels[i] for other in done) for i in places]
+            fuller = [other for other in done if written[other] != written[axis]]
+            inner = [tuple(other.labels[i] for other in fuller) for i in places]
             axis.labels[places] = _spread(labels, inner)
-            if axis.place == "column" and axis.role in (*NAMES, "") and not axis.labels[places[0]]:
+            is_unclear = axis.place == "column" and axis.role in (*NAMES, "") and not axis.labels[places[0]]
+            if (
+                is_unclear and len(set(inner)) == len(inner) > 3
+            ):  # it only sorts rows that have their own names
+                axis.labels[:] = ""
+                continue
+            if is_unclear:
                 raise Unclear(
                     f"it is unclear which rows belong to {listed(axis.distinct, 3)}, from line "
                     f"{table.origins['line'][0]} on. Write each name in the first row of its block."

@@ -51,7 +51,7 @@ def _number(name: str) -> int | None:
 
 
 def _values(row: list[Observation]) -> list[float]:
-    return [float(entry.printed) for entry in row]
+    return [float(entry.printed.lstrip("<")) for entry in row]
 
 
 def _optimum(suite: str, entry: Observation) -> float | None:

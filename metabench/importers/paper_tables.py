@@ -1,6 +1,7 @@
 """Tell a whole paper from a file of tables, and keep account of what became of each of its tables."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from metabench.tables.grid import Document
 from metabench.tables.numerals import Mark
 
 _SENTENCE = re.compile(r"(?:\b[a-z]{2,},? ){5}")
+_CITED = re.compile(r"\[\d+\]|\b(19|20)\d\d\)|et al")
 _OF_RESULTS = re.compile(r"result|compar|perform|obtained|achiev|accura|error", re.IGNORECASE)
 _FEWEST_SENTENCES = 3
 _LONGEST_CAPTION = 6
@@ -26,15 +28,16 @@ def is_paper(document: Document) -> bool:
     if document.form != "text":
         return document.form == "a PDF" or "\\begin{document}" in document.prose
     lines = [line for line in document.prose.splitlines() if not TITLE.match(line)]
-    is_delimited = document.grids[0].separator not in (" ", "\0")
+    widths = Counter(len(cells) for _, cells in document.grids[0].rows)
+    is_delimited = any(width > 1 and 2 * count > widths.total() for width, count in widths.items())
     sentences = sum(_SENTENCE.search(line) is not None for line in lines)
-    return sentences >= _FEWEST_SENTENCES and (not is_delimited or 2 * sentences > len(lines))
+    return sentences >= _FEWEST_SENTENCES and not is_delimited
 
 
 def _title(text: str) -> str:
     """Return the number of the table that a caption starts with, or "" for a sentence or other text."""
     found = TITLE.match(text)
-    return found[1] if found and not re.match(r",| (?!cont)[a-z]", text[found.end() :]) else ""
+    return found[1] if found and not re.match(r",| (?!cont(inued|\b))[a-z]", text[found.end() :]) else ""
 
 
 def captioned_tables(
@@ -54,11 +57,15 @@ def captioned_tables(
     ], statuses
 
 
+def statistics_named(table: Table) -> set[str]:
+    """Return the statistics that a table's headers and first labels name."""
+    labels = [*(cell for row in table.head for cell in row), *table.cells[:50][table.is_word[:50]]]
+    return {name for label in labels if len(label) < 40 for name in parse(label).statistics}
+
+
 def may_hold_results(table: Table) -> bool:
     """Return whether a table's caption or labels speak of results. Others list functions or parameters."""
-    labels = [*(cell for row in table.head for cell in row), *table.cells[:50][table.is_word[:50]]]
-    statistics = {name for label in labels if len(label) < 40 for name in parse(label).statistics}
-    if not statistics.isdisjoint(["mean", "median", "std", "best", "rank", "p"]):
+    if not statistics_named(table).isdisjoint(["mean", "median", "std", "best", "rank", "p"]):
         return True
     caption = parse(table.caption)
     return bool(
@@ -93,13 +100,21 @@ def chosen(wanted: Collection[str], numbers: Collection[str]) -> set[str]:
 
 
 def runs_from_text(entries: list[Observation], prose: str) -> list[Note]:
-    """Give the paper's number of runs to the values that have none, if its text states just one."""
-    lacking, stated = [entry for entry in entries if not entry.runs], runs_stated(prose)
+    """Give the paper's number of runs to the values that have none, if its text states just one.
+
+    An algorithm with a citation gets none, since its results may be copied from there.
+    """
+    lacking = [entry for entry in entries if not entry.runs and not _CITED.search(entry.algorithm)]
+    stated = runs_stated(prose)
     if not lacking or not stated:
         return []
     if len(stated) > 1:
         return [
-            Note("Assumed", f"The text states several numbers of runs ({listed(stated)}), so none was taken.")
+            Note(
+                "Assumed",
+                f"The text states several numbers of runs ({listed(stated)}), so none was taken. Give "
+                "--runs.",
+            )
         ]
     ((runs, sentence),) = stated.items()
     for entry in lacking:

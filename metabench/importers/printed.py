@@ -20,6 +20,7 @@ from metabench.importers.paper_tables import (
     may_hold_results,
     record,
     runs_from_text,
+    statistics_named,
 )
 from metabench.importers.printed_table import Reading, read_table
 from metabench.importers.table import Table, stacked
@@ -129,6 +130,8 @@ def _read_paper(tables: list[Table], statuses: dict[str, TableStatus], stated: S
             reading = _read_one(table, caption, stated) if may_hold_results(table) else Reading()
             if reading.doubts:
                 raise reading.doubts[0]
+            if not reading.values and (reading.layouts or {"mean", "std"} <= statistics_named(table)):
+                raise InputError("it is unclear which of its values belong together.")
         except InputError as error:
             record(statuses, caption.table, 0, error)
             continue

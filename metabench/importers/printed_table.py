@@ -37,7 +37,7 @@ class Reading:
     ignored: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
     doubts: list[Unclear] = field(default_factory=list)
-    """The checks that its layout did not pass."""
+    """The checks that its layout failed, where there is no likeliest reading either."""
 
 
 def printed_text(number: CellNumber, mark: Mark) -> str | None:
@@ -63,12 +63,16 @@ def read_table(table: Table, caption: Caption, context: Context) -> Reading:
             raise InputError("it holds single runs and no best, worst, mean or std. Use metabench stats.")
     if not _gives_results(layout, list(found["terms"].unique()), caption, bool(found["place"].any())):
         return Reading()
+    # Whether a header names problems or measures makes no difference to the checks.
+    doubts = [
+        one for one in layout.doubts if {role for way in one.choices.values() for role in way} != {"dataset"}
+    ]
     reading = Reading(
         [],
         [layout.describe()],
         [*table.left_out, *layout.ignored],
         [*layout.assumed, *filter(None, [table.doubt])],
-        layout.doubts,
+        [one for one in doubts if not one.choices],
     )
     has_statistics = any(
         OF_RUNS.intersection(meaning(terms).statistics) and "rank" not in meaning(terms).statistics
@@ -76,7 +80,7 @@ def read_table(table: Table, caption: Caption, context: Context) -> Reading:
     )
     several_dimensions = found.groupby("dataset")["dimension"].nunique().max() > 1
     placed, tallies = [], []
-    doubt = table.doubt or (_LAYOUT_IN_DOUBT if layout.doubts else "")
+    doubt = table.doubt or (_LAYOUT_IN_DOUBT if doubts else "")
     unread = set(found["row"][found["text"].str.contains(r"\d \? \S*\d")])
     for row in found.itertuples():
         entry = _labelled(row, layout, caption, several_dimensions)

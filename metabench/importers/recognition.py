@@ -21,6 +21,8 @@ def recognise(table: Table, caption: Caption, context: Context) -> Layout:
     """Return a table's layout: from the user's roles, or else its headings, known names and values."""
     named = context.named(table.names)
     layout = sort_columns(table, named)
+    if context.is_printed:  # print leaves out a repeated name wherever it likes
+        layout.doubts.clear()
     layout.axes += _header_axes(table, layout, named)
     layout.axes = [part for axis in layout.axes for part in _split(axis, layout) if part.distinct]
     layout.axes += outer_axes(table, layout, named, context)

@@ -108,7 +108,7 @@ def _grids(captions: list[tuple[Sheet, Caption]], sheets: Callable[[int], list[S
     numbers = count(1)
     for text, sheet, region, blocks in tables.values():
         if not blocks:
-            reason = _SCANNED if sheet.is_scanned else _NO_TEXT if len(region.lines) < 2 else ""
+            reason = _SCANNED if sheet.is_scanned else _NO_TEXT if region.is_blank else ""
             yield Grid([(0, [text])], page=sheet.page, unreadable=reason)
         for block in _continued(blocks):
             rows = [(next(numbers), cells) for cells in (*block.head, *block.body) if any(cells)]

@@ -54,10 +54,10 @@ def _has_values(line: Line) -> bool:
 
 def blocks_of(sheet: Sheet, lines: list[Line]) -> list[Block]:
     """Return the blocks of a table. A line of headers after rows of values starts another."""
-    return [_block(sheet, head, body) for head, body in _split(lines) if body]
+    return [_block(sheet, head, body) for head, body in _split(sheet, lines) if any(map(_has_values, body))]
 
 
-def _split(lines: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
+def _split(sheet: Sheet, lines: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
     """Yield the lines of each block's header and body."""
     rows = [line for line in lines if _has_values(line)]
     if not rows:
@@ -74,16 +74,26 @@ def _split(lines: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
             yield head, body
             head, body = [], []
         is_label = not names and not line.numbers and head and len(line.phrases) == 1
-        if body or _has_values(line) or (is_label and _is_near(line, rows)):
+        if (
+            body
+            or _has_values(line)
+            or (is_label and (_is_near(line, rows) or _is_ruled_off(sheet, head[-1], line, line.phrases)))
+        ):
             body.append(line)
         else:
             head.append(line)
-    yield head, body if any(map(_has_values, body)) else []
+    yield head, body
 
 
 def _is_near(line: Line, rows: list[Line]) -> bool:
     """Return whether a line is too near a row of values to be a row of its own."""
     return any(abs(row.baseline - line.baseline) < 0.85 * line.size for row in rows)
+
+
+def _is_ruled_off(sheet: Sheet, above: Line, line: Line, words: list[Word]) -> bool:
+    """Return whether a ruled line runs between two lines, over or under any of some words."""
+    between = [rule for rule in sheet.rules if above.baseline < rule.height < line.baseline]
+    return any(rule.left < word.middle < rule.right for rule in between for word in words)
 
 
 def _find_columns(body: list[Line]) -> _Columns:
@@ -208,11 +218,7 @@ def _only_wraps(sheet: Sheet, above: Line, line: Line, upper: Placed, lower: Pla
     """Return whether a line of headers continues the one above it, and is no level of its own."""
     if line.baseline - above.baseline < 0.85 * line.size and not _repeats(lower):
         return True
-    is_ruled_off = any(
-        above.baseline < rule.height < line.baseline
-        and any(rule.left < word.middle < rule.right for word in upper.values())
-        for rule in sheet.rules
-    )
+    is_ruled_off = _is_ruled_off(sheet, above, line, list(upper.values()))
     is_title = len(upper) == 1 < len(lower) and not next(iter(upper.values())).text.endswith("-")
     return not (is_ruled_off or is_title or (_repeats(lower) and len(lower) >= len(upper)))
 

@@ -101,14 +101,15 @@ class Line:
 
     @cached_property
     def is_prose(self) -> bool:
-        """Return whether it is mostly one long run of ordinary words."""
+        """Return whether it is mostly one long run of ordinary words, or such a run in each column."""
         runs = [[self.words[0]]]
         for before, word in pairwise(self.words):
             runs += [[]] if word.left - before.right > self.size else []
             runs[-1].append(word)
         longest = max(runs, key=len)
+        is_long = len(longest) >= 6 and (len(longest) >= 0.8 * len(self.words) or min(map(len, runs)) >= 6)
         ordinary = sum(re.fullmatch(r"[^\W\dA-Z]{2,}[,.;]?", word.text) is not None for word in longest)
-        return ordinary >= 4 and len(longest) >= max(6, 0.8 * len(self.words)) and 3 * ordinary > len(longest)
+        return ordinary >= 4 and is_long and 3 * ordinary > len(longest)
 
     @property
     def is_row(self) -> bool:

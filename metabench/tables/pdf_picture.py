@@ -15,7 +15,7 @@ _SCALE = 1.8
 """Pixels for each point."""
 _MOST_PIXELS = 3000
 """A page is drawn no larger than this on its longer side."""
-_ROOM_FOR_LABELS, _ROOM_FOR_HEADER, _ROOM_AROUND = 110, 42, 24
+_ROOM_FOR_LABELS, _ROOM_FOR_HEADER, _ROOM_AROUND = 140, 45, 24
 """How many points are shown left of a table's values, above them, and around the outlined cells."""
 _OUTLINE = "#d1242f"
 

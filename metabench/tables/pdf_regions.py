@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from metabench.tables.pdf_lines import Line, lines_of
-from metabench.tables.pdf_text import Sheet, Word
+from metabench.tables.pdf_text import Rule, Sheet, Word
 
 TABLE = r"(?:T ?able|T ?ABLE|Tab\.|Cuadro|Tabla|Tabela|Tabelle|Tableau)"
 _CAPTION = re.compile(
     rf"{TABLE} ?((?:[A-Z]\.?)?\d+(?:[.-]\d+)?[a-z]?|[IVXL]+)"
-    r"(?:$| ?[.:|\u2013\u2014-](?!\d) ?(.*)| ((?![a-z]|,).*|cont.*))"
+    r"(?:$| ?[.:|\u2013\u2014-](?!\d) ?(.*)| ((?![a-z]|,).*|cont(?:inued|\b).*))"
 )
 _OTHER_CAPTION = re.compile(r"(Fig(ure|ura|\.)?|FIG(URE|\.)?|Algorithm) ?\d+\b")
 _CONTINUED = re.compile(r"\W*cont(inued|inuation|\b)", re.IGNORECASE)
@@ -44,6 +44,8 @@ class Region(NamedTuple):
     lines: list[Line]
     reaches_end: bool = False
     """Whether nothing follows it on the page, so that it may go on overleaf."""
+    is_blank: bool = False
+    """Whether the page has no text where the table should be."""
 
 
 def _runs(line: Line, gap: float) -> list[Line]:
@@ -117,6 +119,16 @@ def _extent(sheet: Sheet, caption: Caption, step: int) -> Extent:
     return own if sum(one.is_prose or _is_caption(one) for one in beside) > 2 or left > middle else EVERYWHERE
 
 
+def _rule_beside(sheet: Sheet, caption: Line) -> Rule | None:
+    """Return the top line of a table that stands right of its narrow caption, or None if none does."""
+    left, right, size = caption.words[0].left, caption.words[-1].right, caption.size
+    near = [rule for rule in sheet.rules if -1.5 * size < rule.height - caption.baseline < 6 * size]
+    if any(rule.left < right and rule.right > left and rule.height > caption.baseline for rule in near):
+        return None
+    level = [rule for rule in near if rule.height < caption.baseline and right < rule.left < left + 20 * size]
+    return level[0] if level else None
+
+
 def _widened(sheet: Sheet, caption: Line, extent: Extent, step: int) -> Extent:
     """Widen a table's extent if words stick out of its ruled lines, and no prose is beside it."""
     beside = [
@@ -170,7 +182,8 @@ def _without_tail(lines: list[Line]) -> list[Line]:
 
 def region_of(sheet: Sheet, caption: Caption, step: int) -> Region:
     """Return the table under a caption if `step` is 1, or above it if `step` is -1."""
-    extent = _extent(sheet, caption, step)
+    beside = _rule_beside(sheet, caption.line) if step > 0 else None
+    extent = (caption.line.words[0].left - 1, beside.left) if beside else _extent(sheet, caption, step)
     lines = _lines_in(sheet, extent)
     at = min(range(len(lines)), key=lambda i: abs(lines[i].baseline - caption.line.baseline))
     lines[at] = lines[at].between(caption.line.words[0].left, math.inf) or caption.line
@@ -180,10 +193,14 @@ def region_of(sheet: Sheet, caption: Caption, step: int) -> Region:
     if step < 0:
         return Region(text, _without_tail(list(table_lines(lines[:at][::-1], own[0].baseline, -1))[::-1]))
     rest = lines[at + len(own) :]
+    if beside:
+        rest = [line for line in _lines_in(sheet, beside[1:]) if line.baseline > beside.height]
+        own = own[:1]
     found = list(table_lines(rest, own[-1].baseline, 1))
     table = _without_tail(found)
     notes = [line.text for line in rest[len(table) : len(table) + 2] if "bold" in line.text.lower()]
-    return Region(" ".join([text, *notes]), table, len(table) == len(rest))
+    is_blank = not rest or rest[0].baseline - own[-1].baseline > _WIDEST_GAP * own[-1].size
+    return Region(" ".join([text, *notes]), table, len(table) == len(rest), is_blank)
 
 
 def region_at_top(sheet: Sheet) -> Region:

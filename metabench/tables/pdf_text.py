@@ -28,6 +28,7 @@ UNKNOWN_SIGN = "\ufffd"
 """This stands for a character whose font does not say what it is."""
 
 _WORD_GAP = 0.13
+_WIDEST_DIGIT = 0.72
 _MOST_OBJECTS = 30_000
 _BOLD = re.compile(r"bold|black|demi|heavy|medi(?!um)|[-.]Bd?I?\b|BX|CMB\d|CMMIB", re.IGNORECASE)
 _ODD_SIGNS = str.maketrans({"\u00fe": "+", "\u00a1": UNKNOWN_SIGN, "\u00bc": "=", "\u00c0": UNKNOWN_SIGN})
@@ -131,6 +132,8 @@ def _characters(text: Any) -> Iterator[tuple[int, Word]]:
         raw.FPDFText_GetFontInfo(handle, i, font, len(font), None)
         left, baseline = upright(x.value, y.value, turns)
         right = max(upright(box.left, box.top, turns)[0], upright(box.right, box.bottom, turns)[0])
+        if character.isdigit() and right - left > _WIDEST_DIGIT * size:
+            character = _wide_digit(character, text.get_charbox(i), turns)
         yield turns, Word(character, left, right, baseline, size, _is_bold(font.value))
 
 
@@ -144,6 +147,18 @@ def _character(handle: Any, index: int) -> str:
     if raw.FPDFText_IsHyphen(handle, index):
         return "-"
     return chr(code).translate(_ODD_SIGNS) if code < 0x110000 and chr(code).isprintable() else UNKNOWN_SIGN
+
+
+def _wide_digit(digit: str, ink: tuple[float, float, float, float], turns: int) -> str:
+    """Return the sign that a font gives a digit's code, going by its shape, or the digit if it is one."""
+    width, height = ink[2] - ink[0], ink[3] - ink[1]
+    if turns % 2:
+        width, height = height, width
+    if height > 1.2 * width:
+        return digit
+    if height < 0.25 * width:
+        return "-"
+    return {"1": "+", "3": "\u00d7", "5": "=", "6": "±"}.get(digit, UNKNOWN_SIGN)
 
 
 def _append(words: list[Word], character: Word) -> None:

@@ -192,7 +192,7 @@ def test_a_comma_that_could_be_either_needs_an_option():
             "which rows belong to A and B",
         ),
         ("statistic,printed\nmeen,1.5", "Did you mean 'mean'"),
-        (b"%PDF-1.7", "neither text nor"),
+        (b"%PDF-1.7", "damaged PDF"),
         (b"PK\x03\x04 broken", "not a readable xlsx"),
         ("<table>" + "<tr><td colspan=1000 rowspan=1000>a" * 300, "limit"),
         (b" " * 2_000_001, "limit"),

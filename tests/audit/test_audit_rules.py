@@ -53,7 +53,7 @@ def test_scores_of_one_row_against_each_other():
     assert faults(table) == [
         ("k_ceiling", "suspect", ["0.9000", "2.04"]),
         ("k_ceiling", "suspect", ["0.9550", "2.04"]),
-        ("ari_bound", "in_conflict", ["0.9500", "0.9000"]),
+        ("ari_bound", "suspect", ["0.9500", "0.9000"]),  # no label says that they are of the same runs
     ]
 
 
@@ -220,7 +220,7 @@ def test_a_slip_is_one_fault_however_far_it_is_carried(slip, statistic):
     ("table", "found"),
     [
         ("Algorithm,Ranking\nGA,1.25\nPSO,2.25\nDE,2.5", []),
-        ("Algorithm,Mean rank\nGA,1.25\nPSO,2.25\nDE,2.9", [("rank_sum", "in_conflict")]),
+        ("Algorithm,Mean rank\nGA,1.25\nPSO,2.25\nDE,2.9", [("rank_sum", "suspect")]),
         ("Algorithm,Mean rank\nGA,1.25\nPSO,2.25\nDE,2.1", [("rank_sum", "suspect")]),
         ("Data,GA,DE\nF1,0.76 (1),0.72 (2)\nF2,0.51 (2),0.59 (1)\nMean rank,1.5,1.5", []),
         ("Data,,GA,DE\nF1,Mean,1.5,2.5\n,Rank,1,2\nF2,Mean,1.5,2.5\n,Rank,1,2\nSum of ranks,,2,4", []),

@@ -329,7 +329,7 @@ def test_a_tree_and_the_scorecard(tmp_path, capsys):
 
 def test_the_page_gives_each_fault_once_with_the_citation():
     results = Results("", pd.DataFrame(), audit=read_audit(ROOT / "results" / "firefly_paper"))
-    section = audit_section(results, [])
+    section = audit_section(results.audit, [])
     assert sum(map(len, section["faults"].values())) == 16
     assert not {"impossible", "in_conflict", "suspect"} & set(section["printed"])
     assert "Behera" in section["citation"] and "10.3390/math10193532" in section["citation"]
