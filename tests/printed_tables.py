@@ -30,7 +30,9 @@ def read(content, **stated):
 
 def audited(content, results=None, **stated):
     """Return the audit of a table, compared with `results` if they are given."""
-    return audit_paper(Paper("t", *read(content, **stated)), results)
+    content = content.encode() if isinstance(content, str) else content
+    observations, notes, tables = read_printed(content, Path("t"), Stated(**stated))
+    return audit_paper(Paper("t", to_audit(observations), notes, tables=tables), results)
 
 
 def faults(content, **stated):

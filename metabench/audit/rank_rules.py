@@ -150,6 +150,8 @@ def check_ranks(audit: Audit) -> list[Ranking]:
         over_runs = statistic != "rank" and dataset in datasets
         among = of_dataset[dataset] if statistic == "rank" else audit.printed_values
         options = [] if over_runs else list(rankable(among, entries[0], set(row)))
+        if audit.paper.tables:  # Among a whole paper's tables, it would be a guess which one was ranked.
+            options = [option for option in options if option.example.table == table]
         if options and not audit.paper.protocol and not any(_is_over(entries, one) for one in options):
             audit.note("Assumed", "The mean ranks are over single runs, or over more datasets than these.")
             options = []

@@ -43,6 +43,9 @@ def fill_blocks(axes: list[Axis], table: Table, layout: Layout) -> None:
                     f"it is unclear which rows belong to {listed(axis.distinct, 3)}, from line "
                     f"{table.origins['line'][0]} on. Write each name in the first row of its block."
                 )
+            unnamed = {own for own, i in zip(inner, places, strict=True) if not axis.labels[i]}
+            if axis.across and any(inner.count(own) > 1 for own in unnamed):
+                layout.doubt(f"it is unclear which columns belong to {listed(axis.distinct, 3)}.")
             repeats = sum(bool(label) and label == following for label, following in pairwise(labels))
             if axis.role in NAMES and axis.place == "column" and repeats > labels.count(""):
                 line = table.origins["line"][places[labels.index("")]]

@@ -102,9 +102,10 @@ def chosen(wanted: Collection[str], numbers: Collection[str]) -> set[str]:
 def runs_from_text(entries: list[Observation], prose: str) -> list[Note]:
     """Give the paper's number of runs to the values that have none, if its text states just one.
 
-    An algorithm with a citation gets none, since its results may be copied from there.
+    Results that are often copied from other papers get none: those of an algorithm with a citation, and those
+    in a table about a single problem, such as an engineering design.
     """
-    lacking = [entry for entry in entries if not entry.runs and not _CITED.search(entry.algorithm)]
+    lacking = [one for one in entries if not one.runs and one.dataset and not _CITED.search(one.algorithm)]
     stated = runs_stated(prose)
     if not lacking or not stated:
         return []

@@ -24,6 +24,8 @@ _WRAPPERS = {
     "textcolor": "[{{",
     "colorbox": "[{{",
     "rotatebox": "[{{",
+    "raisebox": "{[[{",
+    "smash": "[{",
     "makebox": "[[{",
     "parbox": "[{{",
     "caption": "*[{",

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from metabench.tables.grid import Document, Grid
 from metabench.tables.pdf_columns import Block, blocks_of
 from metabench.tables.pdf_lines import Line, lines_of
 from metabench.tables.pdf_regions import TABLE, Caption, Region, find_captions, region_at_top, region_of
-from metabench.tables.pdf_text import MAX_CHARACTERS, Sheet, open_pdf, read_sheets
+from metabench.tables.pdf_text import MAX_CHARACTERS, Sheet, Word, open_pdf, read_sheets
 
 _NO_TEXT = "it has no text layer: its numbers are drawn or scanned"
 _SCANNED = "the page is a scan, whose recognised text cannot be trusted"
@@ -61,21 +61,26 @@ def _running_lines(texts: list[str]) -> set[str]:
 def _without_margins(sheet: Sheet, running: set[str]) -> Sheet:
     """Return a sheet without its running heads, its page number and a manuscript's line numbers."""
     lines = lines_of(sheet.words)
-    dropped = []
-    for line in (*lines[:2], *lines[-3:]):
-        is_page_number = line in (lines[0], lines[-1]) and re.fullmatch(
-            r"(Page )?\d{1,5}( of \d+)?", line.text
-        )
-        rest = _letters(line.text)
-        for letters in sorted(running, key=len, reverse=True):
-            rest = rest.replace(letters, "")
-        if is_page_number or (not rest and len(_letters(line.text)) > 5):
-            dropped += line.words
+    dropped = [
+        word
+        for inwards in (lines[:2], lines[:-4:-1])
+        for line in takewhile(lambda line: _is_marginal(line, running), inwards)
+        for word in line.words
+    ]
     gone = set(map(id, dropped + _line_numbers(lines)))
     return sheet._replace(words=[word for word in sheet.words if id(word) not in gone])
 
 
-def _line_numbers(lines: list[Line]) -> list[Any]:
+def _is_marginal(line: Line, running: set[str]) -> bool:
+    """Return whether a line is a page number, or is made of the lines that run through the paper."""
+    rest = letters = _letters(line.text)
+    for known in sorted(running, key=len, reverse=True):
+        rest = rest.replace(known, "")
+    is_running = not rest and len(letters) > 5 and not re.match(TABLE, line.text)
+    return is_running or re.fullmatch(r"(Page )?\d{1,5}( of \d+)?", line.text) is not None
+
+
+def _line_numbers(lines: list[Line]) -> list[Word]:
     """Return the words that number a manuscript's lines, in a margin that holds nothing else."""
     words = [word for line in lines for word in line.words]
     margin = min((word.left for word in words if not word.text.isdecimal()), default=0)

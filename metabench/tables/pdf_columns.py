@@ -155,7 +155,7 @@ def _wrapped(upper: Word, lower: Word) -> Word:
 def _body_rows(body: list[Line], columns: _Columns) -> list[Placed]:
     """Return a block's rows. A line of labels alone goes to the row that it is nearest to or wraps from."""
     placed = {line: _place(line.phrases, columns) for line in body}
-    rows = [line for line in body if max(placed[line]) >= columns.first_value or line.numbers]
+    rows = [line for line in body if max(placed[line]) >= columns.first_value]
     pitch = median([b.baseline - a.baseline for a, b in pairwise(rows)] or [1.2 * body[0].size])
     for above, line in zip([None, *body], body, strict=False):
         nearest = min(rows, key=lambda row: abs(row.baseline - line.baseline + 0.1 * line.size))

@@ -67,9 +67,23 @@ def find_captions(sheet: Sheet) -> list[Caption]:
         if any(0 <= word.left - one.right < 0.9 * word.size for one in beside if one is not word):
             continue
         line = _runs(Line(sorted((one for one in beside if one.left >= word.left), key=_left)), 1.4)[0]
+        line = _up_to_gutter(line, _middle(sheet))
         if (match := _CAPTION.fullmatch(line.text)) and not _follows_prose(sheet, word):
             found.append(Caption(match[1], line))
     return sorted(found, key=lambda caption: (round(caption.line.baseline), caption.line.words[0].left))
+
+
+def _middle(sheet: Sheet) -> float:
+    """Return the horizontal middle of a sheet's text, where the gutter between two columns would be."""
+    return (min(word.left for word in sheet.words) + max(word.right for word in sheet.words)) / 2
+
+
+def _up_to_gutter(line: Line, middle: float) -> Line:
+    """Return the part of a line before a wide gap in the middle of the page, or all of it if it has none."""
+    for count, (before, word) in enumerate(pairwise(line.words), 1):
+        if before.right < middle < word.left and word.left - before.right > 0.85 * line.size:
+            return Line(line.words[:count])
+    return line
 
 
 def _left(word: Word) -> float:
@@ -108,7 +122,7 @@ def _extent(sheet: Sheet, caption: Caption, step: int) -> Extent:
         is_first_wide = 2.2 * (near[0].right - near[0].left) > widest.right - widest.left
         rule = near[0] if is_first_wide else widest
         return _widened(sheet, line, (min(rule.left, left) - size, max(rule.right, right) + size / 2), step)
-    middle = (min(word.left for word in sheet.words) + max(word.right for word in sheet.words)) / 2
+    middle = _middle(sheet)
     if left < middle < right:
         return EVERYWHERE
     halves = [(-math.inf, middle), (middle, math.inf)]
