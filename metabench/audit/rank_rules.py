@@ -141,7 +141,8 @@ def check_ranks(audit: Audit) -> list[Ranking]:
         is_incomplete = len(row) < len(algorithms[table] - {""})
         if has_duplicates or is_incomplete or len(row) < 2:
             continue
-        if statistic != "rank_total" and sum(one.value for one in entries) > len(row) ** 2:
+        lacks_some = statistic == "rank" and any(one.value > len(row) + 0.5 for one in entries)
+        if lacks_some or (statistic != "rank_total" and sum(one.value for one in entries) > len(row) ** 2):
             audit.note(
                 "Ignored",
                 f"The ranks from {entries[0].printed} on are too high to be ranks of these algorithms.",
@@ -149,16 +150,7 @@ def check_ranks(audit: Audit) -> list[Ranking]:
             continue
         over_runs = statistic != "rank" and dataset in datasets
         among = of_dataset[dataset] if statistic == "rank" else audit.printed_values
-        options = [] if over_runs else list(rankable(among, entries[0], set(row)))
-        if audit.paper.tables:  # Among a whole paper's tables, it would be a guess which one was ranked.
-            options = [option for option in options if option.example.table == table]
-        if options and not audit.paper.protocol and not any(_is_over(entries, one) for one in options):
-            audit.note("Assumed", "The mean ranks are over single runs, or over more datasets than these.")
-            options = []
-        source = min(options, key=lambda option: len(_misses(row, option)), default=None)
-        if source and not audit.paper.protocol and _ranks_something_else(row, source):
-            audit.note("Assumed", f"The ranks in Table {table} are not those of its printed values.")
-            source = None
+        source = None if over_runs else _source(audit, row, among)
         audit.checked("ranks against their sum and the printed means", entries)
         has_wrong_sum = _wrong_sum(audit, entries, source)
         if source and not has_wrong_sum:
@@ -168,6 +160,31 @@ def check_ranks(audit: Audit) -> list[Ranking]:
             rows, ties = (source.rows, source.ties) if source else ([], 0.0)
             found.append(Ranking(spans, entries[0], entries, rows, ties))
     return found
+
+
+def _source(audit: Audit, row: dict[str, PrintedValue], among: list[PrintedValue]) -> Ranking | None:
+    """Return the ranking of printed values that a row of ranks should agree with, if one is known."""
+    one = first(row)
+    options = list(rankable(among, one, set(row)))
+    if audit.paper.tables and (one.statistic == "rank" or len({way.example.table for way in options}) > 1):
+        # Among a whole paper's tables, it would be a guess which one was ranked.
+        options = [way for way in options if way.example.table == one.table]
+    source = min(options, key=lambda way: len(_misses(row, way)), default=None)
+    if not source or audit.paper.protocol:
+        return source
+    if not any(_is_over(list(row.values()), way) for way in options):
+        audit.note("Assumed", "The mean ranks are over single runs, or over more datasets than these.")
+        return None
+    if not _misses(row, source):
+        return source
+    printed = {entry.statistic for entry in among if entry.table == source.example.table}
+    lacks_a_mean = "mean" in printed and not any(way.example.statistic in ("mean", "rank") for way in options)
+    if lacks_a_mean or _ranks_something_else(row, source):
+        audit.note(
+            "Assumed", f"Some ranks in Table {one.table} are of other values than those that were read."
+        )
+        return None
+    return options[0] if source.example.statistic == "std" else source
 
 
 def _ranks_something_else(row: dict[str, PrintedValue], source: Ranking) -> bool:

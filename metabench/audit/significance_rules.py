@@ -203,6 +203,7 @@ def check_tests(audit: Audit, printed: list[Ranking]) -> list[Tested]:
         attempts = _attempts(entries, _rankings_for(entries[0], audit, printed))
         allowed, tested = min(attempts, key=lambda attempt: len(_misses(attempt[0])), default=({}, None))
         is_inferred = tested and not audit.paper.protocol and tested.ranking.example.table != entries[0].table
+        is_inferred = is_inferred or (tested and len(tested.ranking.rows) == 1)
         if is_inferred and audit.paper.tables and len(_misses(allowed)) > 2:
             audit.note("Assumed", f"The tests in Table {entries[0].table} are on ranks that were not read.")
             continue

@@ -198,11 +198,12 @@ def _add(whole: Reading, reading: Reading, name: str, *, renumber: bool) -> None
 def _from_caption(reading: Reading, caption: Caption, stated: Stated) -> None:
     """Fill in the measure, runs and k that a table's labels omit, from the user's options or the caption.
 
-    A caption may mention a measure in passing, so it is used only if the values are in that measure's range.
+    A caption may mention a measure in passing, so it is used only if the values suit that measure.
     """
     unnamed = [entry for entry in reading.values if not entry.objective]
     values = [float(entry.printed) for entry in unnamed if entry.statistic in LEVELS]
-    if not stated.objective and caption.measure in KINDS and suits_values(caption.measure, values):
+    is_plausible = suits_values(caption.measure, values) and not _runs_the_other_way(caption.measure, unnamed)
+    if not stated.objective and caption.measure in KINDS and is_plausible:
         reading.assumed.append(f"The values are taken to be {caption.measure}, which the caption mentions.")
         for entry in unnamed:
             entry.objective = caption.measure
@@ -212,6 +213,15 @@ def _from_caption(reading: Reading, caption: Caption, stated: Stated) -> None:
     for entry in reading.values:
         entry.runs = entry.runs or stated.runs or caption.runs
         entry.k = entry.k or stated.k or caption.k
+
+
+def _runs_the_other_way(measure: str, entries: list[Observation]) -> bool:
+    """Return whether a table's best values lie on the wrong side of its worst for a measure."""
+    best, worst = (
+        [float(one.printed) for one in entries if one.statistic == name] for name in ("best", "worst")
+    )
+    maximise = kind_of(measure).maximise
+    return len(best) == len(worst) > 1 and maximise is not None and (sum(best) < sum(worst)) == maximise
 
 
 def _from_user(whole: Reading, stated: Stated) -> None:

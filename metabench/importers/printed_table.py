@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 from metabench.core.errors import InputError
@@ -16,7 +17,7 @@ from metabench.importers.recognition import recognise
 from metabench.importers.table import Table
 from metabench.importers.vocabulary import OF_RUNS, UNCHECKED, measure_named, parse
 from metabench.records.measures import KINDS
-from metabench.records.observations import LEVELS, NOT_REJECTED, REJECTED, Observation
+from metabench.records.observations import LEVELS, NOT_REJECTED, REJECTED, Box, Observation
 from metabench.tables.cells import CellNumber, clean, mark_of, parts, tally_of
 from metabench.tables.numerals import Mark
 
@@ -98,7 +99,17 @@ def read_table(table: Table, caption: Caption, context: Context) -> Reading:
     reading.values = without_places(reading.values, reading.ignored)
     settle_tests(reading.values)
     reading.values += tallies if any(entry.mark for entry in reading.values) else []
+    _set_blocks(reading.values)
     return reading
+
+
+def _set_blocks(entries: list[Observation]) -> None:
+    """Give each value of one table from a PDF the box around all of them on its page."""
+    for same in grouped(entries, lambda entry: entry.box and entry.box[:2]).values():
+        if boxes := [entry.box for entry in same if entry.box]:
+            block = reduce(Box.union, boxes)
+            for entry in same:
+                entry.block = block
 
 
 def _mark_beside(table: Table, row: int, column: int) -> str:

@@ -19,7 +19,7 @@ from metabench.tables.grid import Grid
 from metabench.tables.numerals import Mark
 
 _ALWAYS = ("table", "objective", "dataset", "algorithm", "statistic", "printed")
-_COLUMNS = [field.name for field in fields(Observation) if field.name not in ("box", "function")]
+_COLUMNS = [field.name for field in fields(Observation) if field.name not in ("box", "block", "function")]
 _WHOLE = ("runs", "k", "decimals", "dimension", "page", "line")
 
 

@@ -111,6 +111,8 @@ class Observation:
     page: int | None = None
     line: int | None = None
     box: Box | None = None
+    block: Box | None = None
+    """A box around all the values that stand under the same header on its page."""
     function: Function | None = None
     """The benchmark function that the value is a result on, if it is known. It follows from the others."""
 

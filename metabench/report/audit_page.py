@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from metabench.audit.printed_value import FAULTY, SUSPECT, Fault
 from metabench.core.groups import grouped
 from metabench.core.phrases import counted, one_line
 from metabench.records.file_names import AUDIT, FINDINGS, NOTES, PAGE, REFEREE
-from metabench.records.observations import Box
 from metabench.report.audit_section import MEANINGS, audit_section, places
 from metabench.report.pages import environment
 
@@ -59,15 +57,13 @@ def _pictures(audit: Audit, faults: Sequence[Fault], pdf: bytes) -> list[bytes]:
     """Return a PNG of the part of a page that each fault is on."""
     from metabench.tables.pdf_picture import Excerpt, draw_excerpts  # its library is slow to import
 
-    tables: dict[tuple[str, int], list[Box]] = {}
-    for entry in audit.printed_values:
-        if entry.box:
-            tables.setdefault((entry.table, entry.box.page), []).append(entry.box)
     excerpts = []
     for fault in faults:
-        boxes = [entry.box for entry in fault.printed_values if entry.box]
-        table = reduce(Box.union, tables[fault.printed_values[0].table, boxes[0].page])
-        excerpts.append(Excerpt([box for box in boxes if box[:2] == table[:2]] or [table], table))
+        block = fault.printed_values[0].block
+        assert block is not None
+        excerpts.append(
+            Excerpt([one.box for one in fault.printed_values if one.box and one.block == block], block)
+        )
     return list(draw_excerpts(Path(audit.paper.name), pdf, excerpts))
 
 

@@ -140,8 +140,10 @@ def _continued(blocks: list[Block]) -> list[Block]:
     found: list[Block] = []
     for block in blocks:
         last = found[-1] if found else None
-        if last and block.head in ([], last.head) and len(block.body[0]) == len(last.body[0]):
-            last.body.extend(block.body)
-        else:
+        if not last or len(block.body[0]) != len(last.body[0]):
             found.append(block)
+        elif block.head in ([], last.head):
+            last.body.extend(block.body)
+        else:  # it may have new names over the same statistics
+            found.append(block._replace(head=block.head + last.head[len(block.head) :]))
     return found

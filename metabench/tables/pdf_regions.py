@@ -144,13 +144,16 @@ def _rule_beside(sheet: Sheet, caption: Line) -> Rule | None:
 
 
 def _widened(sheet: Sheet, caption: Line, extent: Extent, step: int) -> Extent:
-    """Widen a table's extent if words stick out of its ruled lines, and no prose is beside it."""
-    beside = [
-        word for word in sheet.words if 0 < step * (word.baseline - caption.baseline) < 12 * caption.size
+    """Widen a table's extent over the words that stick out of its ruled lines."""
+    size, (left, right) = caption.size, extent
+    cut = [
+        word
+        for word in sheet.words
+        if 0 < step * (word.baseline - caption.baseline) < 12 * size
+        and word.left < right - size
+        and word.right > left + size
     ]
-    outside = [word for word in beside if not extent[0] <= word.middle <= extent[1]]
-    is_cut = any(word.left < edge < word.right for word in beside for edge in extent)
-    return EVERYWHERE if is_cut and not any(line.is_prose for line in lines_of(outside)) else extent
+    return min([left, *(word.left for word in cut)]), max([right, *(word.right for word in cut)])
 
 
 def _is_caption(line: Line) -> bool:

@@ -202,3 +202,27 @@ def test_runs_of_code_that_is_gone_can_judge_a_table(tmp_path):
     (tmp_path / "table.csv").write_text("Function,Algorithm,Mean\nbowl,mine,900.0")
     (judged,) = audit(tmp_path / "table.csv", against=done.folder, out=tmp_path / "judged")
     assert list(judged.tables["audit.csv"]["verdict"]) == ["ours_better"]
+
+
+def test_a_measure_that_a_caption_mentions_in_passing_is_not_held_against_the_table():
+    table = (
+        "Table 1. Fitness, which is 1 less the accuracy\nData,Metric,A,B\nx,Best,0.01,0.02\n,Worst,0.06,0.09"
+    )
+    assert faults(table) == []
+
+
+def test_a_group_of_problems_beside_their_names_does_not_stop_the_reading():
+    rows = [f"{'Unimodal' * (i == 2)},F{i},{i}.5,{i}.7" for i in range(1, 6)]
+    result = audited("\n".join(["Table 1. Mean results", "Type,Function,GWO,PSO", *rows]))
+    assert {one.dataset for one in result.printed_values} == {"F1", "F2", "F3", "F4", "F5"}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "F1,Mean,1.5,-,3.5\n,Std,0.9,0.2,0.5\n,Rank,1,2,3",  # the ranked means were not all read
+        "F1,Mean,1.5,2.5,3.5\n,Std,0.9,0.2,0.5\n,Rank,2,4,5",  # further algorithms stand elsewhere
+    ],
+)
+def test_ranks_are_not_set_against_a_part_of_what_was_ranked(rows):
+    assert faults(f"Function,Metric,GWO,PSO,DE\n{rows}") == []

@@ -121,7 +121,7 @@ MEANS = (
         ("Overall rank,,3,2,1", []),
         ("Friedman mean rank,,2.85,1.87,1.68", ["rank_sum"]),
         ("Friedman mean rank,,2.50,2.50,1.00", []),  # as the stds rank
-        ("Friedman mean rank,,3.00,1.50,1.50", ["ranks"]),
+        ("Friedman mean rank,,3.00,1.00,2.00", ["ranks"]),
     ],
 )
 def test_ranks_over_runs_and_final_places_are_not_set_against_the_means(row, rules):

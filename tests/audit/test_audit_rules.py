@@ -221,7 +221,7 @@ def test_a_slip_is_one_fault_however_far_it_is_carried(slip, statistic):
     [
         ("Algorithm,Ranking\nGA,1.25\nPSO,2.25\nDE,2.5", []),
         ("Algorithm,Mean rank\nGA,1.25\nPSO,2.25\nDE,2.9", [("rank_sum", "suspect")]),
-        ("Algorithm,Mean rank\nGA,1.25\nPSO,2.25\nDE,2.1", [("rank_sum", "suspect")]),
+        ("Algorithm,Mean rank\nGA,1.25\nPSO,2.25\nDE,2.1", []),  # ties may all have got the lowest rank
         ("Data,GA,DE\nF1,0.76 (1),0.72 (2)\nF2,0.51 (2),0.59 (1)\nMean rank,1.5,1.5", []),
         ("Data,,GA,DE\nF1,Mean,1.5,2.5\n,Rank,1,2\nF2,Mean,1.5,2.5\n,Rank,1,2\nSum of ranks,,2,4", []),
         ("Data,,GA,DE\nF1,Best,1.1,2.1\n,Mean,1.5,2.5\n,Rank,2,1", [("ranks", "in_conflict")]),

@@ -269,7 +269,7 @@ def test_a_config_s_paper_is_read_before_any_run(experiment, tmp_path):
 
 def test_the_walk_through_in_the_docs(tmp_path, monkeypatch):
     page = (ROOT / "docs" / "audit.md").read_text(encoding="utf-8")
-    pasted, first, quoted, second = re.findall(r"```\n(.*?)```", page, re.DOTALL)[:4]
+    pasted, first, quoted, second = re.findall(r"```\n(.*?)```", page, re.DOTALL)[1:5]
     monkeypatch.chdir(tmp_path)
     Path("table3.txt").write_text(pasted, encoding="utf-8")
     shown = ""
