@@ -42,7 +42,11 @@ def _add(
 
 def _floor_phrase(function: Function, floor: float) -> str:
     """Return a clause that says how low a result can be."""
-    return "an error is never negative" if function.holds == "errors" else f"the optimum is {floor:.5g}"
+    return (
+        "an error is never negative"
+        if function.holds == "errors" and not floor
+        else f"the optimum is {floor:.5g}"
+    )
 
 
 def _check_levels(audit: Audit, summary: Summary, function: Function, floor: float) -> bool:

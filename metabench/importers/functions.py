@@ -86,7 +86,9 @@ def _functions(rows: Rows) -> dict[str, Function]:
     suite = example.suite or (ours.pop() if len(ours) == 1 else "")
     if example.quantity == ERROR_VALUE:
         return {
-            name: Function(suite, _number(name), "errors", 0.0) for name in rows if _suits_errors(rows[name])
+            name: Function(suite, _number(name), "errors", 0.0)
+            for name in rows
+            if not _is_mostly_below(rows[name], 0)
         }
     optima = {name: _optimum(suite or "classic", row[0]) for name, row in rows.items()}
     if not suite:
@@ -95,17 +97,15 @@ def _functions(rows: Rows) -> dict[str, Function]:
     found = {}
     for name, optimum in optima.items():
         floor = optimum if holds == "values" or optimum is None else min(optimum, 0.0)
-        if floor is not None and sum(one < floor - 0.01 * abs(floor) for one in _values(rows[name])) > max(
-            len(rows[name]) / 2, 1
-        ):
-            floor = None  # most algorithms go below it, so this is another function
+        if floor is not None and _is_mostly_below(rows[name], floor):
+            floor = None  # the paper means another function
         found[name] = Function(suite, _number(name), holds, floor, assumed if floor else "")
     return found
 
 
-def _suits_errors(row: list[Observation]) -> bool:
-    """Return whether a row may hold errors. Where most are negative, it holds the function's own values."""
-    return sum(one < 0 for one in _values(row)) <= max(len(row) / 2, 1)
+def _is_mostly_below(row: list[Observation], floor: float) -> bool:
+    """Return whether most of a row's values, and more than one, are clearly below a floor."""
+    return sum(one < floor - 0.01 * abs(floor) for one in _values(row)) > max(len(row) / 2, 1)
 
 
 def _values_or_errors(rows: Rows, optima: dict[str, float | None]) -> tuple[str, str]:

@@ -15,6 +15,7 @@ from metabench.importers.blocks import find_tables
 from metabench.importers.final_values import observe_series, observe_tables
 from metabench.importers.layout import PLACES, Choices, Context, Unclear
 from metabench.importers.named_formats import read_named, stated_directions
+from metabench.importers.paper_tables import statistics_named
 from metabench.importers.pooling import KEYS
 from metabench.importers.runs import to_results, with_names
 from metabench.importers.table import Table, stacked
@@ -41,7 +42,11 @@ def read_files(
         elif series := read_named(file):
             named[file] = series
         else:
-            tables += _tables_in(file, read_document(file, read_bytes(file)).grids)
+            document = read_document(file, read_bytes(file))
+            found = _tables_in(file, document.grids)
+            if document.grids[0].page:  # a paper also lists its functions and parameters
+                found = [table for table in found if "mean" in statistics_named(table)] or found
+            tables += found
     tables = stacked(tables)
 
     def read(columns: Columns) -> list[Results]:
