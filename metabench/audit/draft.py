@@ -130,7 +130,7 @@ def draft_config(audit: Audit) -> str | None:
     runs = next((entry.runs for entry in entries if entry.runs), 20)
     lines = [
         "# A draft from the printed table. Take the budget and the population from the paper,",
-        "# and add its own algorithm as {name: FILE.py, label: ITS_PRINTED_NAME}.",
+        "# and add its own algorithm as {name: FILE.py:FUNCTION, label: ITS_PRINTED_NAME}.",
         *(f"# {' '.join(remark.split())}" for remark in remarks),
         f"name: {json.dumps(safe_name(Path(audit.paper.name).stem))}",
         f"paper: {PRINTED}",

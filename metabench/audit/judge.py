@@ -117,8 +117,7 @@ def _result(audit: Audit, inconsistent: set[PrintedValue]) -> str:
         checked = sum(entry.checked for entry in audit.printed_values)
         sentences.append(
             f"No fault was found in the {checked:,} of {counted(len(audit.printed_values), 'value')} "
-            "that could "
-            "be checked, which does not prove that they are correct."
+            "that could be checked, which does not prove that they are correct."
             if checked
             else "No value could be checked."
         )

@@ -1,5 +1,6 @@
 """Tables on which an audit once accused falsely or missed a fault, each with its right answer."""
 
+import re
 import shutil
 
 import pandas as pd
@@ -12,6 +13,12 @@ from metabench.api.audit import audit
 from metabench.core.errors import InputError
 
 CASES = FIXTURES / "cases/printed"
+RANDOM_SEARCH = """
+def search(problem, rng):
+    while True:
+        problem.evaluate(problem.sample(rng, 10))
+        yield
+"""
 
 
 def case(name, **stated):
@@ -161,10 +168,15 @@ def test_functions_are_compared_as_values_with_our_errors(tmp_path):
     assert means["ours"].astype(float).to_numpy() == pytest.approx(-1.0316285, abs=1e-5)
 
 
-def test_a_draft_covers_functions_and_runs(tmp_path):
+def test_a_draft_covers_functions_and_its_advice_runs(tmp_path):
     (first,) = audit(CASES / "against_functions.txt", runs=5, out=tmp_path / "first")
+    (first.folder / "FILE.py").write_text(RANDOM_SEARCH.replace("search", "FUNCTION"))
+    text = first.draft.read_text()
+    (advised,) = re.findall(r"its own algorithm as (\{.*\})", text)
+    first.draft.write_text(text.replace("algorithms: [", f"algorithms: [{advised}, "))
     done = metabench.run(first.draft, out=tmp_path / "runs", report=False)
     assert set(done.runs["dataset"]) == {"classic_f16_d2"}
+    assert set(done.runs["algorithm"]) == {"ITS_PRINTED_NAME", "gwo", "pso"}
 
 
 @pytest.mark.slow
@@ -186,9 +198,7 @@ def test_a_draft_takes_its_objective_from_the_caption_and_only_like_is_compared(
 def test_runs_of_code_that_is_gone_can_judge_a_table(tmp_path):
     (tmp_path / "code").mkdir()
     plugin = tmp_path / "code/mine.py"
-    plugin.write_text(
-        "def search(problem, rng):\n    while True:\n        problem.evaluate(problem.sample(rng, 10))\n"
-    )
+    plugin.write_text(RANDOM_SEARCH)
     config = {
         "runs": 5,
         "evaluations": 200,
