@@ -50,3 +50,22 @@ def pytest_runtest_setup(item):
     for mark in item.iter_markers("needs_program"):
         for program in mark.args:
             need(shutil.which(program), f"{program} is not installed")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """Makes an empty folder the current one."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def save(here):
+    """Saves a text in the current folder, with " | " for the end of a line."""
+
+    def write(name, text):
+        (here / name).parent.mkdir(parents=True, exist_ok=True)
+        (here / name).write_text(text.replace(" | ", "\n") + "\n")
+        return name
+
+    return write

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import openpyxl
 
 X = np.random.default_rng(0).normal(size=(2, 30)).round(2).tolist()
 NAMES = ["länge", "width", "species"]
@@ -25,3 +26,15 @@ def lines(*columns, header=None):
 def saved(save, *arguments, **options):
     save(file := io.BytesIO(), *arguments, **options)
     return file.getvalue()
+
+
+def save_workbook(path, sheets):
+    """Write a workbook that has the given rows under each sheet's title, and return its path."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path

@@ -2,7 +2,15 @@
 
 from decimal import ROUND_FLOOR, Context
 
-from metabench.audit.fits import HIT, BestKnown, Fit, best_fits, best_known_for, is_prepared_differently
+from metabench.audit.fits import (
+    HIT,
+    BestKnown,
+    Fit,
+    best_fits,
+    best_known_for,
+    is_prepared_differently,
+    sum_objectives,
+)
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import IMPOSSIBLE, SUSPECT, PrintedValue, Summary, first, levels
 from metabench.clustering.best_known import records
@@ -28,7 +36,7 @@ def check_bounds(audit: Audit) -> None:
     has_several_tables = len({entry.table for entry in audit.printed_values}) > 1
     for (table, quantity, scale), together in tables.items():
         title = f"Table {table}" if has_several_tables else "The table"
-        if quantity in _sum_objectives() and scale:
+        if quantity in sum_objectives() and scale:
             _check_as_stated(audit, together, title)
         else:
             _check_as_inferred(audit, together, title)
@@ -39,14 +47,9 @@ def check_bounds(audit: Audit) -> None:
         audit.note("Remark", f"{count} below the best known value, which does not prove a fault: {names}.")
 
 
-def _sum_objectives() -> set[str]:
-    """Return the objectives that have best known values, all of which are sums of distances or squares."""
-    return {known["objective"] for known in records()}
-
-
 def _possible_sums(audit: Audit) -> list[Summary]:
     """Return the summaries that may be sums of distances on an unaltered dataset with a best known value."""
-    sums = {*_sum_objectives(), ANY_SUM}
+    sums = {*sum_objectives(), ANY_SUM}
     known_datasets = {known["dataset"] for known in records()}
     altered = set(audit.paper.about.unidentified)
     if audit.paper.protocol:
@@ -75,14 +78,14 @@ def _check_as_stated(audit: Audit, summaries: list[Summary], title: str) -> None
         _check_summary(audit, summary, [Fit(one.quantity, one.scale, likely={}, hits=0)], inferred=False)
     if audit.paper.protocol:
         return
-    fits = best_fits(grouped(summaries, lambda summary: first(summary).dataset), _sum_objectives(), "")
+    fits = best_fits(grouped(summaries, lambda summary: first(summary).dataset), sum_objectives(), "")
     if fits and all((fit.objective, fit.scale) != (one.quantity, one.scale) for fit in fits):
         audit.note("Remark", f"{title} fits {listed(fits)} better than what was stated.")
 
 
 def _check_as_inferred(audit: Audit, summaries: list[Summary], title: str) -> None:
     """Infer the objective and scaling of a table, store them in `audit.fits`, and apply their bounds."""
-    one, sums = first(summaries[0]), _sum_objectives()
+    one, sums = first(summaries[0]), sum_objectives()
     datasets = grouped(summaries, lambda summary: first(summary).dataset)
     fits = best_fits(datasets, {one.quantity}, one.scale, stated=True) if one.quantity in sums else []
     fits = fits or best_fits(datasets, sums, one.scale)

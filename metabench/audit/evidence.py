@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metabench.analysis.summary import samples
-from metabench.audit.fits import Fit
+from metabench.audit.fits import Fit, sum_objectives
 from metabench.audit.printed_value import Key, PrintedValue
 from metabench.audit.verdicts import FEWEST_RUNS
 from metabench.core.errors import InputError
@@ -23,7 +23,6 @@ from metabench.records.measures import ANY_SUM, UNKNOWN, general_name
 from metabench.records.results import Results
 
 Settings = dict[str, Any]
-_SUMS = ("distance_sum", "sse")
 
 
 class AuditContext(NamedTuple):
@@ -149,7 +148,7 @@ class Evidence:
             return only, name
         if entry.function and self._tasks:
             return next(iter(self._tasks.values())).objective, column
-        is_our_sum = name == ANY_SUM and only in _SUMS
+        is_our_sum = name == ANY_SUM and only in sum_objectives()
         unnamed = not name or is_our_sum or self._foreign or (fit and entry.kind is UNKNOWN)
         return (only if unnamed or (name == "error value" and self._tasks) else None), column
 

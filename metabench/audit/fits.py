@@ -136,3 +136,8 @@ def is_prepared_differently(name: str, summaries: list[Summary], fit: Fit) -> bo
     other_scales = {one["scale"] for one in records()} - {fit.scale}
     fits_another = any(_fit({name: summaries}, fit.objective, scale).likely for scale in other_scales)
     return fits_another or highest < min(known) / 2
+
+
+def sum_objectives() -> set[str]:
+    """Return the objectives that have best known values, all of which are sums of distances or squares."""
+    return {known["objective"] for known in records()}

@@ -8,12 +8,7 @@ from metabench.audit.printed_value import IMPOSSIBLE, IN_CONFLICT, SUSPECT, Summ
 from metabench.audit.summaries import entry_of, std_span
 from metabench.core.phrases import listed
 from metabench.records.observations import Function
-
-_NEGLIGIBLE = 1e-8
-"""Many papers print a smaller error as 0.
-
-The arithmetic of a function may also go this far below its optimum.
-"""
+from metabench.records.tolerances import NEAR_ZERO
 
 
 def check_optima(audit: Audit) -> None:
@@ -51,7 +46,8 @@ def _floor_phrase(function: Function, floor: float) -> str:
 
 def _check_levels(audit: Audit, summary: Summary, function: Function, floor: float) -> bool:
     """Check the best, worst, mean and median against the floor, and return whether a fault was added."""
-    least = floor - max(_NEGLIGIBLE, NOISE * abs(floor))
+    # The arithmetic of a function may go a little below its optimum.
+    least = floor - max(NEAR_ZERO, NOISE * abs(floor))
     below = {entry.statistic: entry for entry in levels(summary) if entry.span.high < least}
     if below:
         clause = f"{listed(below.values())} cannot be true: {_floor_phrase(function, floor)}"
@@ -67,7 +63,7 @@ def _check_std(audit: Audit, summary: Summary, function: Function, floor: float)
     mean = summary["mean"]
     excess = max(mean.span.high - floor, 0.0) + NOISE * abs(floor)
     if mean.value <= floor:
-        excess += _NEGLIGIBLE
+        excess += NEAR_ZERO  # Many papers print a smaller error as 0.
     largest = math.sqrt(runs) * excess * (1 + NOISE)
     if std.low > largest:
         both = {"mean": mean, "std": entry_of(summary, "std")}

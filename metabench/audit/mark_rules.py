@@ -3,7 +3,7 @@
 from collections import Counter
 
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, Summary, first
+from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, Summary, first, possible_signs
 from metabench.audit.summaries import std_span
 from metabench.core.groups import grouped
 from metabench.core.phrases import listed
@@ -43,7 +43,7 @@ def _check_bold(audit: Audit, rows: list[Row]) -> None:
     bold = [(one["mean"], row) for row in rows for one in row if one["mean"].bold]
     if not bold:
         return
-    signs = {"lower": [1], "higher": [-1]}.get(bold[0][0].better, [1, -1])
+    signs = possible_signs(bold[0][0].better)
     wrong = min(
         (
             [(mean, better[0]) for mean, row in bold if (better := _beaten_by(mean, row, sign))]

@@ -134,3 +134,8 @@ class Fault:
 def to_audit(observations: Iterable[Observation]) -> list[PrintedValue]:
     """Return the numbers that were read from a table as printed values, of which nothing is known yet."""
     return [PrintedValue(**vars(observation)) for observation in observations]
+
+
+def possible_signs(better: str) -> list[int]:
+    """Return [1] if lower values are better, [-1] if higher ones are, and both if that is not known."""
+    return {"lower": [1], "higher": [-1]}.get(better, [1, -1])

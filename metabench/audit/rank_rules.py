@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from metabench.analysis.ties import TOLERANCE
 from metabench.audit.feasibility import Span
 from metabench.audit.paper import Audit
-from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, first
+from metabench.audit.printed_value import IN_CONFLICT, SUSPECT, PrintedValue, first, possible_signs
 from metabench.core.groups import grouped
 from metabench.core.names import plain_name
 from metabench.core.phrases import listed
@@ -119,7 +119,7 @@ def rankable(
         wanted = names or set(rows[0])
         if len(wanted) > 1 and all(set(row) == wanted for row in rows):
             better = "lower" if part[0].statistic == "std" else part[0].better
-            for sign in {"lower": [1], "higher": [-1]}.get(better, [1, -1]):
+            for sign in possible_signs(better):
                 yield ranking_of(rows, sign)
 
 

@@ -12,12 +12,11 @@ from metabench.analysis.directions import HIGHER, LOWER
 from metabench.core.errors import InputError
 from metabench.core.files import LEDGER
 from metabench.core.names import name_key
+from metabench.records.tolerances import NEAR_ZERO
 from metabench.tables import numerals
 from metabench.tables.formats import read_bytes
 from metabench.tables.text import decode
 
-NEGLIGIBLE = 1e-8
-"""The CEC competitions count an error up to this as 0."""
 CEC_2022_ROWS = 17
 
 _CEC_NAME = re.compile(r"(.+?)_+[fF]?(\d{1,2})_+[dD]?(\d{1,4})[dD]?\.(txt|csv|dat)")
@@ -71,11 +70,11 @@ def _cec(path: Path) -> list[Series]:
         )
         if falls and not is_text.any():
             algorithm, function, dimension, _ = _CEC_NAME.findall(path.name)[0]
-            final = np.where(np.abs(curves[-1]) <= NEGLIGIBLE, 0.0, curves[-1])
+            final = np.where(np.abs(curves[-1]) <= NEAR_ZERO, 0.0, curves[-1])
             sentence = (
                 "The files named ALG_F_D are read as the CEC competitions' errors: a run's result is "
                 "its error at "
-                f"checkpoint {len(curves)}, and an error up to {NEGLIGIBLE:g} is 0."
+                f"checkpoint {len(curves)}, and an error up to {NEAR_ZERO:g} is 0."
             )
             suite = "cec2017" if len(errors) == 14 else "cec2022" if len(curves) == 16 else "cec"
             return [

@@ -42,7 +42,7 @@ _GLUE = re.compile(
 
 def split_lines(lines: list[Row]) -> tuple[list[Row], bool]:
     """Split lines of text at their spaces. Returns the rows, and whether they must still be lined up."""
-    lines = [(number, [_mended(text)]) for number, (text,) in lines]
+    lines = [(number, [_repaired(text)]) for number, (text,) in lines]
     if regrouped := _a_cell_a_line(lines):
         return regrouped, False
     if in_columns := _at_wide_gaps(lines):
@@ -55,7 +55,7 @@ def split_lines(lines: list[Row]) -> tuple[list[Row], bool]:
     return rows, not has_header or may_be_one_name or any(len(cells) != len(even[0]) for cells in even)
 
 
-def _mended(text: str) -> str:
+def _repaired(text: str) -> str:
     """Close the single spaces within numbers, in a line whose columns are further apart."""
     if text.count("  ") < 2:
         return text

@@ -9,10 +9,10 @@ from metabench.analysis.directions import BETTER, LOWER
 from metabench.core.errors import Advice, InputError, unknown
 from metabench.core.names import name_words
 from metabench.core.phrases import listed
-from metabench.importers.named_formats import NEGLIGIBLE
 from metabench.importers.vocabulary import DIMENSION, words
 from metabench.records.results import Results
 from metabench.records.tasks import TaskInfo
+from metabench.records.tolerances import NEAR_ZERO
 
 RENUMBERED = "cec2017_renumbered"
 """CEC 2017 as its final report counts it: without the second function, from 1 to 29."""
@@ -62,7 +62,7 @@ def match_functions(theirs: Results, tasks: list[TaskInfo], suite: str | None) -
     if _holds_values(theirs, runs[theirs.measure], optima):
         errors = runs[theirs.measure] - optima.fillna(0)
         runs[theirs.measure] = (
-            errors.mask(errors.abs() <= NEGLIGIBLE, 0.0) if "cec" in "".join(suites) else errors
+            errors.mask(errors.abs() <= NEAR_ZERO, 0.0) if "cec" in "".join(suites) else errors
         )
         runs = runs.drop(columns=runs.filter(like="reported_").columns)
         notes.append(

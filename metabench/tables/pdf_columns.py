@@ -166,7 +166,7 @@ def _body_rows(body: list[Line], columns: _Columns) -> list[Placed]:
                 for j in placed[line]
                 if j >= columns.first_value
             )
-            target = above if goes_on and max(placed[line]) >= columns.first_value else None
+            target = above if goes_on else None
         elif abs(nearest.baseline - line.baseline) < 0.8 * pitch:
             target = nearest
         else:

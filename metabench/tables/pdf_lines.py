@@ -102,10 +102,7 @@ class Line:
     @cached_property
     def is_prose(self) -> bool:
         """Return whether it is mostly one long run of ordinary words, or such a run in each column."""
-        runs = [[self.words[0]]]
-        for before, word in pairwise(self.words):
-            runs += [[]] if word.left - before.right > self.size else []
-            runs[-1].append(word)
+        runs = [part.words for part in self.split(1.0)]
         longest = max(runs, key=len)
         is_long = len(longest) >= 6 and (len(longest) >= 0.8 * len(self.words) or min(map(len, runs)) >= 6)
         ordinary = sum(re.fullmatch(r"[^\W\dA-Z]{2,}[,.;]?", word.text) is not None for word in longest)
@@ -116,6 +113,15 @@ class Line:
         """Return whether it looks like a table's row of values."""
         values = [phrase for phrase in self.phrases if phrase in self.numbers or is_void(phrase.text)]
         return bool(self.numbers) and len(self.phrases) > 1 and 3 * len(values) >= len(self.phrases)
+
+    def split(self, gap: float) -> "list[Line]":
+        """Split the line wherever its words are more than `gap` ems apart."""
+        runs = [[self.words[0]]]
+        for before, word in pairwise(self.words):
+            if word.left - before.right > gap * self.size:
+                runs.append([])
+            runs[-1].append(word)
+        return [Line(words) for words in runs]
 
     def between(self, left: float, right: float) -> "Line | None":
         """Return the part of the line between two horizontal positions, or None if it has no word there."""

@@ -48,15 +48,6 @@ class Region(NamedTuple):
     """Whether the page has no text where the table should be."""
 
 
-def _runs(line: Line, gap: float) -> list[Line]:
-    """Split a line wherever its words are more than `gap` ems apart."""
-    runs = [[line.words[0]]]
-    for before, word in pairwise(line.words):
-        runs += [[]] if word.left - before.right > gap * line.size else []
-        runs[-1].append(word)
-    return [Line(words) for words in runs]
-
-
 def find_captions(sheet: Sheet) -> list[Caption]:
     """Return the captions of a sheet's tables, from the top. A sentence that names a table is none."""
     found = []
@@ -66,7 +57,7 @@ def find_captions(sheet: Sheet) -> list[Caption]:
         beside = [one for one in sheet.words if abs(one.baseline - word.baseline) < 0.3 * word.size]
         if any(0 <= word.left - one.right < 0.9 * word.size for one in beside if one is not word):
             continue
-        line = _runs(Line(sorted((one for one in beside if one.left >= word.left), key=_left)), 1.4)[0]
+        line = Line(sorted((one for one in beside if one.left >= word.left), key=_left)).split(1.4)[0]
         line = _up_to_gutter(line, _middle(sheet))
         if (match := _CAPTION.fullmatch(line.text)) and not _follows_prose(sheet, word):
             found.append(Caption(match[1], line))
@@ -97,7 +88,7 @@ def _follows_prose(sheet: Sheet, word: Word) -> bool:
         for one in sheet.words
         if 0.8 < (word.baseline - one.baseline) / word.size < 1.45 and one.left > word.left - 2 * word.size
     ]
-    line = _runs(Line(sorted(above, key=_left)), 1.0)[0] if above else None
+    line = Line(sorted(above, key=_left)).split(1.0)[0] if above else None
     return bool(line and line.is_prose and line.text[-1] != "." and line.words[0].left < word.right)
 
 
@@ -170,7 +161,7 @@ def _caption_lines(sheet: Sheet, lines: list[Line], extent: Extent) -> list[Line
             last.baseline < rule.height < line.baseline and rule.left < extent[1] and rule.right > extent[0]
             for rule in sheet.rules
         )
-        is_one_run = len(_runs(line, 1.0)) == 1 and 2 * len(line.numbers) <= len(line.phrases)
+        is_one_run = len(line.split(1.0)) == 1 and 2 * len(line.numbers) <= len(line.phrases)
         if is_ruled_off or not is_one_run or line.baseline - last.baseline > 2.1 * max(line.size, last.size):
             break
         taken.append(line)

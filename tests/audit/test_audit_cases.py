@@ -82,7 +82,7 @@ def test_true_sums_are_not_accused(name):
     assert not case(name, objective="sse", scale="minmax" if name == "zero_fill.txt" else "none").faults
 
 
-def test_numbers_that_lost_their_shape_are_mended():
+def test_numbers_that_lost_their_shape_are_repaired():
     assert {"0.000412", "12000.50"} <= {one.printed for one in case("split_digits.txt").printed_values}
     assert case("control_minus.txt").printed_values[0].printed == "2.4E-07"
     assert [one.algorithm for one in case("side_by_side.tex").printed_values if one.printed == "1410"] == [

@@ -8,12 +8,11 @@ import sys
 import zipfile
 
 import numpy as np
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from made_files import ARFF, BODY, CSV, GERMAN, HEAD, NAMES, POINTS, X, lines, saved
+from made_files import ARFF, BODY, CSV, GERMAN, HEAD, NAMES, POINTS, X, lines, save_workbook, saved
 from scipy import sparse
 from scipy.io import savemat
 
@@ -27,14 +26,7 @@ from metabench.tables.reader import read_table
 @pytest.fixture
 def workbook(tmp_path):
     def workbook(**sheets):
-        book = openpyxl.Workbook()
-        book.remove(book.active)
-        for title, rows in sheets.items():
-            sheet = book.create_sheet(title)
-            for row in rows:
-                sheet.append(row)
-        book.save(tmp_path / "made.xlsx")
-        return (tmp_path / "made.xlsx").read_bytes()
+        return save_workbook(tmp_path / "made.xlsx", sheets).read_bytes()
 
     return workbook
 

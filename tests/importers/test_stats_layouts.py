@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import product
 
 import numpy as np
-import openpyxl
 import pytest
+from made_files import save_workbook
 
 from metabench.api.comparisons import prepare_jobs
 from metabench.core.errors import InputError
@@ -75,14 +75,7 @@ class Study:
         return path
 
     def workbook(self, sheets):
-        book = openpyxl.Workbook()
-        book.remove(book.active)
-        for title, rows in sheets.items():
-            sheet = book.create_sheet(title)
-            for row in rows:
-                sheet.append(row)
-        book.save(self.folder / "r.xlsx")
-        return self.folder / "r.xlsx"
+        return save_workbook(self.folder / "r.xlsx", sheets)
 
 
 def with_counter(study, rows):
