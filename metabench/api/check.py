@@ -35,7 +35,10 @@ def _seeds_task(traits: Traits, shift: float) -> Task:
     points = dataset.points - dataset.points.mean(axis=0) + shift * np.ptp(dataset.points, axis=0)
     usable = [name for name in traits.objectives or () if name in OBJECTIVES] or ["distance_sum"]
     return ClusteringTask(
-        dataclasses.replace(dataset, points=points), OBJECTIVES[usable[0]], 6, traits.k == "auto"
+        dataclasses.replace(dataset, name="the Seeds dataset", points=points),
+        OBJECTIVES[usable[0]],
+        6,
+        traits.k == "auto",
     )
 
 

@@ -61,7 +61,7 @@ def descriptions(table: pd.DataFrame, logged: list[str]) -> Iterator[str]:
             statistic = "median" if row["feature"] in logged and middles[1] > 1.25 * middles[0] else "mean"
             value, overall = _amounts(row[statistic], row[f"overall_{statistic}"])
             level = "high" if row[statistic] > row[f"overall_{statistic}"] else "low"
-            traits.append(f"{level} {row['feature']} ({statistic} {value}, overall {overall})")
+            traits.append(f"{level} {row['feature']} ({statistic} {value}, overall {statistic} {overall})")
         size = int(own["size"].iloc[0])
         described = ", ".join(traits) or "near the average in every feature"
         yield f"Cluster {cluster}: {counted(size, 'row')} ({size / total:.0%}); {described}."

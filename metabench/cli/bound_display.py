@@ -96,7 +96,9 @@ def prove_bound(
                 write_atomic(path, certificate.to_bytes())
             if time.monotonic() > shown + 0.5:
                 shown = time.monotonic()
-                print_message(f"  proven {certificate.lower_bound:.10g}, gap {_percent(certificate.gap)}")
+                print_message(
+                    f"  so far: lower bound {certificate.lower_bound:.10g}, gap {_percent(certificate.gap)}"
+                )
         stopped = stop()
     _print_result(certificate, data.name)
     if stopped:

@@ -52,8 +52,8 @@ def _fewer_clusters(view: View) -> Iterator[str]:
         where = view.dataset(datasets[0]) if len(datasets) == 1 else counted(len(datasets), view.noun)
         runs = view.grid("runs").loc[datasets].sum().sum()
         yield (
-            f"On {where}, {short.sum():,.0f} of {runs:,.0f} runs ended with fewer clusters than were asked "
-            "for."
+            f"On {where}, {short.sum():,.0f} of the {runs:,.0f} runs there ended with fewer clusters than "
+            "were asked for."
         )
 
 

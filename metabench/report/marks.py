@@ -11,7 +11,7 @@ LEGEND = {
     IDENTICAL: "All runs are identical, so they count as one run.",
     SOLVED_SIGN: f"A proven lower bound puts the best known value within {SOLVED:.1%} of the optimum.",
     FEWER_CLUSTERS: "Some runs ended with fewer clusters than were asked for.",
-    READ_POINTS: "Read the data points, and not only the costs of its solutions.",
+    READ_POINTS: "Uses the data points, and not only the fitness of its solutions.",
     UNSPENT: "Left most of its budget unspent, on one problem at least.",
     OUT_OF_BOUNDS: "Spent over a quarter of its evaluations outside the bounds, on one problem at least.",
     CLASSICAL: "A classical method, which read the data points and ran to its own stopping rule.",

@@ -22,6 +22,8 @@ def _setting(value: Any) -> str:
     """Write a parameter's value as a paper would."""
     if isinstance(value, bool):
         return "on" if value else "off"
+    if isinstance(value, float):
+        value = float(f"{value:.6g}")  # as a tuned one has 17 digits
     return "automatic" if value is None else str(value).removesuffix(".0")
 
 

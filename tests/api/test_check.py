@@ -49,7 +49,7 @@ def checked(algorithm):
             "It wastes its budget: 99% of its evaluations",
         ),
         ("problem.clip(trial)", "problem.clip(trial)[[0] * 20]", False, "It wastes its budget"),
-        (FIRST, f"    problem.points\n{FIRST}", True, "beats random search on seeds"),
+        (FIRST, f"    problem.points\n{FIRST}", True, "beats random search on the Seeds dataset"),
         ("problem.best +", "problem.bset +", False, "trial = problem.bset"),
     ],
 )

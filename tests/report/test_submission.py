@@ -106,7 +106,7 @@ def test_fewer_clusters_are_marked_and_leave_internal_indices_without_a_best():
         {row[1].text for row in block if any(e.best for e in row)} for block in tables["scores"].blocks
     )
     assert iris - wine == {"Silhouette", "Sil2", "Dunn", "CS", "DB"} and "ARI" in wine
-    assert "On wine, 2 of 24 runs ended with fewer clusters" in " ".join(claims(view)[0].caveats)
+    assert "On wine, 2 of the 24 runs there ended with fewer clusters" in " ".join(claims(view)[0].caveats)
     by_silhouette = tables_of(view_of(runs, TASKS, measure="silhouette"))["means"]
     assert [any(entry.best for entry in row) for row in by_silhouette.rows[:3]] == [True, False, True]
 
