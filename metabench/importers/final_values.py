@@ -10,7 +10,7 @@ from metabench.analysis.directions import BETTER
 from metabench.core.errors import InputError
 from metabench.core.phrases import listed
 from metabench.importers.captions import Caption, caption_of, suits_values
-from metabench.importers.layout import NAMES, Context, Unclear
+from metabench.importers.layout import NAMES, Context, Unclear, sources_of
 from metabench.importers.named_formats import Series
 from metabench.importers.observations import NO_LABEL, ROLES, last_checkpoints, meaning, observe
 from metabench.importers.recognition import recognise
@@ -50,11 +50,12 @@ def observe_tables(tables: list[Table], context: Context) -> list[pd.DataFrame]:
 
 def _sources(table: Table) -> np.ndarray:
     """Return a phrase for each row that names its file, and its sheet or table if the file has several."""
-    pairs, names = list(zip(table.origins["path"], table.origins["sheet"], strict=True)), {}
-    for path, sheet in set(pairs):
+    sources, names = sources_of(table), []
+    for row in np.unique(sources, return_index=True)[1]:
+        path, sheet = table.origins["path"][row], table.origins["sheet"][row]
         parts = [path, sheet and f"sheet {sheet!r}", table.position and f"table {table.position + 1}"]
-        names[path, sheet] = ", ".join(map(str, filter(None, parts)))
-    return np.array([names[pair] for pair in pairs], dtype=object)
+        names.append(", ".join(map(str, filter(None, parts))))
+    return np.array(names, dtype=object)[sources]
 
 
 def _observe(table: Table, context: Context) -> pd.DataFrame:

@@ -4,19 +4,14 @@ Three things decide that: which function it is, whether the table holds values o
 dimension. Whatever the table, its caption or the user does not state is recorded as assumed.
 """
 
-import re
 from statistics import median
 
 from metabench.core.groups import grouped
 from metabench.functions.classic import FUNCTIONS
 from metabench.functions.suites import SUITES, cec_optimum
-from metabench.importers.vocabulary import ERROR_VALUE, is_test_function
+from metabench.importers.vocabulary import ERROR_VALUE, is_test_function, numbered_function
 from metabench.records.observations import LEVELS, Function, Observation
 
-_NUMBERED = re.compile(
-    r"(?:(classic|cec20\d\d)_)?(?:f|fn|fun|func|function)?[ _-]?(\d{1,2})(?:_d(\d+))?(?: \(.*\))?",
-    re.IGNORECASE,
-)
 _LOWEST_VARIANT = {20: -3.32237}
 """Papers define Hartmann's function with either of two coefficients, and the other one gives this optimum."""
 _SLACK = 2e-5
@@ -42,12 +37,12 @@ def _is_function(entry: Observation) -> bool:
     """Return whether a value's problem is named like a function. A bare number needs a suite or an error."""
     if entry.dataset.isdecimal():
         return bool(entry.suite or entry.quantity)
-    return bool(_NUMBERED.fullmatch(entry.dataset) or is_test_function(entry.dataset))
+    return bool(numbered_function(entry.dataset) or is_test_function(entry.dataset))
 
 
 def _number(name: str) -> int | None:
-    found = _NUMBERED.fullmatch(name)
-    return int(found[2]) if found else None
+    found = numbered_function(name)
+    return found.number if found else None
 
 
 def _values(row: list[Observation]) -> list[float]:
@@ -56,13 +51,13 @@ def _values(row: list[Observation]) -> list[float]:
 
 def _optimum(suite: str, entry: Observation) -> float | None:
     """Return the lowest value of the function that an entry names in a suite, or None if it is unknown."""
-    found = _NUMBERED.fullmatch(entry.dataset)
-    number = int(found[2]) if found else 0
+    found = numbered_function(entry.dataset)
+    number = found.number if found else 0
     if not found or suite not in SUITES or not 1 <= number <= max(SUITES[suite].numbers):
         return None
     if suite.startswith("cec"):  # under the other numbering of CEC 2017, no optimum is lower
         return cec_optimum(suite, number)
-    function, dimension = FUNCTIONS[number], int(found[3] or entry.dimension or 0)
+    function, dimension = FUNCTIONS[number], int(found.dimension or entry.dimension or 0)
     if function.optimum and not function.dimension and not dimension:
         return None
     optimum = _LOWEST_VARIANT.get(number, function.optimum) * (1 if function.dimension else dimension)
@@ -82,7 +77,7 @@ def _reaches(row: list[Observation], optimum: float | None) -> bool:
 def _functions(rows: Rows) -> dict[str, Function]:
     """Return what is known of each function of one table."""
     example = next(iter(rows.values()))[0]
-    ours = {match[1].lower() for name in rows if (match := _NUMBERED.fullmatch(name)) and match[1]}
+    ours = {found.suite for found in map(numbered_function, rows) if found and found.suite}
     suite = example.suite or (ours.pop() if len(ours) == 1 else "")
     if example.quantity == ERROR_VALUE:
         return {

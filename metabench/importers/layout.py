@@ -193,7 +193,7 @@ def groups_of(axes: Sequence[Axis], size: int) -> np.ndarray:
 
 def sources_of(table: Table) -> np.ndarray:
     """Number the files and sheets that a table's rows come from, and return the number of each row."""
-    return groups_of([Axis(table.origins[place], place) for place in OUTER], len(table.cells))
+    return groups_of([Axis(table.origins[place], place) for place in ("path", "sheet")], len(table.cells))
 
 
 def counted_within(groups: np.ndarray) -> np.ndarray:

@@ -9,15 +9,13 @@ from metabench.analysis.directions import BETTER, LOWER
 from metabench.core.errors import Advice, InputError, unknown
 from metabench.core.names import name_words
 from metabench.core.phrases import listed
-from metabench.importers.vocabulary import DIMENSION, words
+from metabench.importers.vocabulary import numbered_function, words
 from metabench.records.results import Results
 from metabench.records.tasks import TaskInfo
 from metabench.records.tolerances import NEAR_ZERO
 
 RENUMBERED = "cec2017_renumbered"
 """CEC 2017 as its final report counts it: without the second function, from 1 to 29."""
-
-_FUNCTION = re.compile(r"(?:f|fn|fun|func|function)?[ _-]?(\d{1,2})", re.IGNORECASE)
 
 
 def match_functions(theirs: Results, tasks: list[TaskInfo], suite: str | None) -> Results:
@@ -76,10 +74,11 @@ def match_functions(theirs: Results, tasks: list[TaskInfo], suite: str | None) -
 
 def _number_and_dimension(name: str, dimension: str) -> tuple[int, int | None] | None:
     """Return the number and dimension of a function that is named like F5 or F5_d10, or else None."""
-    in_name = DIMENSION.search(name)
-    found = _FUNCTION.fullmatch(DIMENSION.sub("", name).strip(" _-"))
-    dimension = dimension or (in_name[1] or in_name[2] if in_name else "")
-    return (int(found[1]), int(dimension) if dimension.isdecimal() else None) if found else None
+    found = numbered_function(name)
+    if not found or found.suite:  # a name with a suite is already one of ours
+        return None
+    dimension = dimension or found.dimension
+    return found.number, int(dimension) if dimension.isdecimal() else None
 
 
 def _suite_of(theirs: Results, ours: set[str], numbers: set[int]) -> str | None:

@@ -33,6 +33,18 @@ DIMENSION = re.compile(
     re.IGNORECASE,
 )
 
+_FUNCTION = re.compile(
+    r"(?:(classic|cec20\d\d)_)?(?:f|fn|fun|func|function)?[ _-]?(\d{1,2})(?: \(.*\))?", re.IGNORECASE
+)
+
+
+class NumberedFunction(NamedTuple):
+    """What a name such as `F5` or `cec2017_f5_d10` says. The suite and the dimension may be empty."""
+
+    suite: str
+    number: int
+    dimension: str
+
 
 class Terms(NamedTuple):
     """The known words of a label."""
@@ -125,6 +137,15 @@ def is_problem(text: str) -> bool:
         or stem in words("problems") | words("functions")
         or (len(text) > 2 and bool(built_in_datasets(text)))
     )
+
+
+def numbered_function(name: str) -> NumberedFunction | None:
+    """Return the parts of a benchmark function's name, or None if it is not named by a number."""
+    size = DIMENSION.search(name)
+    found = _FUNCTION.fullmatch(DIMENSION.sub("", name).strip(" _-"))
+    if not found:
+        return None
+    return NumberedFunction((found[1] or "").lower(), int(found[2]), (size[1] or size[2]) if size else "")
 
 
 def is_test_function(text: str) -> bool:

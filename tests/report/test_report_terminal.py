@@ -281,7 +281,7 @@ def test_tables_mark_what_makes_a_comparison_uneven():
     assert [row[0].text for row in means.rows] == ["iris§", "wine", "r15", "+/=/-", "Mean rank"]
     assert [entry.text for row in means.rows for entry in row if entry.flag] == ["900.00"]
     assert re.search(
-        "identical.*lower bound.*Read the data.*unspent.*from data points", " ".join(means.notes)
+        "identical.*lower bound.*Uses the data.*unspent.*from data points", " ".join(means.notes)
     )
     assert [row[-1].text for row in tables["bounds"].rows] == ["0.050", "10.000"]
     assert "On 1 dataset, a lower bound proves that the best known value is within 0.1%" in " ".join(
