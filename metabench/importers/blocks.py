@@ -1,20 +1,22 @@
 """Cut the grids of a file into tables, each with its caption, its headers and its rows of values."""
 
 import re
+from collections import Counter
 from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from metabench.core.errors import InputError
+from metabench.core.groups import grouped
 from metabench.core.names import plain_name
 from metabench.importers import pasted
 from metabench.importers.captions import TITLE
 from metabench.importers.labels import is_count
-from metabench.importers.table import Table, decimal_mark
+from metabench.importers.table import LONGEST_TITLE, Table, decimal_mark
 from metabench.importers.vocabulary import is_name, parse, role, words
 from metabench.tables.cells import is_void, is_whole, is_word, parts
-from metabench.tables.grid import Grid, Row, joined
+from metabench.tables.grid import Grid, Row, joined, trimmed
 from metabench.tables.numerals import Mark
 
 _FRACTION = re.compile(r"-?\d+\.\d+")
@@ -38,6 +40,8 @@ def find_tables(
             table.position = position
             table.caption = table.caption or (grid.sheet if TITLE.match(grid.sheet) else "")
             found.append(table)
+    for alike in grouped(found, lambda table: repr(table.head)).values():
+        _shorten_titles(alike)
     may_group = any(grid.separator == ";" for grid in grids)
     for together in [[table] for table in found] if is_paper else [found]:
         try:
@@ -49,6 +53,16 @@ def find_tables(
         for table in together:
             table.mark = mark
     return found
+
+
+def _shorten_titles(tables: list[Table]) -> None:
+    """Call tables with the same headers by the words in which their long titles differ."""
+    titles = [TITLE.sub("", table.origins["title"][0]).split() for table in tables]
+    shared = set(titles[0]).intersection(*titles)
+    for table, title in zip(tables, titles, strict=True):
+        own = " ".join(word for word in title if word not in shared).strip(".,:")
+        if own and len(title) > LONGEST_TITLE:
+            table.origins["title"][:] = own
 
 
 def _text(cells: list[str]) -> str:
@@ -72,6 +86,17 @@ def _has_values(cells: list[str], spaced: bool) -> bool:
     if not numbers:
         return len(filled) > 1 and all(map(is_void, filled[-2:]))
     return not all(map(is_whole, numbers)) or not is_word(filled[-1])
+
+
+def _shape(cells: list[str]) -> tuple[bool, ...]:
+    """Return which cells of a row hold numbers."""
+    return tuple(bool(parts(cell)) for cell in cells)
+
+
+def _usual_shape(rows: list[Row]) -> tuple[bool, ...] | None:
+    """Return the shape of most rows, if they have numbers. Such a row holds values, however it ends."""
+    shapes = Counter(_shape(cells) for _, cells in rows[:100])
+    return next((one for one, count in shapes.items() if any(one) and 2 * count > shapes.total()), None)
 
 
 def _is_numbered_header(cells: list[str]) -> bool:
@@ -109,9 +134,11 @@ def _cut(rows: list[Row], spaced: bool) -> tuple[list[tuple[list[Row], list[Row]
     """Return each stretch of rows of values with the lines above it, and the lines left at the end."""
     stretches: list[tuple[list[Row], list[Row]]] = []
     above: list[Row] = []
+    usual = None if spaced else _usual_shape(rows)
     for row in rows:
         may_be_header = bool(above) or not stretches
-        if not _has_values(row[1], spaced) or (may_be_header and _is_numbered_header(row[1])):
+        has_values = _has_values(row[1], spaced) or _shape(row[1]) == usual
+        if not has_values or (may_be_header and _is_numbered_header(row[1])):
             above.append(row)
             continue
         among: list[Row] = []
@@ -148,10 +175,8 @@ def _may_be_data(cells: list[str], row: list[str]) -> bool:
 def _tables(grid: Grid) -> list[Table]:
     """Return the tables of one grid. A header after rows of values starts another table."""
     rows, spaced = pasted.split_lines(grid.rows) if grid.separator in (" ", "\0") else (grid.rows, False)
-    if grid.separator is None and rows:  # a workbook's rows end at their last value
-        width = max(len(cells) for _, cells in rows)
-        margin = min(next(j for j, cell in enumerate(cells) if cell) for _, cells in rows)
-        rows = [(line, [*cells[margin:], *[""] * (width - len(cells))]) for line, cells in rows]
+    if rows and grid.separator in (None, ",", ";"):
+        rows = _without_margins(rows, is_sheet=grid.separator is None)
     runs, below = _cut(rows, spaced)
     found: list[Table] = []
     for above, body in runs:
@@ -174,6 +199,17 @@ def _tables(grid: Grid) -> list[Table]:
     return [table for table in found if table.cells.size]
 
 
+def _without_margins(rows: list[Row], *, is_sheet: bool) -> list[Row]:
+    """Return rows without the columns at either side that are empty throughout."""
+    start = min(next(j for j, cell in enumerate(cells) if cell) for _, cells in rows)
+    end = max(len(trimmed(cells)) for _, cells in rows)
+    if is_sheet:  # its rows end at their last value
+        rows = [(line, cells + [""] * (end - len(cells))) for line, cells in rows]
+    if start == 0 and all(len(cells) <= end for _, cells in rows):
+        return rows
+    return [(line, cells[start:end]) for line, cells in rows]
+
+
 def _folds(head: list[list[str]], body: list[Row]) -> list[tuple[int, int | None]]:
     """Return the columns of each part of a table that is folded, so that its headings come again."""
     top = next((row for row in head if role(row[0]) in ("dataset", "algorithm")), [""])
@@ -184,7 +220,19 @@ def _folds(head: list[list[str]], body: list[Row]) -> list[tuple[int, int | None
             j for j in range(len(top) - 1) if all(is_word(row[j]) and parts(row[j + 1]) for _, row in body)
         ]
         starts = starts if len({top[j + 1] for j in starts}) == 1 else []
-    if len(starts) < 2 or not all(any(is_word(cells[j]) for _, cells in body) for j in starts):
+    if len(starts) < 2 and head and len(body) < 200:  # or the first column comes again after an empty one
+        first, *others = zip(*(cells for _, cells in body), strict=True)
+        starts = [
+            0,
+            *(
+                j + 2
+                for j, (gap, column) in enumerate(pairwise(others))
+                if not any(gap) and column[:3] == first[:3]
+            ),
+        ]
+    elif not all(any(is_word(cells[j]) for _, cells in body) for j in starts):
+        starts = []
+    if len(starts) < 2:
         return [(0, None)]
     return list(pairwise([*starts, len(top)]))
 
@@ -195,8 +243,19 @@ def _lone_name(cells: list[str]) -> str:
     return name if cells[1:] and not others and is_word(name) and not parse(name).statistics else ""
 
 
+def _is_title(cells: list[str]) -> bool:
+    """Return whether a row of headers holds only a title and perhaps parameters, as in `Dim 10,,pop=50`."""
+    others = [cell for cell in cells[1:] if cell]
+    parameters = {cell.partition("=")[0] for cell in others if "=" in cell}
+    return is_word(cells[0]) and not role(cells[0]) and len(parameters) == len(others) != 1
+
+
 def _table(caption: str, head: list[list[str]], body: list[Row], left_out: list[str], doubt: str) -> Table:
     """Make a table. A name alone on a line labels the next row: in its first cell if that is free."""
+    if head[1:] and _is_title(head[0]):
+        caption, head = f"{caption}\n{head[0][0]}".strip(), head[1:]
+    elif head and not role(head[-1][0]) and not any(cells[0] for _, cells in body):  # a title in the margin
+        caption = f"{caption}\n{head[-1][0]}".strip()
     rows, lines, sections, waiting = [], [], [], ""
     for line, cells in body:
         name = _lone_name(cells) if cells[-1] in ("", cells[0]) else ""

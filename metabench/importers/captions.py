@@ -129,7 +129,7 @@ def read_caption(text: str) -> Caption:
         spread=spread,
         percent=terms.percent,
         dimension=_only({found[1] or found[2] for found in DIMENSION.finditer(text) if found[0] != "D31"}),
-        suite=_suite(text),
+        suite=suite_named(text),
         names_errors=_ERRORS.search(text) is not None,
         optimised=_only(
             {name for found in _OBJECTIVE.findall(text) for name in parse(" ".join(found)).measures}
@@ -138,9 +138,12 @@ def read_caption(text: str) -> Caption:
     )
 
 
-def _suite(text: str) -> str:
-    """Return the one suite of benchmark functions that a caption names, such as `cec2017`, or else ""."""
-    named = {f"cec20{year}" for year in re.findall(r"\bCEC\W{0,2}(?:20)?(\d\d)\b", text, re.IGNORECASE)}
+def suite_named(text: str) -> str:
+    """Return the one suite of benchmark functions that a text names, such as `cec2017`, or else ""."""
+    named = {
+        f"cec20{year}"
+        for year in re.findall(r"(?<![a-z])CEC[\W_]{0,2}(?:20)?(\d\d)(?![^\W_])", text, re.IGNORECASE)
+    }
     return _only(named | ({"classic"} if _CLASSIC.search(text) else set()))
 
 

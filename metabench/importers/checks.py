@@ -16,6 +16,9 @@ _FEWEST_STEPS = 7
 _MOST_RUNS = 100
 """A steadily improving series of this length is a convergence curve, and not sorted runs."""
 
+_CURVE_STEP = 0.15
+"""The quantiles of consecutive runs differ by a third on average, and those in a curve by less than this."""
+
 
 def check_layout(table: Table, layout: Layout) -> None:
     """Add a doubt for each check that a layout fails, and correct what the values clearly contradict."""
@@ -38,17 +41,16 @@ def _check_names(table: Table, layout: Layout) -> None:
         if pieces := [name for name in axis.distinct if name.endswith((":", "="))]:
             layout.doubt(f"'{pieces[0]}' is part of a sentence, and no name. Save the results as a table.")
     for axis in layout.having("algorithm"):
-        is_stated = axis.is_given or (axis.place == "column" and role(axis.heading) == "algorithm")
         odd = [name for name in axis.distinct if parts(name) or len(name.split()) > 8]
-        if odd and not is_stated:
+        if odd and not axis.is_stated:
             choices = {"it is an algorithm's name": {"algorithm": axis.name}}
             layout.doubt(f"'{odd[0]}' in {axis.where} is no name for an algorithm.", choices)
         timed = [name for name in axis.distinct[:500] if "seconds" in parse(name).measures]
-        if timed and axis.place in OUTER and not is_stated:
+        if timed and axis.place in OUTER and not axis.is_stated:
             choices = {"it is an algorithm's name": {"algorithm": axis.name}}
             layout.doubt(f"'{timed[0]}' may hold times. Name only the files of results.", choices)
         problems = max(len(other.distinct) for other in layout.having("dataset"))
-        if len(axis.distinct) > max(_MOST_ALGORITHMS, problems) and not is_stated:
+        if len(axis.distinct) > max(_MOST_ALGORITHMS, problems) and not axis.is_stated:
             choices = {f"they are {name}s": {name: axis.name} for name in NAMES}
             layout.doubt(f"{axis.where} has {len(axis.distinct)} names, too many for algorithms.", choices)
     places = {(axis.place, *axis.distinct) for axis in layout.having(*NAMES)}
@@ -98,7 +100,8 @@ def _has_role(heading: str) -> bool:
 
 def _check_runs_are_alike(sizes: pd.DataFrame, layout: Layout, counter: Axis) -> None:
     """Doubt that a table's only counter numbers runs, if its rows differ greatly for all algorithms alike."""
-    if sizes.shape[1] < 2 or layout.having("dataset")[0].place not in OUTER:
+    problems = layout.having("dataset")[0]
+    if sizes.shape[1] < 2 or problems.place not in OUTER or problems.distinct[1:]:
         return
     usual = sizes.median(axis="columns")
     if usual.max() > 20 * usual.min() and sizes.rank().corr().min().min() > 0.5:
@@ -140,6 +143,7 @@ def _is_total(row: np.ndarray, above: np.ndarray) -> bool:
 
 def _counter(side: list[Axis]) -> Axis | None:
     """Return the axis along which a table's runs or their steps follow one another, if it has one."""
+    side = [axis for axis in side if axis.role == "checkpoint" or axis.place not in OUTER]
     counters = [axis for axis in side if axis.role in ("run", "checkpoint")]
     unexplained = [
         axis for axis in side if axis.place != "rows" and not axis.is_given and not role(axis.heading)
@@ -175,6 +179,9 @@ def _check_runs_are_no_curve(
     is_long = np.bincount(groups).max() >= _MOST_RUNS
     telling = (falls + rises > 0) & (falls + rises + stays >= _FEWEST_STEPS)
     steady = (rises == 0) | ((falls == 0) & ((stays > 0) | is_long))  # made-up runs often just rise
+    if is_long:  # a curve may also wander, whereas independent runs do not resemble their neighbours
+        ranks = values.groupby(groups).rank(pct=True)
+        steady |= ranks.groupby(groups).diff().abs().groupby(groups).mean().to_numpy() < _CURVE_STEP
     are_curves = (steady | ~telling).all(axis=0)[telling.any(axis=0)]
     if not are_curves.size or are_curves.mean() < 0.5:
         return

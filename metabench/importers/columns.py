@@ -18,10 +18,12 @@ from metabench.importers.layout import (
     varies,
 )
 from metabench.importers.table import Table
-from metabench.importers.vocabulary import parse, ranked_role, role
+from metabench.importers.vocabulary import parse, ranked_role, role, words
 from metabench.tables.cells import is_void, is_whole
 
-_NOT_A_LABEL = re.compile(r"[\[({].*\d.*|\d{2,4}[-/]\d\d?[-/]\d{2,4}.*|\d+:\d\d.*|.{80,}|(?i:true|false)")
+_NOT_A_LABEL = re.compile(
+    r"[\[({].*\d.*|(\d+\W+){4}.*|\d{2,4}[-/]\d\d?[-/]\d{2,4}.*|\d+:\d\d.*|.{80,}|(?i:true|false)"
+)
 """A solution, a date, a time, a long text or a flag."""
 _MOST_VALUES = 200
 """A column with more different fractions than this is no setting, however they recur."""
@@ -45,7 +47,7 @@ def sort_columns(table: Table, named: dict[str, str]) -> Layout:
     if not layout.columns:
         raise Unclear("it has no column of numbers.")
     layout.axes = [axis for axis in layout.axes if axis.distinct]
-    fill_blocks([axis for axis in layout.axes if axis.role not in ("runs", "scale", "table")], table, layout)
+    fill_blocks(_in_blocks(layout), table, layout)
     for name in (
         *NAMES,
         "indicator",
@@ -57,14 +59,28 @@ def sort_columns(table: Table, named: dict[str, str]) -> Layout:
         for axis in claims[1:]:
             axis.role = "variant" if name == "algorithm" else "setting"
     _find_numeric_labels(table, layout, named)
+    _separate_repeated_runs(table, layout)
     return layout
+
+
+def _in_blocks(layout: Layout) -> list[Axis]:
+    """Return the axes in which a blank may stand for the label above it.
+
+    After an algorithm's name on every row, a blank setting is one that the algorithm does not have.
+    """
+    found, exempt = [], ["runs", "scale", "table"]
+    for axis in layout.axes:
+        found += [] if axis.role in exempt else [axis]
+        if axis.role == "algorithm" and all(axis.labels):
+            exempt += ["k", "setting", "variant"]
+    return found
 
 
 def _holds_text(table: Table, j: int) -> bool:
     """Return whether a column holds mostly words. The first may also hold numbered problems and a `Mean`."""
-    words = table.is_word[table.has_number.any(axis=1), j].sum()
+    texts = table.is_word[table.has_number.any(axis=1), j].sum()
     names_values = parse(table.headings[j]).only_terms or parse(table.headings[j]).is_value
-    return bool(words > table.has_number[:, j].sum() or (j == 0 and words > 0 and not names_values))
+    return bool(texts > table.has_number[:, j].sum() or (j == 0 and texts > 0 and not names_values))
 
 
 def _has_fractions(table: Table, columns: list[int]) -> bool:
@@ -105,11 +121,22 @@ def _role_of_numbers(table: Table, j: int) -> str:
     """Return the role of a column of numbers, as far as its heading and its digits tell it."""
     heading, before = table.headings[j], table.headings[j - 1] if j else ""
     said = role(heading) or ("run" if name_words(heading)[-1:] == ["seed"] else "")
+    first, *others = name_words(heading.replace("#", "no ")) or [""]
+    is_size = others and first in words("beginnings")
+    if (
+        is_size
+        and not said
+        and not parse(heading).has_terms
+        and not _has_fractions(table, list(range(j + 1)))
+    ):
+        said = "setting"  # such as `Num cities`
     if len(heading) == 1 and heading != "k":  # an algorithm may be called D or M
         follows_results = _has_fractions(table, list(range(j))[-3:]) and "algorithm" not in map(
             role, table.headings
         )
         said = "" if follows_results or (len(before) == 1 and not role(before)) else said
+    if heading.lower() == "fn" and "fp" in map(str.lower, table.headings):  # false negatives
+        return ""
     if said in (*NAMES, "group", "run", "dimension", "k") or (
         said == "objective" and "value" in table.headings
     ):
@@ -118,13 +145,15 @@ def _role_of_numbers(table: Table, j: int) -> str:
 
 
 def _is_no_label(table: Table, j: int, follows_numbers: bool) -> bool:
-    """Return whether a column of text without a known heading holds solutions, dates, flags or remarks."""
+    """Return whether a column of text without a known heading holds solutions, dates, winners or remarks."""
     texts = pd.unique(table.cells[table.is_word[:, j], j])
     seldom_repeats = 2 * len(texts) > len(table.cells)
     if np.mean([bool(_NOT_A_LABEL.fullmatch(text)) for text in texts[:50]]) > 0.5:
         return len(texts) > _MOST_LEVELS or seldom_repeats or texts[0][0].isdigit()
+    header = " ".join(cell for row in table.head for cell in row)
+    names_winners = np.mean([text in header for text in texts[:50]]) > 0.5
     return follows_numbers and (
-        not table.is_word[:, j].all() or (len(texts) > _MOST_LEVELS and seldom_repeats)
+        names_winners or not table.is_word[:, j].all() or (len(texts) > _MOST_LEVELS and seldom_repeats)
     )
 
 
@@ -162,6 +191,19 @@ def _find_numeric_labels(table: Table, layout: Layout, named: dict[str, str]) ->
         if axis.role == "ignored":
             layout.ignored.append(f"the column '{axis.heading}', which numbers the rows")
         elif axis.role:
+            layout.axes.append(axis)
+
+
+def _separate_repeated_runs(table: Table, layout: Layout) -> None:
+    """Make settings of the columns before the results that tell rows with the same run number apart."""
+    size = len(table.cells)
+    for j in layout.columns[:-1][:20] if layout.having("run") else ():
+        axis = Axis(_labels(table, j), "column", table.names[j], "setting")
+        groups = groups_of([Axis(sources_of(table), "rows"), *layout.axes], size)
+        if groups.max() + 1 == size or len(axis.distinct) > _MOST_LEVELS or parse(axis.heading).is_value:
+            return
+        if varies(axis, groups) and 3 * len(label_counts(axis, np.zeros(size))) <= size:
+            layout.columns.remove(j)
             layout.axes.append(axis)
 
 

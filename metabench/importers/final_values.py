@@ -88,11 +88,13 @@ def _observe(table: Table, context: Context) -> pd.DataFrame:
         trend=trend[found["row"], found["column"]],
         is_wide=any(axis.across for axis in layout.having("algorithm")),
         is_whole=all(axis.place not in (*OUTER, "rows") for axis in layout.having(*NAMES)),
-        checkpoint_name=layout.name_of("checkpoint"),
+        is_stated=not layout.having("setting", "variant")
+        and all(axis.is_stated for axis in layout.having(*NAMES)),
         files=str(paths),
         reading="\n".join(lines),
         suite="",
         **{BETTER: ""},
+        **{f"{role}_name": layout.name_of(role) for role in (*NAMES, "checkpoint")},
     )
 
 
@@ -114,5 +116,13 @@ def observe_series(named: Mapping[Path, list[Series]]) -> pd.DataFrame:
     blank = {name: "" for name in (*ROLES, *OUTER, "statistic", "text", "files") if name not in found}
     sources = found["path"].astype(str)
     return found.assign(**blank).assign(
-        source=sources, file=sources, line=1, trend=0, is_word=False, is_wide=False
+        source=sources,
+        file=sources,
+        line=1,
+        trend=0,
+        is_word=False,
+        is_wide=False,
+        is_stated=True,
+        dataset_name="file",
+        algorithm_name="file",
     )

@@ -56,7 +56,9 @@ def holds_terms(axis: Axis) -> bool:
     names = [label for label in unknown | short if is_algorithm(label) or is_problem(label)]
     has_other_heading = axis.place == "column" and not axis.heading.isdecimal()
     has_means = ("mean",) in statistics
-    if len(names) > len(results) + several or (has_other_heading and unknown and not has_means):
+    if len(names) > len(results) + several or (
+        has_other_heading and (unknown or not labels[1:]) and not has_means
+    ):
         return False
     foreign = {label for label in unknown if not _has_term(label)}
     if results or not foreign:
@@ -137,10 +139,26 @@ def split_compounds(axis: Axis) -> list[Axis]:
         OF_RUNS.intersection(one.statistics) for one in unnamed
     )
     is_modifier = any(plain_name(name) in words("modifiers") for name, _ in compound)
-    if not recurs or 2 * len(compound) < uses.total() or is_outnumbered or is_modifier:
+    names_with_terms = {name for name, _ in compound}
+    is_rare = 2 * sum(uses[name] for name in names_with_terms) < uses.total()
+    if not recurs or is_rare or is_outnumbered or is_modifier:
         return [axis]
+    bare = [label for label, (_, terms) in pairs.items() if not terms]
+    if names_with_terms.isdisjoint(bare) and len(pairs) < 200:
+        pairs |= _other_terms(bare, names_with_terms)
     names, terms = ({label: pair[i] for label, pair in pairs.items()} for i in (0, 1))
     return [axis.mapped(names), axis.mapped(terms, "terms")]
+
+
+def _other_terms(labels: Collection[str], names: Collection[str]) -> dict[str, tuple[str, str]]:
+    """Split labels such as `GA ratio`, in which several known `names` go with the same unknown word."""
+    found = {}
+    for label in labels:
+        for name in sorted(names, key=len):
+            if match := re.fullmatch(rf"{re.escape(name)}[ _](.+)|(.+)[ _]{re.escape(name)}", label):
+                found[label] = name, match[1] or match[2]
+    uses = Counter(terms for _, terms in found.values())
+    return {label: pair for label, pair in found.items() if uses[pair[1]] > 1}
 
 
 def split_summaries(axis: Axis, of_ranks: bool, context: Context) -> list[Axis]:

@@ -11,6 +11,7 @@ from metabench.core.errors import InputError, unknown
 from metabench.core.names import matches
 from metabench.core.phrases import capital, listed
 from metabench.importers.table import OUTER, Table
+from metabench.importers.vocabulary import role as role_named
 from metabench.tables.cells import parts
 
 NAMES = ("dataset", "algorithm")
@@ -68,6 +69,11 @@ class Axis:
     def distinct(self) -> list[str]:
         """Return its labels without repeats and blanks, in their order."""
         return [label for label in pd.unique(self.labels) if label]
+
+    @property
+    def is_stated(self) -> bool:
+        """Return whether the user or its column's heading gave its role."""
+        return self.is_given or (self.place == "column" and role_named(self.heading) == self.role)
 
     @property
     def is_flag(self) -> bool:

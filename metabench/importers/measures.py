@@ -53,14 +53,24 @@ class Quantity(NamedTuple):
         return label.strip(" _-()±")
 
     @property
+    def is_cost(self) -> bool:
+        """Return whether its labels have a word such as `fitness` or `cost`."""
+        return not words("costs").isdisjoint(name_words(self.terms))
+
+    @property
+    def is_effort(self) -> bool:
+        """Return whether it says what the runs took, and not how good their results are."""
+        measures = parse(self.label).measures
+        return bool(self.measure and measures and all(map(is_effort, measures)))
+
+    @property
     def rank(self) -> tuple[int, ...]:
         """Return how well it represents its measure. The lowest is best: single runs, and then their mean."""
         order = _OF_ONE_RUN if self.is_per_run else _OF_A_SUMMARY
-        is_cost = not words("costs").isdisjoint(name_words(self.terms))
         wording = [
             name_key(self.terms) in ("", "value"),
             "fitness" in self.terms.lower(),
-            is_cost,
+            self.is_cost,
             True,
         ].index(True)
         return not self.is_per_run, order.index(self.statistic), wording
@@ -71,7 +81,7 @@ def _tier(quantity: Quantity) -> int:
     terms = parse(quantity.label)
     if not quantity.measure:
         return 0
-    if terms.measures and all(map(is_effort, terms.measures)):
+    if quantity.is_effort:
         return 3
     has_direction = is_higher_better(quantity.measure) is not None
     return 1 if has_direction and (not terms.rest or not terms.is_value or terms.measures) else 2
@@ -132,6 +142,8 @@ def directions_of(
     trend = observations["trend"].sum()
     if {REPORTED["best"], REPORTED["worst"]} <= set(runs):
         trend = np.sign(runs[REPORTED["best"]] - runs[REPORTED["worst"]]).sum()
+    elif REPORTED["best"] in runs:
+        trend = np.sign(runs[REPORTED["best"]] - observations["value"]).sum()
     problems = observations["dataset"].unique()[:50]
     if (
         not trend

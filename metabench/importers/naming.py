@@ -10,7 +10,7 @@ from metabench.importers.captions import Caption
 from metabench.importers.labels import is_count, leaning
 from metabench.importers.layout import NAMES, Axis, Context, Layout, groups_of, varies
 from metabench.importers.table import OUTER, Table
-from metabench.importers.vocabulary import parse, role
+from metabench.importers.vocabulary import is_algorithm, parse, role
 
 _OTHER = {"dataset": "algorithm", "algorithm": "dataset"}
 _PLURAL = {"dataset": "problems", "algorithm": "algorithms"}
@@ -21,40 +21,45 @@ _DECISIVE = 0.25
 def name_axes(table: Table, layout: Layout, caption: Caption, context: Context) -> None:
     """Give the roles `dataset` and `algorithm` by known names, then by the values, then by elimination."""
     _correct_headings(layout, context)
-    for axis in sorted(_candidates(layout), key=lambda axis: -abs(leaning(axis, context))):
+    for axis in sorted(
+        _candidates(layout, context.is_printed), key=lambda axis: -abs(leaning(axis, context))
+    ):
         lean = leaning(axis, context)
         name = "algorithm" if lean > 0 else "dataset"
         is_decisive = abs(lean) >= _DECISIVE and abs(lean) * len(axis.distinct) > min(
             len(axis.distinct) / 3, 1.5
         )
-        if is_decisive and name in layout.lacking() and axis in _candidates(layout):
+        if is_decisive and name in layout.lacking() and axis in _candidates(layout, context.is_printed):
             axis.role = name
-    if len(layout.lacking()) == 2 and (free := _candidates(layout)):
+    if len(layout.lacking()) == 2 and (free := _candidates(layout, context.is_printed)):
         free[0].role = _orient(table, layout, free, caption, context)
-    if layout.lacking() and (free := _candidates(layout)):
+    if layout.lacking() and (free := _candidates(layout, context.is_printed)):
         _name_last(table, layout, free)
 
 
 def _correct_headings(layout: Layout, context: Context) -> None:
     """Change the roles of axes whose labels contradict their heading, or show what it does not say."""
+    has_outer_problems = any(leaning(axis, context) < 0 for axis in layout.axes if axis.place in OUTER)
     for axis in list(layout.axes):
         lean = 0.0 if axis.is_given else leaning(axis, context)
         contradicts = lean >= 0.5 if axis.role == "dataset" else lean <= -0.5
         contradicts |= axis.heading.endswith("s:") and not axis.is_given and lean <= 0
         numbers = [label for label in axis.distinct if label.isdecimal()]
-        has_heading = axis.place == "column" and not axis.heading.isdecimal()
+        may_be_runs = axis.place == "column" and (has_outer_problems or not axis.heading.isdecimal())
         if axis.role in NAMES and contradicts and _OTHER[axis.role] in layout.lacking():
             axis.role = _OTHER[axis.role]  # the heading in a corner belongs to the other side
+        elif axis.role == "indicator" and lean >= _DECISIVE and "algorithm" in layout.lacking():
+            axis.role = "algorithm"
         elif axis.role == "objective" and "dataset" in layout.lacking():
             axis.role = "dataset" if lean < 0 or layout.having("checkpoint") else axis.role
-        elif not axis.role and has_heading and not context.is_printed and is_count(numbers):
+        elif not axis.role and may_be_runs and not context.is_printed and is_count(numbers):
             closing_rows = {label: f"'{label}'" for label in axis.distinct if not label.isdecimal()}
             if len(closing_rows) < len(numbers):
                 layout.axes.append(axis.mapped(closing_rows, "skip"))
                 axis.role = "run"
 
 
-def _candidates(layout: Layout) -> list[Axis]:
+def _candidates(layout: Layout, is_printed: bool) -> list[Axis]:
     """Return the axes without a role that could name problems or algorithms, the likeliest first."""
     found = []
     for axis in layout.having(""):
@@ -62,7 +67,7 @@ def _candidates(layout: Layout) -> list[Axis]:
         only_describes = named and axis.distinct[1:] and not varies(axis, groups_of(named, len(axis.labels)))
         is_shared = (
             not named
-            or named[0].role == "dataset"
+            or (named[0].role == "dataset" and is_printed)
             or not named[0].distinct[1:]
             or varies(named[0], groups_of([axis], len(axis.labels)))
         )
@@ -90,6 +95,9 @@ def _name_last(table: Table, layout: Layout, free: list[Axis]) -> None:
     in_columns = [one for one in free if one.place == "column" and one.is_leading]
     if axis.across and in_columns and sizes.max() > 30 * sizes.min():  # the columns are different measures
         axis = in_columns[0]
+    known = [one for one in layout.having("") if one.place in OUTER and all(map(is_algorithm, one.distinct))]
+    if name == "algorithm" and known and axis.place == "column":
+        axis = known[0]  # the column holds its settings
     axis.role = name
     if name == "algorithm" or [one for one in layout.axes if one.across] != [axis]:
         return
@@ -120,7 +128,10 @@ def _orient(table: Table, layout: Layout, free: list[Axis], caption: Caption, co
     if axis.across and not other and role(axis.heading) in NAMES:
         return role(axis.heading)
     usual = "algorithm" if axis.across or (caption.dataset and not other) else "dataset"
-    is_conventional = axis.across and not (other and other.place in OUTER)
+    has_measures = any(
+        one.across and any(parse(label).measures for label in one.distinct) for one in layout.having("terms")
+    )
+    is_conventional = axis.across and not (other and (other.place in OUTER or has_measures))
     by_scale = _by_scale(table, layout, axis, other) if other else ""
     if by_scale and not is_conventional:
         return by_scale

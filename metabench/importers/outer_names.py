@@ -5,11 +5,8 @@ from itertools import product
 from metabench.core.names import plain_name
 from metabench.importers.labels import leaning, split_numbers
 from metabench.importers.layout import Axis, Context, Layout, counted_within, sources_of
-from metabench.importers.table import OUTER, Table
+from metabench.importers.table import LONGEST_TITLE, OUTER, Table
 from metabench.importers.vocabulary import OF_RUNS, is_algorithm, is_name, is_problem, parse, phrases, words
-
-_LONGEST_TITLE = 6
-"""A title of more words than this is a sentence, and no name."""
 
 
 def outer_axes(table: Table, layout: Layout, named: dict[str, str], context: Context) -> list[Axis]:
@@ -18,7 +15,7 @@ def outer_axes(table: Table, layout: Layout, named: dict[str, str], context: Con
     for place in OUTER:
         whole = Axis(table.origins[place], place)
         is_constant = len(set(whole.labels)) == 1
-        is_sentence = place == "title" and len(whole.labels[0].split()) > _LONGEST_TITLE
+        is_sentence = place == "title" and len(whole.labels[0].split()) > LONGEST_TITLE
         if is_constant and place not in named and (context.is_printed or is_sentence):
             continue
         names, terms, numbers = _split(whole, context)
@@ -33,7 +30,7 @@ def outer_axes(table: Table, layout: Layout, named: dict[str, str], context: Con
         if len(names) == 1 and len(layout.lacking()) == 2 and not layout.having(""):
             names = _split_crossed(names[0])
         found += names
-        if terms.distinct and (not is_constant or _adds_terms(terms, layout)):
+        if terms.distinct and (len(set(terms.labels)) > 1 or _adds_terms(terms, layout)):
             found.append(terms)
         for axis in numbers:
             is_known = any(other.role == axis.role for other in (*layout.axes, *found))
@@ -47,8 +44,13 @@ def _split(axis: Axis, context: Context) -> tuple[list[Axis], Axis, list[Axis]]:
     bare, *numbers = split_numbers(axis)
     pieces = {label: _pieces(label, context) for label in bare.distinct}
     problems, others, both, terms = ({label: own[i] for label, own in pieces.items()} for i in range(4))
-    if not all(terms.values()):  # a measure in only some names is part of those, as in SumOfSquares
-        both |= {label: label for label in terms if both[label] and parse(terms[label]).measures}
+    if not all(terms.values()):  # a term in only some names is part of those, as in SumOfSquares
+        is_bare = not any(both.values())
+        both |= {
+            label: label
+            for label, own in terms.items()
+            if (parse(own).measures if both[label] else own and not is_bare)
+        }
         terms = {label: own for label, own in terms.items() if both[label] != label}
     has_two_names = all(problems.values()) and all(others.values())
     names = [bare.mapped(own) for own in ([problems, others] if has_two_names else [both])]
@@ -109,6 +111,8 @@ def _adds_terms(axis: Axis, layout: Layout) -> bool:
     ):
         return False
     if terms.statistics and (own or axis.place == "title"):
+        return False
+    if not terms.has_terms and any(label.is_value for label in own):
         return False
     return not layout.having("indicator") and not any(label.measures or label.rest for label in own)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from metabench.core.errors import InputError
@@ -9,6 +10,7 @@ from metabench.core.names import folded
 from metabench.core.phrases import listed
 from metabench.importers.layout import Unclear
 from metabench.importers.measures import Quantity
+from metabench.importers.table import OUTER
 from metabench.records.columns import CELL
 
 KEYS = ["objective", "indicator", "dataset", "algorithm"]
@@ -35,6 +37,8 @@ def check_values(values: pd.DataFrame, quantity: Quantity, columns: Mapping[str,
         _check_repeats_are_runs(values, quantity)
     if "checkpoint" not in columns and values["checkpoint"].any():
         _check_same_end(values)
+    if not columns and not values["is_stated"].all():
+        _check_algorithms_meet(values)
 
 
 def _check_one_source(values: pd.DataFrame) -> None:
@@ -48,6 +52,9 @@ def _check_one_source(values: pd.DataFrame) -> None:
     choices = {f"each {place} is to be compared by itself": {"objective": place}}
     if place != "title" and first["is_wide"]:
         choices[f"each {place} is about one algorithm"] = {"algorithm": place}
+    for role, what in (("dataset", "other problems"), ("algorithm", "other versions of the algorithms")):
+        own = first[f"{role}_name"]
+        choices[f"each {place} has {what}"] = {role: place if own in OUTER else f"{own}+{place}"}
     raise Unclear(
         f"{first['source']} and {second['source']} both hold {first['algorithm']} on {first['dataset']}. "
         "Name the file to read, or keep one table.",
@@ -80,6 +87,18 @@ def _check_same_end(values: pd.DataFrame) -> None:
         raise Unclear(
             f"on {dataset}, {algorithm} ends at checkpoint {early.iloc[0]:g}, before the other algorithms.",
             {"the last value of each is its result": {"checkpoint": values["checkpoint_name"].iloc[0]}},
+        )
+
+
+def _check_algorithms_meet(values: pd.DataFrame) -> None:
+    """Refuse a guessed layout under which most pairs of algorithms have no problem in common."""
+    pairs = values.drop_duplicates(["algorithm", "dataset"])
+    ran = pd.crosstab(pairs["algorithm"], pairs["dataset"]).to_numpy(float)
+    meetings = np.count_nonzero(ran @ ran.T) - len(ran)
+    if len(ran) > 2 and 2 * meetings < len(ran) * (len(ran) - 1):
+        raise Unclear(
+            f"{listed(pairs['algorithm'].unique(), 4)} seem to be its algorithms, but most of them have no "
+            "problem in common. Name the algorithms, the problems and any columns to ignore with --columns."
         )
 
 

@@ -1,5 +1,6 @@
 """Read other programs' files as results, or say what is unclear, with advice that has been tried."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -123,7 +124,8 @@ def _working(
 def _parts(found: pd.DataFrame, files: Mapping[Path, Path]) -> Iterator[tuple[Path, pd.DataFrame]]:
     """Split observations by the paths that the user gave.
 
-    Files of one layout stay together unless they overlap.
+    Files of one layout stay together unless they overlap. If they are numbered, as in `results_10.csv`, the
+    number may be anything, so they stay together too, and their overlap is asked about.
     """
     if len(files) == 1:
         yield next(iter(files.values())), found
@@ -131,7 +133,9 @@ def _parts(found: pd.DataFrame, files: Mapping[Path, Path]) -> Iterator[tuple[Pa
     given = found["path"].map(files)
     is_file, keys = given == found["path"], [*KEYS, "terms", "run"]
     for _, part in found.groupby(np.where(is_file, found["files"], given.astype(str)), sort=False):
-        if is_file[part.index].all() and part.drop_duplicates([*keys, "path"]).duplicated(keys).any():
+        is_numbered = len({re.sub(r"\d+", "", str(path)) for path in part["path"].unique()}) == 1
+        are_rivals = is_file[part.index].all() and not (is_numbered and part["algorithm"].nunique() > 1)
+        if are_rivals and part.drop_duplicates([*keys, "path"]).duplicated(keys).any():
             yield from part.groupby("path", sort=False)
         else:
             yield given[part.index[0]], part

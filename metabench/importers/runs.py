@@ -9,6 +9,7 @@ from metabench.analysis.directions import BETTER
 from metabench.core.errors import InputError
 from metabench.core.names import column_key, folded
 from metabench.core.phrases import listed
+from metabench.importers.captions import suite_named
 from metabench.importers.measures import Quantity, choose, column_of, directions_of
 from metabench.importers.observations import TEST
 from metabench.importers.pooling import KEYS, check_roles_differ, check_values, one_spelling
@@ -16,12 +17,20 @@ from metabench.importers.vocabulary import UNCHECKED
 from metabench.records.columns import ALL, NAMES, NUMBERS, REPORTED
 from metabench.records.results import Results, check_grid
 
+_SAMPLE = 100_000
+"""So many observations show how a quantity varies."""
+
 
 def with_names(found: pd.DataFrame) -> pd.DataFrame:
     """Join each setting to the name of its problem or algorithm, so that no rows are pooled over it."""
     forms = {"setting": ("dataset", " ", ""), "variant": ("algorithm", " (", ")")}
-    if (found[found["dimension"] != ""].groupby("dataset")["dimension"].nunique() > 1).any():
-        forms = {"dimension": ("dataset", "_d", ""), **forms}
+    suites = {
+        path: suite_named(str(path.parent)) or suite_named(path.name) for path in found["path"].unique()
+    }
+    found = found.assign(named_suite=found["path"].map(suites))
+    for role, before in (("named_suite", " of "), ("dimension", "_d")):
+        if (found[found[role] != ""].groupby("dataset")[role].nunique() > 1).any():
+            forms = {role: ("dataset", before, ""), **forms}
     for role, (name, before, after) in forms.items():
         if found[role].any():
             joined = found[name] + before + found[role] + after
@@ -44,6 +53,8 @@ def to_results(
     quantities = [Quantity(terms, statistic, bool(flag)) for (terms, statistic), flag in is_per_run.items()]
     counts = found.groupby(["terms", "statistic"], sort=False)["algorithm"].nunique()
     common = [one for one in quantities if wanted != "value" or 2 * counts[one[:2]] >= counts.max()]
+    if wanted == "value" and any(not _describes_problems(found, one) and not one.is_effort for one in common):
+        common = [one for one in common if not _describes_problems(found, one)]
     chosen = choose(common, wanted, {*found["objective"].unique(), *found["indicator"].unique()}, ours)
     name = "value" if chosen[1:] or "value" in columns else column_of(chosen[0], wanted)
     parts = []
@@ -79,6 +90,14 @@ def to_results(
 def _rows_of(found: pd.DataFrame, quantity: Quantity) -> pd.DataFrame:
     """Return the observations of one quantity."""
     return found[(found["terms"] == quantity.terms) & (found["statistic"] == quantity.statistic)]
+
+
+def _describes_problems(found: pd.DataFrame, quantity: Quantity) -> bool:
+    """Return whether a quantity is the same for all algorithms on each problem, as an optimum is."""
+    if quantity.statistic == "mean" or quantity.is_cost:
+        return False
+    by_problem = _rows_of(found.head(_SAMPLE), quantity).groupby("dataset")[["algorithm", "value"]].nunique()
+    return bool((by_problem["algorithm"] > 1).sum() > 1 and by_problem["value"].max() == 1)
 
 
 def _column_beside(compared: Quantity, other: Quantity) -> str | None:

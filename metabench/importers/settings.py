@@ -59,7 +59,8 @@ def _is_setting(axis: Axis, layout: Layout, settled: list[Axis]) -> bool:
         return False
     counts = label_counts(axis, groups)
     if axis.role == "k":  # a k that each run found for itself would repeat unevenly
-        by_group = counts.groupby("group")
+        is_given = axis.labels != ""
+        by_group = label_counts(Axis(axis.labels[is_given], axis.place), groups[is_given]).groupby("group")
         return bool((by_group.nunique() == 1).all() and by_group.size().median() > 1)
     if len(counts) == len(axis.distinct) * len(set(groups)) and counts.nunique() == 1:
         return True
@@ -79,12 +80,17 @@ def _is_setting(axis: Axis, layout: Layout, settled: list[Axis]) -> bool:
 def _belongs_to_problems(axis: Axis, layout: Layout, context: Context) -> bool:
     """Return whether a setting is part of the problem's name, and not of the algorithm's."""
     algorithms = next((one for one in layout.having("algorithm") if not one.across), None)
-    if algorithms is None or role(axis.heading) in ("k", "setting"):
+    if algorithms is None:
+        return True
+    pairs = pd.DataFrame({"label": axis.labels, "algorithm": algorithms.labels}).drop_duplicates()
+    shared = pairs[pairs["label"].duplicated(keep=False) & (pairs["label"] != "")]
+    if algorithms.distinct[1:] and shared["algorithm"].nunique() < len(algorithms.distinct):
+        return False  # some algorithm would be left without a rival
+    if role(axis.heading) in ("k", "setting"):
         return True
     if not algorithms.distinct[1:] and not any(map(parts, axis.distinct)):
         return False  # it is all that there is to compare
     was_guessed = algorithms.place == "column" and not role(algorithms.heading) and not algorithms.is_given
     if was_guessed and not axis.role and leaning(axis, context) >= 0:
         return False  # several columns of words describe the algorithm together
-    pairs = pd.DataFrame({"label": axis.labels, "algorithm": algorithms.labels}).drop_duplicates()
     return bool(pairs["label"].value_counts().median() > len(algorithms.distinct) / 2)

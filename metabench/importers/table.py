@@ -17,6 +17,8 @@ from metabench.tables.numerals import JOIN, Mark
 
 OUTER = ("title", "sheet", "file", "folder")
 """The places outside a table that may name its algorithm or its problem, the nearest first."""
+LONGEST_TITLE = 6
+"""A title of more words than this is a sentence, and no name."""
 
 
 @dataclass

@@ -24,7 +24,8 @@ ERROR_VALUE = "error value"
 """The measure that is called just `error`, which is as often a distance from the optimum as an error rate."""
 
 _VOCABULARY = yaml.load(Path(__file__).with_name("vocabulary.yaml").read_bytes(), yaml.CBaseLoader)
-_WORD = re.compile(r"[^\W_]+\+*")
+_CHINESE = sorted(set(re.findall("[\u4e00-\u9fff]+", str(_VOCABULARY))), key=lambda word: (-len(word), word))
+_WORD = re.compile("|".join([*_CHINESE, r"[^\W_]+\+*"]))  # Chinese has no spaces between its words
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
 GIVEN_K = re.compile(r"\(?\bk ?= ?(\d{1,6})\b\)?", re.IGNORECASE)
 DIMENSION = re.compile(
@@ -188,6 +189,7 @@ def parse(text: str) -> Terms:
     text = GIVEN_K.sub("", clean(text[:400]))
     text = re.sub(r"\b[RTW]\^?([+-])(?!\w)", lambda sign: "rplus" if sign[1] == "+" else "rminus", text)
     text = re.sub(r"(?<!10)\^(?=2)|(?<=^z) ?=.*", "", text)
+    text = re.sub(r"\b[tT] ?\(m?s\)", "time", text)
     percent = "%" in text or "percent" in text.lower()
     found: dict[str, list[str]] = {"statistics": [], "measures": [], "tests": []}
     rest, is_value = [], False
@@ -197,7 +199,7 @@ def parse(text: str) -> Terms:
             found[field].append(ERROR_VALUE if word == "error" and not percent else name)
         elif word in words("costs") | words("values"):
             is_value = True
-        elif word not in words("filler"):
+        elif word not in words("filler") or text.lower() == "s":
             rest.append((start, end, word))
     if found["statistics"] == ["total"] and (found["measures"] or rest or is_value):  # as in `total cost`
         found["statistics"] = []

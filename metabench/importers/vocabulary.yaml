@@ -5,24 +5,24 @@
 roles:
   algorithm: >-
     algorithm method methode optimizer optimiser solver algo alg algorithme algoritmo algoritma algorytm classifier model
-    metaheuristic heuristic technique approach estimator clusterer metodo abordagem comparison
+    metaheuristic heuristic technique approach estimator clusterer metodo abordagem comparison 算法 方法
   dataset: >-
     dataset problem function instance benchmark testfunction data database datasetused func fun fn fct f fid prob
-    inst task funcion funcao fonction funkcja problema instancia image graph
+    inst task funcion funcao fonction funkcja problema instancia image graph 函数 测试函数 问题 数据集 算例
   run: >-
     run trial execution repeat repetition replicate replication rep fold resample experiment exp execucao ejecucion
     attempt seed randomseed randomstate rngseed
   checkpoint: >-
     milestone checkpoint iteration iter it generation gen epoch step cycle evaluations evaluation evals eval fes
-    nfe nfes fevals nevals functionevaluations budget iteracion iteracao geracao
+    nfe nfes fevals nevals functionevaluations budget iteracion iteracao geracao 迭代次数 迭代
   indicator: indicator metric measure
   objective: objective objf objfunc objectivefunction objfunction fitnessfunction
   terms: criteria criterion statistic stat index indices parameter item test
   group: group
-  dimension: d dim dimension dimensionality nvar variables dimensao
+  dimension: d dim dimension dimensionality nvar variables dimensao 维度 维数
   setting: >-
     m n size nobj nobjectives samples features attributes classes cities nodes vertices edges jobs machines items
-    capacity suite shift noise
+    capacity capacidade suite shift noise
   # These belong to the problem only where most algorithms share their values.
   variant: >-
     population populationsize popsize pop npop np swarmsize agents particles maxiter maxiteration maxevals
@@ -37,21 +37,21 @@ roles:
     knownoptimum globaloptimum globalminimum trueoptimum lb ub lowerbound upperbound actualk truek actualclusters
     actualnumberofclusters actualnoofclusters remark note comment description date timestamp
 # These may stand before a word for a size, as in NumDims.
-beginnings: n no num number noof numberof
+beginnings: n no num nb number numero número nombre noof numberof
 endings: s name names id no number num index idx
 
 statistics:
-  best: best bestsofar fbest mejor melhor
-  worst: worst worse fworst peor pior
-  min: min minimum lowest
-  max: max maximum highest
-  mean: mean means average averages avg ave aver avrg faverage favg fmean media promedio moyenne μ
-  median: median med mediana
+  best: best bestsofar fbest mejor melhor 最优 最佳 最好
+  worst: worst worse fworst peor pior 最差
+  min: min minimum lowest 最小
+  max: max maximum highest 最大
+  mean: mean means average averages avg ave aver avrg faverage favg fmean media promedio moyenne μ 平均 均值
+  median: median med mediana 中位数
   std: >-
     std sd stdev stddev stadev stdv sdev stdd standarddeviation standarddeviations stddeviation stdeviation
-    standarddev standdev standard deviation dev desviopadrao desviacion σ
-  variance: variance var
-  rank: rank ranks ranking rankings arv
+    standarddev standdev standard deviation dev desviopadrao desviacion σ 标准差
+  variance: variance var 方差
+  rank: rank ranks ranking rankings arv 排名
   total: sum suma soma somme total subtotal grandtotal overall
   statistic: statistic statisticalvalue teststatistic
   chi2: chi2 chisquare chisquared χ2 χ2f χf2
@@ -80,18 +80,18 @@ tests:
 # Further measures, by the direction in which they are better.
 higher: >-
   ami auc auroc rocauc completeness di f1 fmi fowlkesmallows homogeneity hs hv hypervolume jaccard kappa mcc profit
-  psnr r2 reward sc sensitivity specificity ssim fsim success successrate vm vmeasure
+  psnr r2 reward sc sensitivity specificity ssim fsim success successrate vm vmeasure maximumspread 成功率 准确率
 lower: >-
   distance distancia entropy ert ep epsilon err gap gd generationaldistance gspread igd igdplus igd+ inertia length loss mae
-  makespan mape meansquareerror meansquarederror mse nhv path regret rmse route rpd tour spacing spread tardiness twcv
+  makespan mape smape mre msle meansquareerror meansquarederror mse nhv path regret rmse route rpd tour spacing spread tardiness twcv 误差 距离
 # What a run took. These are compared only on request, or if there is nothing else.
 effort: >-
-  duration elapsed wall walltime exectime tempo tiempo temps zeit время 时间 evals nevals fevals nfev iterations iters generations epochs
-  memory
+  duration elapsed wall walltime exectime tempo tiempo temps zeit время 时间 耗时 运行时间 evals nevals fevals nfev iterations iters generations epochs
+  memory calls
 units: m ms sec secs cpu seg сек milliseconds units km
 # Words for the value that an optimiser minimised, and words for a value of any kind.
-costs: fitness fit cost costs custo coste costo kosten стоимость fval fx fmin objective obj
-values: value values val result results solution solutions indicatorvalue metricvalue y
+costs: fitness fit cost costs custo coste costo kosten стоимость fval fx fmin objective obj 适应度 目标
+values: value values val result results solution solutions indicatorvalue metricvalue y 值 解 结果
 filler: >-
   function index indices of the and in obtained found final f s percent percentage measure score scores opt
   optimal
@@ -111,6 +111,7 @@ generic: >-
 
 # Names that tell the algorithms of a table from its problems, beside those that are built in.
 algorithms: >-
+  soma grasp gls lns alns lkh vnd twoopt 2opt nearestneighbor nearestneighbour randomsearch bruteforce
   abc aco acor alo aoa ba bat bbo bfo clpso cmaes cs csa cso de eo es fpa ga goa gsa gwo hc hho hillclimbing hs ils
   jade jaya lshade mfo mpa moead nsgaii nsgaiii nsga2 nsga3 pso rs sa sade sca shade sma smsemoa spea2 ssa tlbo ts
   vns woa genetic geneticalgorithm differentialevolution particleswarm simulatedannealing tabu tabusearch greedy

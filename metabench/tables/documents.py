@@ -24,6 +24,7 @@ _LOST_MINUS = re.compile(r"[\x01-\x08\x0e-\x19](?<=\d[eE].)(?=\d)")
 """Some PDFs give a control character for the minus of an exponent."""
 _PLAIN = str.maketrans("", "", f"{ascii_letters}{digits}.+-_\0")
 _NEEDS_TIDYING = re.compile(r"[^!-~\0 ]|[$\\']| [ \0]|\0 |^ | $")
+_SPLIT_LIST = re.compile(r"(?<![^\0 ])\[[\d\0 .eE+-]*\](?![^\0 ])")
 _FORMULA = re.compile(r"\$.+\$|\\(pm|times|\()")
 
 
@@ -93,7 +94,15 @@ def _text_grid(path: Path, text: str) -> Grid:
         )
     else:
         rows = delimited_rows(path, chain(head, lines), separator)
+        if "[" in text:
+            rows = ((number, _with_whole_lists(cells, separator)) for number, cells in rows)
     return Grid(_tidy(path, rows, keep_spaces=separator == " "), separator=separator)
+
+
+def _with_whole_lists(cells: list[str], separator: str) -> list[str]:
+    """Put a list such as [1.5, 2, 3] back into one cell, if it was written without quotes."""
+    text = _SPLIT_LIST.sub(lambda found: found[0].replace("\0", separator), "\0".join(cells))
+    return text.split("\0")
 
 
 def _markdown_cells(line: str) -> list[str]:

@@ -26,7 +26,7 @@ class _Split(NamedTuple):
     even_rows: int
     """The largest number of rows that split into the same number of cells, two or more."""
     joins_lines: bool
-    """Whether quoted cells span several lines, and all the rows then have the same number of cells."""
+    """Whether quoted cells span several lines, and the rows are then equally wide, but for one cut off."""
 
 
 def csv_reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
@@ -75,7 +75,7 @@ def _try_separator(lines: list[str], separator: str) -> _Split | None:
         digits=sum(map(len, numbers)),
         text_cells=sum(kind(cell) == "text" and cell not in numbers for cell in cells),
         even_rows=max(widths.values()),
-        joins_lines=max(widths.values()) == len(rows) < len(lines),
+        joins_lines=max(widths.values()) >= len(rows) - 1 and len(rows) < len(lines),
     )
 
 
