@@ -176,7 +176,7 @@ def _tables(grid: Grid) -> list[Table]:
     """Return the tables of one grid. A header after rows of values starts another table."""
     rows, spaced = pasted.split_lines(grid.rows) if grid.separator in (" ", "\0") else (grid.rows, False)
     if rows and grid.separator in (None, ",", ";"):
-        rows = _without_margins(rows, is_sheet=grid.separator is None)
+        rows = _squared(rows, is_sheet=grid.separator is None)
     runs, below = _cut(rows, spaced)
     found: list[Table] = []
     for above, body in runs:
@@ -199,10 +199,15 @@ def _tables(grid: Grid) -> list[Table]:
     return [table for table in found if table.cells.size]
 
 
-def _without_margins(rows: list[Row], *, is_sheet: bool) -> list[Row]:
-    """Return rows without the columns at either side that are empty throughout."""
+def _squared(rows: list[Row], *, is_sheet: bool) -> list[Row]:
+    """Return the rows of a sheet or CSV file with their header in place, and without empty outer columns."""
     start = min(next(j for j, cell in enumerate(cells) if cell) for _, cells in rows)
     end = max(len(trimmed(cells)) for _, cells in rows)
+    has_index = (
+        rows[0][1][0] and len(rows[0][1]) == end - 1 and is_count([cells[0] for _, cells in rows[1:99]])
+    )
+    if has_index and not is_sheet:  # the header has no cell for the rows' numbers
+        rows = [(rows[0][0], ["", *rows[0][1]]), *rows[1:]]
     if is_sheet:  # its rows end at their last value
         rows = [(line, cells + [""] * (end - len(cells))) for line, cells in rows]
     if start == 0 and all(len(cells) <= end for _, cells in rows):

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from metabench.core.names import name_words
+from metabench.core.phrases import listed
 from metabench.importers.layout import NAMES, Axis, Layout, counted_within, groups_of, sources_of
 from metabench.importers.table import OUTER, Table
-from metabench.importers.vocabulary import parse, role
+from metabench.importers.vocabulary import is_algorithm, parse, role
 from metabench.tables.cells import parts
 
 _MOST_ALGORITHMS = 30
@@ -16,8 +17,8 @@ _FEWEST_STEPS = 7
 _MOST_RUNS = 100
 """A steadily improving series of this length is a convergence curve, and not sorted runs."""
 
-_CURVE_STEP = 0.15
-"""The quantiles of consecutive runs differ by a third on average, and those in a curve by less than this."""
+_CURVE_TREND = 0.7
+"""So high a rank correlation with the order of the rows does not arise among independent runs."""
 
 
 def check_layout(table: Table, layout: Layout) -> None:
@@ -45,6 +46,10 @@ def _check_names(table: Table, layout: Layout) -> None:
         if odd and not axis.is_stated:
             choices = {"it is an algorithm's name": {"algorithm": axis.name}}
             layout.doubt(f"'{odd[0]}' in {axis.where} is no name for an algorithm.", choices)
+        measured = [name for name in axis.distinct[:500] if _names_measure(name)]
+        if measured[1:] and axis.across and not axis.is_stated:
+            choices = {"they are algorithms": {"algorithm": axis.name}}
+            layout.doubt(f"{listed(measured, 3)} may be measures. Keep the columns of one measure.", choices)
         timed = [name for name in axis.distinct[:500] if "seconds" in parse(name).measures]
         if timed and axis.place in OUTER and not axis.is_stated:
             choices = {"it is an algorithm's name": {"algorithm": axis.name}}
@@ -59,6 +64,11 @@ def _check_names(table: Table, layout: Layout) -> None:
             "neither the files nor their names say which algorithm and which problem each is about. "
             "Put each algorithm's files in a folder of its own."
         )
+
+
+def _names_measure(label: str) -> bool:
+    """Return whether a label has a word for a measure. Short ones, such as CS, may be names too."""
+    return any(len(measure) > 2 for measure in parse(label).measures) and not is_algorithm(label)
 
 
 def _check_variants_are_few(layout: Layout) -> None:
@@ -179,9 +189,9 @@ def _check_runs_are_no_curve(
     is_long = np.bincount(groups).max() >= _MOST_RUNS
     telling = (falls + rises > 0) & (falls + rises + stays >= _FEWEST_STEPS)
     steady = (rises == 0) | ((falls == 0) & ((stays > 0) | is_long))  # made-up runs often just rise
-    if is_long:  # a curve may also wander, whereas independent runs do not resemble their neighbours
-        ranks = values.groupby(groups).rank(pct=True)
-        steady |= ranks.groupby(groups).diff().abs().groupby(groups).mean().to_numpy() < _CURVE_STEP
+    if is_long:  # a curve may also wander on its way
+        ranks = values.groupby(groups).rank()
+        steady |= ranks.groupby(groups).corrwith(pd.Series(range(len(ranks)))).abs().to_numpy() > _CURVE_TREND
     are_curves = (steady | ~telling).all(axis=0)[telling.any(axis=0)]
     if not are_curves.size or are_curves.mean() < 0.5:
         return

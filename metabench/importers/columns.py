@@ -18,7 +18,7 @@ from metabench.importers.layout import (
     varies,
 )
 from metabench.importers.table import Table
-from metabench.importers.vocabulary import parse, ranked_role, role, words
+from metabench.importers.vocabulary import parse, ranked_role, role, spelling, words
 from metabench.tables.cells import is_void, is_whole
 
 _NOT_A_LABEL = re.compile(
@@ -122,7 +122,7 @@ def _role_of_numbers(table: Table, j: int) -> str:
     heading, before = table.headings[j], table.headings[j - 1] if j else ""
     said = role(heading) or ("run" if name_words(heading)[-1:] == ["seed"] else "")
     first, *others = name_words(heading.replace("#", "no ")) or [""]
-    is_size = others and first in words("beginnings")
+    is_size = others and spelling(first) in words("beginnings")
     if (
         is_size
         and not said
@@ -151,7 +151,7 @@ def _is_no_label(table: Table, j: int, follows_numbers: bool) -> bool:
     if np.mean([bool(_NOT_A_LABEL.fullmatch(text)) for text in texts[:50]]) > 0.5:
         return len(texts) > _MOST_LEVELS or seldom_repeats or texts[0][0].isdigit()
     header = " ".join(cell for row in table.head for cell in row)
-    names_winners = np.mean([text in header for text in texts[:50]]) > 0.5
+    names_winners = 2 * sum(text in header for text in texts[:50]) > len(texts[:50])
     return follows_numbers and (
         names_winners or not table.is_word[:, j].all() or (len(texts) > _MOST_LEVELS and seldom_repeats)
     )

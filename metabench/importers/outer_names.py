@@ -65,7 +65,7 @@ def _split_crossed(axis: Axis) -> list[Axis]:
         if (
             all([*first.values(), *second.values()])
             and min(sizes) > 1
-            and len(first) > 0.8 * sizes[0] * sizes[1]
+            and len(first) > 0.5 * sizes[0] * sizes[1]
         ):
             return [axis.mapped(first), axis.mapped(second)]
     return [axis]

@@ -36,7 +36,7 @@ def read_files(
     `ours` are our own experiments' objectives.
     """
     stated: dict[str, str] = {}
-    named, tables = {}, []
+    named, tables, empty = {}, [], []
     for file in files:
         if len(files) > 1 and (ways := stated_directions(file)):
             stated |= ways
@@ -44,15 +44,20 @@ def read_files(
             named[file] = series
         else:
             document = read_document(file, read_bytes(file))
-            found = _tables_in(file, document.grids)
-            if document.grids[0].page:  # a paper also lists its functions and parameters
+            found = find_tables(file, document.grids)
+            empty += [] if found else [file]
+            if found and document.grids[0].page:  # a paper also lists its functions and parameters
                 found = [table for table in found if "mean" in statistics_named(table)] or found
             tables += found
+    if 2 * len(empty) >= len(files):
+        raise _no_numbers(empty[0])
     tables = stacked(tables)
 
     def read(columns: Columns) -> list[Results]:
         parts = observe_tables(tables, context._replace(columns=columns))
         found = pd.concat([*parts, observe_series(named)] if named else parts, ignore_index=True)
+        if empty:
+            found["reading"] += f"\nSkipped, for lack of any rows of numbers: {listing(empty, 5)}."
         if stated:
             found[BETTER] = found["indicator"].map(stated).fillna(found[BETTER])
         return [
@@ -65,7 +70,9 @@ def read_files(
 
 def read_grid(grid: Grid, name: Path, columns: Columns, measure: str) -> Results:
     """Read one table that is already in memory."""
-    tables = _tables_in(name, [grid])
+    tables = find_tables(name, [grid])
+    if not tables:
+        raise _no_numbers(name)
 
     def read(columns: Columns) -> list[Results]:
         found = pd.concat(observe_tables(tables, Context(columns)), ignore_index=True)
@@ -74,12 +81,9 @@ def read_grid(grid: Grid, name: Path, columns: Columns, measure: str) -> Results
     return _with_advice(read, columns, tables)[0]
 
 
-def _tables_in(path: Path, grids: list[Grid]) -> list[Table]:
-    """Return the tables in a file's grids, of which there must be one at least."""
-    tables = find_tables(path, grids)
-    if not tables:
-        raise InputError(f"{path} has no rows of numbers. Check that it is the right file.")
-    return tables
+def _no_numbers(path: Path) -> InputError:
+    """Return the error for a file in which no table was found."""
+    return InputError(f"{path} has no rows of numbers. Check that it is the right file.")
 
 
 def _with_advice(

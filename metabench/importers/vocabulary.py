@@ -76,6 +76,12 @@ def words(name: str) -> frozenset[str]:
     return frozenset(_VOCABULARY[name].split())
 
 
+@lru_cache(maxsize=2**14)
+def spelling(text: str) -> str:
+    """Return a word as the vocabulary spells it, which is without accents."""
+    return plain_name(re.sub("[\u0300-\u036f]", "", normalize("NFD", text)))
+
+
 @cache
 def _roles() -> dict[str, tuple[str, int]]:
     """Return the role that each heading names, with its place among the likeliest headings of that role."""
@@ -93,9 +99,7 @@ def _roles() -> dict[str, tuple[str, int]]:
 
 def ranked_role(heading: str) -> tuple[str, int]:
     """Return the role that a heading names, or "", with a rank that is lower for a likelier heading."""
-    return _roles().get(
-        plain_name(re.sub("[\u0300-\u036f]", "", normalize("NFD", heading))), ("", len(_roles()))
-    )
+    return _roles().get(spelling(heading), ("", len(_roles())))
 
 
 def role(heading: str) -> str:
@@ -176,8 +180,8 @@ def phrases(text: str, *, split_case: bool = True) -> Iterator[tuple[int, int, s
             if count > 1 and is_algorithm(phrase):  # k-means has neither a k nor a mean
                 size = count
                 break
-            if plain_name(phrase) in _terms():
-                size, (field, name) = count, _terms()[plain_name(phrase)]
+            if spelling(phrase) in _terms():
+                size, (field, name) = count, _terms()[spelling(phrase)]
                 break
         yield spans[i][0], spans[i + size - 1][1], field, name
         i += size

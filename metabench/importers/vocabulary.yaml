@@ -1,5 +1,5 @@
 # The words by which the labels of other people's tables are recognised. Each is written in lower case, without
-# spaces or punctuation. The measures that metabench computes have their spellings in records/measures.py.
+# spaces, accents or punctuation. The measures that metabench computes are spelt in records/measures.py.
 
 # What a heading says that the labels under it name. Within a role, the likeliest word is first.
 roles:
@@ -37,7 +37,7 @@ roles:
     knownoptimum globaloptimum globalminimum trueoptimum lb ub lowerbound upperbound actualk truek actualclusters
     actualnumberofclusters actualnoofclusters remark note comment description date timestamp
 # These may stand before a word for a size, as in NumDims.
-beginnings: n no num nb number numero número nombre noof numberof
+beginnings: n no num nb number numero nombre noof numberof
 endings: s name names id no number num index idx
 
 statistics:
