@@ -164,6 +164,16 @@ def _counter(side: list[Axis]) -> Axis | None:
     return next(reversed(counters or numbers), None)
 
 
+def _trends(values: pd.DataFrame, groups: np.ndarray) -> np.ndarray:
+    """Return Spearman's correlation of each column with the order of the rows, in each group of rows."""
+    quantiles = values.groupby(groups).rank(pct=True)
+    places = pd.Series(range(len(values))).groupby(groups).rank(pct=True)
+    deviations = quantiles - quantiles.groupby(groups).transform("mean")
+    covariances = deviations.mul(places, axis="index").groupby(groups).mean()
+    scales = quantiles.groupby(groups).std(ddof=0).mul(places.groupby(groups).std(ddof=0), axis="index")
+    return (covariances / scales).to_numpy()
+
+
 def _check_runs_are_no_curve(
     values: pd.DataFrame, sources: np.ndarray, layout: Layout, *, across: bool
 ) -> None:
@@ -190,8 +200,9 @@ def _check_runs_are_no_curve(
     telling = (falls + rises > 0) & (falls + rises + stays >= _FEWEST_STEPS)
     steady = (rises == 0) | ((falls == 0) & ((stays > 0) | is_long))  # made-up runs often just rise
     if is_long:  # a curve may also wander on its way
-        ranks = values.groupby(groups).rank()
-        steady |= ranks.groupby(groups).corrwith(pd.Series(range(len(ranks)))).abs().to_numpy() > _CURVE_TREND
+        steady |= (np.abs(_trends(values, groups)) > _CURVE_TREND) & (
+            falls + rises + stays >= _MOST_RUNS // 2
+        )
     are_curves = (steady | ~telling).all(axis=0)[telling.any(axis=0)]
     if not are_curves.size or are_curves.mean() < 0.5:
         return

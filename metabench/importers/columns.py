@@ -68,11 +68,12 @@ def _in_blocks(layout: Layout) -> list[Axis]:
 
     After an algorithm's name on every row, a blank setting is one that the algorithm does not have.
     """
-    found, exempt = [], ["runs", "scale", "table"]
+    found, follows_algorithms = [], False
     for axis in layout.axes:
-        found += [] if axis.role in exempt else [axis]
-        if axis.role == "algorithm" and all(axis.labels):
-            exempt += ["k", "setting", "variant"]
+        is_setting = axis.role in ("k", "setting", "variant") or not (axis.role or axis.labels[0])
+        if axis.role not in ("runs", "scale", "table") and not (is_setting and follows_algorithms):
+            found.append(axis)
+        follows_algorithms |= axis.role == "algorithm" and all(axis.labels)
     return found
 
 

@@ -155,7 +155,9 @@ def directions_of(
         "fitness" in quantity.terms.lower() and observations["value"].dropna().between(0.5, 1).all()
     )
     beside = {word for other in others for word in name_words(other.terms)}
-    may_be_profit = not quantity.measure and not beside.isdisjoint(["profit", "weight"])  # as in a knapsack
+    about = name_words(" ".join([str(observations["path"].iloc[0]), *problems]))
+    is_usually_maximised = beside & words("beside_maximised") or words("maximised").intersection(about)
+    may_be_profit = not quantity.measure and is_usually_maximised
     if not trend and (may_be_accuracy or may_be_profit):
         return [quantity.label or "value"] * len(runs)
     pairs = list(zip(observations["indicator"], observations["objective"], strict=True))

@@ -5,24 +5,24 @@
 roles:
   algorithm: >-
     algorithm method methode optimizer optimiser solver algo alg algorithme algoritmo algoritma algorytm classifier model
-    metaheuristic heuristic technique approach estimator clusterer metodo abordagem comparison 算法 方法
+    metaheuristic heuristic technique approach estimator clusterer metodo abordagem algorithmus algoritm algoritmus metoda metode methodname heuristica metaheuristica алгоритм метод comparison 算法 方法
   dataset: >-
     dataset problem function instance benchmark testfunction data database datasetused func fun fn fct f fid prob
-    inst task funcion funcao fonction funkcja problema instancia image graph 函数 测试函数 问题 数据集 算例
+    inst task funcion funcao fonction funkcja problema instancia image graph imagen imagem fonksiyon fungsi funktion funkce instancja функция 函数 测试函数 问题 数据集 算例
   run: >-
-    run trial execution repeat repetition replicate replication rep fold resample experiment exp execucao ejecucion
+    run trial execution repeat repetition replicate replication rep fold resample experiment exp execucao ejecucion corrida rodada repeticao repeticion
     attempt seed randomseed randomstate rngseed
   checkpoint: >-
     milestone checkpoint iteration iter it generation gen epoch step cycle evaluations evaluation evals eval fes
-    nfe nfes fevals nevals functionevaluations budget iteracion iteracao geracao 迭代次数 迭代
+    nfe nfes fevals nevals functionevaluations budget iteracion iteracao geracao generacion iteracja iterasi iterasyon итерация 迭代次数 迭代
   indicator: indicator metric measure
   objective: objective objf objfunc objectivefunction objfunction fitnessfunction
   terms: criteria criterion statistic stat index indices parameter item test
   group: group
-  dimension: d dim dimension dimensionality nvar variables dimensao 维度 维数
+  dimension: d dim dimension dimensionality nvar variables dimensao dimensiones wymiar boyut 维度 维数
   setting: >-
     m n size nobj nobjectives samples features attributes classes cities nodes vertices edges jobs machines items
-    capacity capacidade suite shift noise
+    capacity capacidade tamanho tamano taille cidades ciudades villes suite shift noise
   # These belong to the problem only where most algorithms share their values.
   variant: >-
     population populationsize popsize pop npop np swarmsize agents particles maxiter maxiteration maxevals
@@ -41,15 +41,15 @@ beginnings: n no num nb number numero nombre noof numberof
 endings: s name names id no number num index idx
 
 statistics:
-  best: best bestsofar fbest mejor melhor 最优 最佳 最好
-  worst: worst worse fworst peor pior 最差
-  min: min minimum lowest 最小
-  max: max maximum highest 最大
-  mean: mean means average averages avg ave aver avrg faverage favg fmean media promedio moyenne μ 平均 均值
+  best: best bestsofar fbest mejor melhor meilleur meilleure лучшее 最优 最佳 最好
+  worst: worst worse fworst peor pior pire худшее 最差
+  min: min minimum lowest minimo 最小
+  max: max maximum highest maximo 最大
+  mean: mean means average averages avg ave aver avrg faverage favg fmean media promedio medio mittelwert ortalama srednia среднее moyenne μ 平均 均值
   median: median med mediana 中位数
   std: >-
     std sd stdev stddev stadev stdv sdev stdd standarddeviation standarddeviations stddeviation stdeviation
-    standarddev standdev standard deviation dev desviopadrao desviacion σ 标准差
+    standarddev standdev standard deviation dev desviopadrao desviacion desvio desviacionestandar desviaciontipica ecarttype σ 标准差
   variance: variance var 方差
   rank: rank ranks ranking rankings arv 排名
   total: sum suma soma somme total subtotal grandtotal overall
@@ -82,11 +82,11 @@ higher: >-
   ami auc auroc rocauc completeness di f1 fmi fowlkesmallows homogeneity hs hv hypervolume jaccard kappa mcc profit
   psnr r2 reward sc sensitivity specificity ssim fsim success successrate vm vmeasure maximumspread 成功率 准确率
 lower: >-
-  distance distancia entropy ert ep epsilon err gap gd generationaldistance gspread igd igdplus igd+ inertia length loss mae
+  distance distancia erro erreur entropy ert ep epsilon err gap gd generationaldistance gspread igd igdplus igd+ inertia length loss mae
   makespan mape smape mre msle meansquareerror meansquarederror mse nhv path regret rmse route rpd tour spacing spread tardiness twcv 误差 距离
 # What a run took. These are compared only on request, or if there is nothing else.
 effort: >-
-  duration elapsed wall walltime exectime tempo tiempo temps zeit время 时间 耗时 运行时间 evals nevals fevals nfev iterations iters generations epochs
+  duration elapsed wall walltime exectime tempo tiempo temps zeit czas waktu sure время 时间 耗时 运行时间 evals nevals fevals nfev iterations iters generations epochs
   memory calls
 units: m ms sec secs cpu seg сек milliseconds units km
 # Words for the value that an optimiser minimised, and words for a value of any kind.
@@ -101,6 +101,9 @@ modifiers: train training test testing validation valid initial first last cpu
 turning: neg negative minus inverse 1 gap rank std drop gain reduction improvement
 # As an objective, these are often turned round so that they can be minimised. f1 may be a function.
 either_sign: silhouette calinskiharabasz cs sc di dunn f1
+# With one of these in a file's or a problem's name, or in another heading, a fitness may well be maximised.
+maximised: knapsack mochila mkp maxcut maxsat onemax leadingones otsu kapur tsallis
+beside_maximised: profit weight psnr ssim
 # Text that stands in place of a result.
 failures: failed fail timeout timedout error crashed oom dnf infeasible
 # Words in the name of a file, folder or sheet that name neither a problem nor an algorithm.
