@@ -1,5 +1,7 @@
 """The checks that a layout must pass, however it was made, before its table's algorithms are compared."""
 
+from string import digits
+
 import numpy as np
 import pandas as pd
 
@@ -50,6 +52,10 @@ def _check_names(table: Table, layout: Layout) -> None:
         if measured[1:] and axis.across and not axis.is_stated:
             choices = {"they are algorithms": {"algorithm": axis.name}}
             layout.doubt(f"{listed(measured, 3)} may be measures. Keep the columns of one measure.", choices)
+        stems = {name.rstrip(digits) for name in axis.distinct}
+        if len(stems) == 1 and len(axis.distinct) >= _FEWEST_STEPS and not axis.is_stated:
+            choices = {"they are runs": {"run": axis.name}, "they are algorithms": {"algorithm": axis.name}}
+            layout.doubt(f"{listed(axis.distinct, 3)} differ only in a number.", choices)
         timed = [name for name in axis.distinct[:500] if "seconds" in parse(name).measures]
         if timed and axis.place in OUTER and not axis.is_stated:
             choices = {"it is an algorithm's name": {"algorithm": axis.name}}

@@ -84,12 +84,13 @@ def _observe(table: Table, context: Context) -> pd.DataFrame:
     lines += [f"Assumed: {sentence}" for sentence in (*layout.assumed, table.doubt) if sentence]
     if ignored := [*layout.ignored, *skipped["skip"].unique()]:
         lines.append(f"Ignored: {listed(ignored)}.")
+    settings = layout.having("setting", "variant", "dimension")
     return _with_caption(found, caption).assign(
         trend=trend[found["row"], found["column"]],
         is_wide=any(axis.across for axis in layout.having("algorithm")),
         is_whole=all(axis.place not in (*OUTER, "rows") for axis in layout.having(*NAMES)),
-        is_stated=not layout.having("setting", "variant")
-        and all(axis.is_stated for axis in layout.having(*NAMES)),
+        is_stated=not settings and all(axis.is_stated for axis in layout.having(*NAMES)),
+        setting_names="+".join(axis.name for axis in settings if axis.place == "column"),
         files=str(paths),
         reading="\n".join(lines),
         suite="",
@@ -113,7 +114,8 @@ def observe_series(named: Mapping[Path, list[Series]]) -> pd.DataFrame:
     """Return the runs in files of named formats as observations."""
     rows = [{"path": path, **series._asdict()} for path, own in named.items() for series in own]
     found = pd.DataFrame(rows).explode("value", ignore_index=True).astype({"value": float, "dimension": str})
-    blank = {name: "" for name in (*ROLES, *OUTER, "statistic", "text", "files") if name not in found}
+    texts = (*ROLES, *OUTER, "statistic", "text", "files", "setting_names")
+    blank = {name: "" for name in texts if name not in found}
     sources = found["path"].astype(str)
     return found.assign(**blank).assign(
         source=sources,

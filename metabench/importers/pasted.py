@@ -170,7 +170,8 @@ def _spaced_body(lines: list[Row], above: list[list[str]]) -> tuple[list[Row], i
     if not counts:
         return [], 0, []
     count = max(counts, key=lambda size: (counts[size], size))
-    if len(header) >= count > 1 and role(header[-count]) in _NAMES:  # the names end in a number
+    may_end_names = any(is_whole(values[0]) for _, _, values in split if values)
+    if len(header) >= count > 1 and role(header[-count]) in _NAMES and may_end_names:
         count -= 1
     ends_in_rank = columns_named == count + 1 in counts and parse(header[-1]).statistics == ("rank",)
     count += ends_in_rank  # only one row of each block has a rank

@@ -67,7 +67,7 @@ def _check_repeats_are_runs(values: pd.DataFrame, quantity: Quantity) -> None:
     sizes = values.groupby(KEYS).size()
     is_wide = values["is_wide"].any()
     is_stray = sizes.median() < 2 and (is_wide or (sizes.max() == 2 and len(sizes) > 10))
-    is_column_twice = is_wide and values.duplicated([*KEYS, "source", "line"]).any()
+    is_column_twice = (is_wide or quantity.measure) and values.duplicated([*KEYS, "source", "line"]).any()
     is_summary = quantity.statistic in ("mean", "median") and not values["checkpoint"].any()
     if sizes.max() > 1 and (is_stray or is_column_twice or is_summary):
         row = values[values.duplicated(KEYS)].iloc[0]
@@ -95,10 +95,15 @@ def _check_algorithms_meet(values: pd.DataFrame) -> None:
     pairs = values.drop_duplicates(["algorithm", "dataset"])
     ran = pd.crosstab(pairs["algorithm"], pairs["dataset"]).to_numpy(float)
     meetings = np.count_nonzero(ran @ ran.T) - len(ran)
-    if len(ran) > 2 and 2 * meetings < len(ran) * (len(ran) - 1):
+    if 2 * meetings < len(ran) * (len(ran) - 1):
+        first = values.iloc[0]
+        choices = {"they are": {"algorithm": first["algorithm_name"]}}
+        if first["setting_names"] and "+" not in first["setting_names"]:
+            choices[f"'{first['setting_names']}' makes no difference"] = {"ignore": first["setting_names"]}
         raise Unclear(
             f"{listed(pairs['algorithm'].unique(), 4)} seem to be its algorithms, but most of them have no "
-            "problem in common. Name the algorithms, the problems and any columns to ignore with --columns."
+            "problem in common. Name the algorithms and the problems with --columns.",
+            choices,
         )
 
 

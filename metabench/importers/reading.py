@@ -128,8 +128,8 @@ def _working(
 def _parts(found: pd.DataFrame, files: Mapping[Path, Path]) -> Iterator[tuple[Path, pd.DataFrame]]:
     """Split observations by the paths that the user gave.
 
-    Files of one layout stay together unless they overlap. If they are numbered, as in `results_10.csv`, the
-    number may be anything, so they stay together too, and their overlap is asked about.
+    Files of one layout stay together unless they overlap. If they are numbered, as in `results_10.csv`, or
+    their layout is a guess, the overlap may mean anything. They then stay together, and it is asked about.
     """
     if len(files) == 1:
         yield next(iter(files.values())), found
@@ -138,7 +138,8 @@ def _parts(found: pd.DataFrame, files: Mapping[Path, Path]) -> Iterator[tuple[Pa
     is_file, keys = given == found["path"], [*KEYS, "terms", "run"]
     for _, part in found.groupby(np.where(is_file, found["files"], given.astype(str)), sort=False):
         is_numbered = len({re.sub(r"\d+", "", str(path)) for path in part["path"].unique()}) == 1
-        are_rivals = is_file[part.index].all() and not (is_numbered and part["algorithm"].nunique() > 1)
+        is_unclear = part["algorithm"].nunique() > 1 and (is_numbered or not part["is_stated"].all())
+        are_rivals = is_file[part.index].all() and not is_unclear
         if are_rivals and part.drop_duplicates([*keys, "path"]).duplicated(keys).any():
             yield from part.groupby("path", sort=False)
         else:

@@ -87,7 +87,7 @@ lower: >-
 # What a run took. These are compared only on request, or if there is nothing else.
 effort: >-
   duration elapsed wall walltime exectime tempo tiempo temps zeit czas waktu sure время 时间 耗时 运行时间 evals nevals fevals nfev iterations iters generations epochs
-  memory calls
+  memory memoria calls
 units: m ms sec secs cpu seg сек milliseconds units km
 # Words for the value that an optimiser minimised, and words for a value of any kind.
 costs: fitness fit cost costs custo coste costo kosten стоимость fval fx fmin objective obj 适应度 目标
