@@ -103,9 +103,10 @@ def _name_last(table: Table, layout: Layout, free: list[Axis]) -> None:
         return
     algorithms = layout.having("algorithm")[0]
     has_a_row_each = len(algorithms.distinct) == len(algorithms.labels) or layout.having("terms")
+    are_phrases = 2 * sum(" " in label for label in axis.distinct) > len(axis.distinct)  # as measures are
     if len(axis.distinct) == 1 or any(parse(label).measures for label in axis.distinct):
         axis.role = "terms"
-    elif algorithms.place == "column" and (len(axis.distinct) == 2 or not has_a_row_each):
+    elif algorithms.place == "column" and (len(axis.distinct) == 2 or are_phrases or not has_a_row_each):
         choices = {"they are problems": {"dataset": "header"}, "they are measures": {"dataset": "file"}}
         layout.doubt(f"it is unclear what {listed(axis.distinct, 4)} in the header are.", choices)
 

@@ -67,7 +67,7 @@ def _check_repeats_are_runs(values: pd.DataFrame, quantity: Quantity) -> None:
     sizes = values.groupby(KEYS).size()
     is_wide = values["is_wide"].any()
     is_stray = sizes.median() < 2 and (is_wide or (sizes.max() == 2 and len(sizes) > 10))
-    is_column_twice = (is_wide or quantity.measure) and values.duplicated([*KEYS, "source", "line"]).any()
+    is_column_twice = is_wide and values.duplicated([*KEYS, "source", "line"]).any()
     is_summary = quantity.statistic in ("mean", "median") and not values["checkpoint"].any()
     if sizes.max() > 1 and (is_stray or is_column_twice or is_summary):
         row = values[values.duplicated(KEYS)].iloc[0]

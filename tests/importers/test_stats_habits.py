@@ -180,6 +180,11 @@ def test_a_best_value_above_the_mean_shows_that_higher_is_better(save):
             ",moss,,fern, | ,MAE,MSE,MAE,MSE | fox,1.5,2,3,4 | hare,2.5,3,4,5",
             "problems or algorithms",
         ),
+        (
+            "r.csv",
+            "Method,Keskm. aeg,Keskm. hind,Katseid | a,0.5,151.5,10 | b,0.7,145.5,10",
+            "they are problems",
+        ),
         ("r.csv", "Method,ARI,Dim | raw,0.6,128 | PCA,0.7,20", "`--columns ignore=Dim`"),
     ],
 )
