@@ -7,6 +7,7 @@ import pandas as pd
 
 from metabench.core.names import name_words
 from metabench.core.phrases import listed
+from metabench.importers.labels import is_count
 from metabench.importers.layout import NAMES, Axis, Layout, counted_within, groups_of, sources_of
 from metabench.importers.table import OUTER, Table
 from metabench.importers.vocabulary import is_algorithm, parse, role
@@ -30,8 +31,8 @@ def check_layout(table: Table, layout: Layout) -> None:
     for axis in layout.axes:
         if axis.role == "algorithm" and axis.across and not axis.is_given:
             _check_algorithms_are_alike(values, layout, axis)
-        elif axis.role == "run" and axis.place == "column" and not axis.is_given and not role(axis.heading):
-            _check_runs_are_alike(values.abs(), layout, axis)
+        elif axis.role in ("run", "dataset") and axis.place == "column" and not axis.is_stated:
+            _check_counter(values.abs(), layout, axis)
     _check_variants_are_few(layout)
     _skip_totals(table, layout)
     _check_runs_are_no_curve(values, sources_of(table), layout, across=False)
@@ -92,12 +93,12 @@ def _check_variants_are_few(layout: Layout) -> None:
 
 def _check_algorithms_are_alike(values: pd.DataFrame, layout: Layout, algorithms: Axis) -> None:
     """Doubt an algorithm whose column holds counts that do not follow the other algorithms' results."""
-    is_count = (values.fillna(0) % 1 == 0).all() & (values.median() >= 1) & (values.nunique() > 1)
-    if len(values) < 6 or is_count.all() or len(algorithms.distinct) < len(algorithms.labels):
+    are_counts = (values.fillna(0) % 1 == 0).all() & (values.median() >= 1) & (values.nunique() > 1)
+    if len(values) < 6 or are_counts.all() or len(algorithms.distinct) < len(algorithms.labels):
         return
-    usual = values.loc[:, ~is_count].median(axis="columns").rank()
+    usual = values.loc[:, ~are_counts].median(axis="columns").rank()
     unrelated = [
-        j for j in np.flatnonzero(is_count) if usual.nunique() > 1 and values[j].rank().corr(usual) < 0.7
+        j for j in np.flatnonzero(are_counts) if usual.nunique() > 1 and values[j].rank().corr(usual) < 0.7
     ]
     if unrelated and all(map(_has_role, algorithms.labels[unrelated])):
         reasons = {name: f"'{name}', which is no algorithm" for name in algorithms.labels[unrelated]}
@@ -114,13 +115,21 @@ def _has_role(heading: str) -> bool:
     return any(role(word) or word == "number" for word in name_words(heading))
 
 
-def _check_runs_are_alike(sizes: pd.DataFrame, layout: Layout, counter: Axis) -> None:
-    """Doubt that a table's only counter numbers runs, if its rows differ greatly for all algorithms alike."""
+def _check_counter(sizes: pd.DataFrame, layout: Layout, counter: Axis) -> None:
+    """Doubt the role of a table's only counter, if the sizes of the values speak against it.
+
+    Problems differ greatly and for all algorithms alike, whereas runs do not.
+    """
     problems = layout.having("dataset")[0]
-    if sizes.shape[1] < 2 or problems.place not in OUTER or problems.distinct[1:]:
+    if sizes.shape[1] < 2 or role(counter.heading):
         return
-    usual = sizes.median(axis="columns")
-    if usual.max() > 20 * usual.min() and sizes.rank().corr().min().min() > 0.5:
+    if counter.role == "run" and problems.place in OUTER and not problems.distinct[1:]:
+        usual = sizes.median(axis="columns")
+        is_odd = usual.max() > 20 * usual.min() and sizes.rank().corr().min().min() > 0.5
+    else:
+        is_only_label = counter is problems and is_count(counter.distinct) and not layout.having("run")
+        is_odd = is_only_label and len(sizes) >= _FEWEST_STEPS and (sizes.max() < 2 * sizes.min()).all()
+    if is_odd:
         choices = {"it numbers problems": {"dataset": counter.name}, "it numbers runs": {"run": counter.name}}
         layout.doubt(f"{counter.where} may number the runs or the problems.", choices)
 

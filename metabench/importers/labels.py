@@ -41,7 +41,7 @@ def leaning(axis: Axis, context: Context) -> float:
             problem = any(map(is_problem, _WORD.findall(name)[:6]))
             algorithm = any(map(is_algorithm, _WORD.findall(name)[:6]))
         score += algorithm - problem
-    return score / max(len(names), 1)
+    return score / max(len(names), 1) or 0.01 * (plain_name(axis.heading) in words("variants"))
 
 
 def holds_terms(axis: Axis) -> bool:
@@ -136,7 +136,7 @@ def split_compounds(axis: Axis) -> list[Axis]:
         or commonest > 2
     )
     is_outnumbered = len(compound) <= len(unnamed) and any(
-        OF_RUNS.intersection(one.statistics) for one in unnamed
+        OF_RUNS.intersection(one.statistics) or not all(map(is_effort, one.measures)) for one in unnamed
     )
     is_modifier = any(plain_name(name) in words("modifiers") for name, _ in compound)
     names_with_terms = {name for name, _ in compound}

@@ -88,7 +88,9 @@ class Axis:
     @property
     def where(self) -> str:
         """Return a phrase that locates it in the table."""
-        return f"the column '{self.heading}'" if self.place == "column" else _WHERE[self.place]
+        if self.place != "column":
+            return _WHERE[self.place]
+        return f"column {self.heading}" if self.heading.isdecimal() else f"the column '{self.heading}'"
 
     def with_heading(self) -> np.ndarray:
         """Return its labels with the column's heading before each number, as in `M=3`."""

@@ -151,18 +151,32 @@ def directions_of(
         and np.mean(list(map(is_test_function, problems))) > 0.5
     ):
         trend = -1
-    may_be_accuracy = (
-        "fitness" in quantity.terms.lower() and observations["value"].dropna().between(0.5, 1).all()
-    )
-    beside = {word for other in others for word in name_words(other.terms)}
-    about = name_words(" ".join([str(observations["path"].iloc[0]), *problems]))
-    is_usually_maximised = beside & words("beside_maximised") or words("maximised").intersection(about)
-    may_be_profit = not quantity.measure and is_usually_maximised
-    if not trend and (may_be_accuracy or may_be_profit):
+    is_plain = not quantity.measure or "fitness" in quantity.terms.lower()
+    if not trend and is_plain and _may_be_maximised(quantity, observations, others):
         return [quantity.label or "value"] * len(runs)
     pairs = list(zip(observations["indicator"], observations["objective"], strict=True))
     ways = {pair: direction(quantity, *pair, trend) for pair in set(pairs)}
     return [ways[pair] for pair in pairs]
+
+
+def _may_be_maximised(quantity: Quantity, observations: pd.DataFrame, others: list[Quantity]) -> bool:
+    """Return whether there is a sign that a fitness or a plain value was not minimised, as it usually is."""
+    values = observations["value"].dropna()
+    means = observations.groupby(["dataset", "algorithm"])["value"].mean().unstack()
+    is_random = [name_key(name) in ("random", "randomsearch") for name in means]
+    beaten = means.loc[:, is_random].mean(axis="columns").to_numpy()[:, None] < means.drop(
+        columns=means.columns[is_random]
+    )
+    are_percentages = values.between(50, 100).all() and len(means) > 1
+    is_like_accuracy = values.between(0.5, 1).all() or are_percentages
+    beside = {word for other in others for word in name_words(other.terms)}
+    about = name_words(" ".join([str(observations["path"].iloc[0]), *observations["dataset"].unique()[:50]]))
+    return bool(
+        (is_like_accuracy and "fitness" in quantity.terms.lower())
+        or (beaten.shape[1] > 1 and beaten.mean(axis=None) > 0.75)  # random search would beat most others
+        or words("beside_maximised").intersection(beside)
+        or words("maximised").intersection(about)
+    )
 
 
 def direction(quantity: Quantity, indicator: str = "", objective: str = "", trend: int = 0) -> str:

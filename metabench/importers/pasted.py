@@ -171,7 +171,10 @@ def _spaced_body(lines: list[Row], above: list[list[str]]) -> tuple[list[Row], i
         return [], 0, []
     count = max(counts, key=lambda size: (counts[size], size))
     may_end_names = any(is_whole(values[0]) for _, _, values in split if values)
-    if len(header) >= count > 1 and role(header[-count]) in _NAMES and may_end_names:
+    has_index = columns_named == count - 1 and all(
+        not words and is_whole(own[0]) for _, words, own in split if own
+    )
+    if has_index or (len(header) >= count > 1 and role(header[-count]) in _NAMES and may_end_names):
         count -= 1
     ends_in_rank = columns_named == count + 1 in counts and parse(header[-1]).statistics == ("rank",)
     count += ends_in_rank  # only one row of each block has a rank

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from metabench.importers.captions import Caption
 from metabench.importers.checks import check_layout
@@ -57,7 +58,9 @@ def _header_axes(table: Table, layout: Layout, named: dict[str, str]) -> list[Ax
         axes = [Axis(numbers, "header", role="terms")]
         layout.assumed.append(f"No header fits the {count} columns of values, so they are numbered.")
         if "header" not in named:
-            choices = {"the columns are runs": {"run": "header"}} if count > 4 else {}
+            sizes = pd.DataFrame(np.abs(table.values[:, layout.columns])).median()
+            may_be_runs = count > 4 and sizes.max() <= 1000 * sizes.min()
+            choices = {"the columns are runs": {"run": "header"}} if may_be_runs else {}
             layout.doubt("it has no header, so it is unclear what its columns hold. Give it one.", choices)
     if axes and ("header" in named or "value" in named.values()):
         axes[0].role, axes[0].is_given = named.get("header", "terms"), True

@@ -48,13 +48,14 @@ def to_results(
     if wanted == "value":
         found = found[~found["statistic"].isin([TEST, UNCHECKED])]
     found = found.assign(repeat=found.groupby([*KEYS, "terms", "statistic"], sort=False).cumcount() + 1)
-    of_a_run = (found["repeat"] > 1) | (found["run"] != "") | (found["checkpoint"] != "")
+    is_summary = (found["statistic"] != "") & ({"mean", "std"} <= set(found["statistic"].unique()))
+    of_a_run = ((found["repeat"] > 1) & ~is_summary) | (found["run"] != "") | (found["checkpoint"] != "")
     is_per_run = of_a_run.groupby([found["terms"], found["statistic"]], sort=False).any()
     quantities = [Quantity(terms, statistic, bool(flag)) for (terms, statistic), flag in is_per_run.items()]
     counts = found.groupby(["terms", "statistic"], sort=False)["algorithm"].nunique()
     common = [one for one in quantities if wanted != "value" or 2 * counts[one[:2]] >= counts.max()]
-    if wanted == "value" and any(not _describes_problems(found, one) and not one.is_effort for one in common):
-        common = [one for one in common if not _describes_problems(found, one)]
+    if wanted == "value":
+        common = _without_descriptions(found.head(_SAMPLE), common)
     chosen = choose(common, wanted, {*found["objective"].unique(), *found["indicator"].unique()}, ours)
     name = "value" if chosen[1:] or "value" in columns else column_of(chosen[0], wanted)
     parts = []
@@ -92,12 +93,22 @@ def _rows_of(found: pd.DataFrame, quantity: Quantity) -> pd.DataFrame:
     return found[(found["terms"] == quantity.terms) & (found["statistic"] == quantity.statistic)]
 
 
-def _describes_problems(found: pd.DataFrame, quantity: Quantity) -> bool:
-    """Return whether a quantity is the same for all algorithms on each problem, as an optimum is."""
-    if quantity.statistic == "mean" or quantity.is_cost:
-        return False
-    by_problem = _rows_of(found.head(_SAMPLE), quantity).groupby("dataset")[["algorithm", "value"]].nunique()
-    return bool((by_problem["algorithm"] > 1).sum() > 1 and by_problem["value"].max() == 1)
+def _without_descriptions(found: pd.DataFrame, quantities: list[Quantity]) -> list[Quantity]:
+    """Leave out the quantities that are the same for all algorithms on each problem, as an optimum is.
+
+    A cost or a mean stays unless another differs, since all algorithms may have reached the optimum.
+    """
+    differing = []
+    for quantity in quantities:
+        counts = _rows_of(found, quantity).groupby("dataset")[["algorithm", "value"]].nunique()
+        if (counts["algorithm"] > 1).sum() < 2 or counts["value"].max() > 1:
+            differing.append(quantity)
+    results = [one for one in differing if not one.is_effort]
+    if any(one.is_cost for one in results):
+        return differing
+    return [
+        one for one in quantities if one in differing or not results or one.is_cost or one.statistic == "mean"
+    ]
 
 
 def _column_beside(compared: Quantity, other: Quantity) -> str | None:

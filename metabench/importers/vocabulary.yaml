@@ -80,7 +80,7 @@ tests:
 # Further measures, by the direction in which they are better.
 higher: >-
   ami auc auroc rocauc completeness di f1 fmi fowlkesmallows homogeneity hs hv hypervolume jaccard kappa mcc profit
-  psnr r2 reward sc sensitivity specificity ssim fsim success successrate vm vmeasure maximumspread 成功率 准确率
+  psnr r2 revenue reward sr sc sensitivity specificity ssim fsim success successrate vm vmeasure maximumspread 成功率 准确率
 lower: >-
   distance distancia erro erreur entropy ert ep epsilon err gap gd generationaldistance gspread igd igdplus igd+ inertia length loss mae
   makespan mape smape mre msle meansquareerror meansquarederror mse nhv path regret rmse route rpd tour spacing spread tardiness twcv 误差 距离
@@ -120,6 +120,8 @@ algorithms: >-
   vns woa genetic geneticalgorithm differentialevolution particleswarm simulatedannealing tabu tabusearch greedy
   neldermead lbfgs bfgs dbscan hdbscan gmm fcm birch optics spectral agglomerative meanshift ward kmedoids svm knn
   rf randomforest mlp xgboost naivebayes ours proposed baseline
+# Such a heading stands over algorithms, unless its labels or the other headings show otherwise.
+variants: config configuration configuracao configuracion variant version strategy estrategia
 # These are all minimised.
 functions: >-
   sphere rastrigin rosenbrock ackley griewank schwefel levy michalewicz zakharov ellipsoid elliptic bentcigar discus

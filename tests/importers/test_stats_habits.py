@@ -27,6 +27,7 @@ PLAIN = {("F1", "a"): 1, ("F1", "b"): 2, ("F2", "a"): 3, ("F2", "b"): 4}
         "problem,method,Mean error,Min value | F1,a,1,0 | F1,b,2,0 | F2,a,3,-5 | F2,b,4,-5",
         "problem,method,Mean cost,Mean fitness calls | F1,a,1,90 | F1,b,2,80 | F2,a,3,70 | F2,b,4,60",
         "problem,who,x,cost | F1,a,1-2-3-4-5,1 | F1,b,2-1-3-4-5,2 | F2,a,3-2-1-4-5,3 | F2,b,4-2-3-1-5,4",
+        "problem,method,cost,opt_cost | F1,a,1,0.5 | F1,b,2,0.5 | F2,a,3,2.5 | F2,b,4,2.5",
         "Função,Método,Distância média,Desvio | F1,a,1,0.5 | F1,b,2,0.4 | F2,a,3,0.3 | F2,b,4,0.2",
         "函数,算法,平均误差,耗时 | F1,a,1,0.5 | F1,b,2,0.4 | F2,a,3,0.3 | F2,b,4,0.2",
     ],
@@ -61,6 +62,27 @@ def test_false_negatives_number_no_functions(save):
 def test_a_size_names_the_problems(save):
     found = compared(save("r.csv", "Num towns,GA cost,SA cost | 5,40,41 | 8,60,62"))
     assert means(found)["Num towns=8", "SA"] == 62
+
+
+def test_a_printed_data_frame_has_no_heading_over_its_index(save):
+    found = means(compared(save("DE.txt", "    Best   Mean  Std | 1   0.5   1.5  0.2 | 2  10.5  11.5  0.3")))
+    assert found == {("1", "DE"): 1.5, ("2", "DE"): 11.5}
+
+
+def test_counts_among_the_measures_name_no_problems(save):
+    found = compared(
+        save("r.csv", "method,cluster_count,noise_count,ari,nmi | a,6,0,0.5,0.4 | b,3,9,0.7,0.6")
+    )
+    assert found.controls == {"ari": "b", "nmi": "b"}
+
+
+def test_configurations_are_compared_with_one_another(save):
+    found = compared(save("r.csv", "config,run,cost | small,1,5.5 | small,2,6.5 | large,1,3.5 | large,2,4.5"))
+    assert means(found) == {("r", "small"): 6, ("r", "large"): 4}
+
+
+def test_columns_of_very_different_sizes_are_not_offered_as_runs(save):
+    assert "--columns" not in refusal(save("r.csv", "0.03,1.3,1.1,0.5,102000 | 0.02,1.2,0.9,0.4,69000"))
 
 
 def test_long_captions_name_what_they_differ_in(save):
@@ -184,6 +206,18 @@ def test_a_best_value_above_the_mean_shows_that_higher_is_better(save):
             "r.csv",
             "Method,Keskm. aeg,Keskm. hind,Katseid | a,0.5,151.5,10 | b,0.7,145.5,10",
             "they are problems",
+        ),
+        ("r.csv", "problem,method,Best,Mean,Std | x,a,1,2,1 | x,b,1,3,2 | x,a,1,2,1", "a has a second value"),
+        (
+            "r.csv",
+            "problem,method,fitness | x,a,83.5 | x,b,84.5 | y,a,95.5 | y,b,94.5",
+            "Is a higher or a lower",
+        ),
+        ("r.csv", "alg,fitness | Random,-4.5 | GA,-2.5 | SA,-3.5", "Is a higher or a lower"),
+        (
+            "r.csv",
+            " | ".join([",GA,PSO", *(f"{n},43{n % 3}.5,61{n % 4}.5" for n in range(1, 9))]),
+            "may number the runs",
         ),
         ("r.csv", "Method,ARI,Dim | raw,0.6,128 | PCA,0.7,20", "`--columns ignore=Dim`"),
     ],
