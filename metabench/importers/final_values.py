@@ -92,6 +92,7 @@ def _observe(table: Table, context: Context) -> pd.DataFrame:
         is_stated=not settings and all(axis.is_stated for axis in layout.having(*NAMES)),
         setting_names="+".join(axis.name for axis in settings if axis.place == "column"),
         files=str(paths),
+        headings=" ".join(table.headings[:200]),
         reading="\n".join(lines),
         suite="",
         **{BETTER: ""},
@@ -114,7 +115,7 @@ def observe_series(named: Mapping[Path, list[Series]]) -> pd.DataFrame:
     """Return the runs in files of named formats as observations."""
     rows = [{"path": path, **series._asdict()} for path, own in named.items() for series in own]
     found = pd.DataFrame(rows).explode("value", ignore_index=True).astype({"value": float, "dimension": str})
-    texts = (*ROLES, *OUTER, "statistic", "text", "files", "setting_names")
+    texts = (*ROLES, *OUTER, "statistic", "text", "files", "headings", "setting_names")
     blank = {name: "" for name in texts if name not in found}
     sources = found["path"].astype(str)
     return found.assign(**blank).assign(

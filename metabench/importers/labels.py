@@ -154,9 +154,12 @@ def _other_terms(labels: Collection[str], names: Collection[str]) -> dict[str, t
     """Split labels such as `GA ratio`, in which several known `names` go with the same unknown word."""
     found = {}
     for label in labels:
+        own = name_words(label)
         for name in sorted(names, key=len):
-            if match := re.fullmatch(rf"{re.escape(name)}[ _](.+)|(.+)[ _]{re.escape(name)}", label):
-                found[label] = name, match[1] or match[2]
+            size = len(name_words(name))
+            for part, rest in ((own[:size], own[size:]), (own[-size:], own[:-size])):
+                if rest and part == name_words(name):
+                    found[label] = name, " ".join(rest)
     uses = Counter(terms for _, terms in found.values())
     return {label: pair for label, pair in found.items() if uses[pair[1]] > 1}
 

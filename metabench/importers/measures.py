@@ -135,9 +135,7 @@ def column_of(quantity: Quantity, wanted: str) -> str:
     return column_key(quantity.label if is_single_label else quantity.measure) or "value"
 
 
-def directions_of(
-    quantity: Quantity, observations: pd.DataFrame, runs: pd.DataFrame, others: list[Quantity]
-) -> list[str]:
+def directions_of(quantity: Quantity, observations: pd.DataFrame, runs: pd.DataFrame) -> list[str]:
     """Return the column BETTER for the observations of a quantity, from its names and its values."""
     trend = observations["trend"].sum()
     if {REPORTED["best"], REPORTED["worst"]} <= set(runs):
@@ -152,14 +150,14 @@ def directions_of(
     ):
         trend = -1
     is_plain = not quantity.measure or "fitness" in quantity.terms.lower()
-    if not trend and is_plain and _may_be_maximised(quantity, observations, others):
+    if not trend and is_plain and _may_be_maximised(quantity, observations):
         return [quantity.label or "value"] * len(runs)
     pairs = list(zip(observations["indicator"], observations["objective"], strict=True))
     ways = {pair: direction(quantity, *pair, trend) for pair in set(pairs)}
     return [ways[pair] for pair in pairs]
 
 
-def _may_be_maximised(quantity: Quantity, observations: pd.DataFrame, others: list[Quantity]) -> bool:
+def _may_be_maximised(quantity: Quantity, observations: pd.DataFrame) -> bool:
     """Return whether there is a sign that a fitness or a plain value was not minimised, as it usually is."""
     values = observations["value"].dropna()
     means = observations.groupby(["dataset", "algorithm"])["value"].mean().unstack()
@@ -169,7 +167,7 @@ def _may_be_maximised(quantity: Quantity, observations: pd.DataFrame, others: li
     )
     are_percentages = values.between(50, 100).all() and len(means) > 1
     is_like_accuracy = values.between(0.5, 1).all() or are_percentages
-    beside = {word for other in others for word in name_words(other.terms)}
+    beside = name_words(observations["headings"].iloc[0])
     about = name_words(" ".join([str(observations["path"].iloc[0]), *observations["dataset"].unique()[:50]]))
     return bool(
         (is_like_accuracy and "fitness" in quantity.terms.lower())

@@ -93,7 +93,8 @@ def _name_last(table: Table, layout: Layout, free: list[Axis]) -> None:
     axis, (name,) = free[0], layout.lacking()
     sizes = pd.DataFrame(np.abs(table.values[:, layout.columns])).median()
     in_columns = [one for one in free if one.place == "column" and one.is_leading]
-    if axis.across and in_columns and sizes.max() > 30 * sizes.min():  # the columns are different measures
+    are_measures = len(axis.distinct) == 1 or sizes.max() > 30 * sizes.min()
+    if axis.across and in_columns and are_measures:
         axis = in_columns[0]
     known = [one for one in layout.having("") if one.place in OUTER and all(map(is_algorithm, one.distinct))]
     if name == "algorithm" and known and axis.place == "column":

@@ -65,9 +65,7 @@ def to_results(
         others = {column: other for other in quantities if (column := _column_beside(quantity, other))}
         runs = _runs(own, {column: _rows_of(found, other) for column, other in others.items()})
         runs["objective"] = _objectives(own, quantity.measure if chosen[1:] else "")
-        runs[BETTER] = np.where(
-            own[BETTER] != "", own[BETTER], directions_of(quantity, own, runs, quantities)
-        )
+        runs[BETTER] = np.where(own[BETTER] != "", own[BETTER], directions_of(quantity, own, runs))
         parts.append(runs.assign(**{name: own["value"]}))
     runs = pd.concat(parts)
     for column in NAMES:

@@ -80,7 +80,7 @@ tests:
 # Further measures, by the direction in which they are better.
 higher: >-
   ami auc auroc rocauc completeness di f1 fmi fowlkesmallows homogeneity hs hv hypervolume jaccard kappa mcc profit
-  psnr r2 revenue reward sr sc sensitivity specificity ssim fsim success successrate vm vmeasure maximumspread 成功率 准确率
+  psnr r2 revenue reward sr sc sensitivity specificity ssim fsim success successrate vm vmeasure maximumspread 成功率 准确率 利润
 lower: >-
   distance distancia erro erreur entropy ert ep epsilon err gap gd generationaldistance gspread igd igdplus igd+ inertia length loss mae
   makespan mape smape mre msle meansquareerror meansquarederror mse nhv path regret rmse route rpd tour spacing spread tardiness twcv 误差 距离
@@ -91,10 +91,12 @@ effort: >-
 units: m ms sec secs cpu seg сек milliseconds units km
 # Words for the value that an optimiser minimised, and words for a value of any kind.
 costs: fitness fit cost costs custo coste costo kosten стоимость fval fx fmin objective obj 适应度 目标
-values: value values val result results solution solutions indicatorvalue metricvalue y 值 解 结果
+values: value values val result results sol solution solutions indicatorvalue metricvalue y 值 解 结果
 filler: >-
   function index indices of the and in obtained found final f s percent percentage measure score scores opt
   optimal
+# These are terms only as a whole label, and otherwise part of a name, as in Standard PSO.
+only_alone: standard ff
 # Words that say which part of the work was measured, and are therefore no algorithm's name.
 modifiers: train training test testing validation valid initial first last cpu
 # Beside one of these words, a measure's name no longer tells its direction.
@@ -103,7 +105,7 @@ turning: neg negative minus inverse 1 gap rank std drop gain reduction improveme
 either_sign: silhouette calinskiharabasz cs sc di dunn f1
 # With one of these in a file's or a problem's name, or in another heading, a fitness may well be maximised.
 maximised: knapsack mochila mkp maxcut maxsat onemax leadingones otsu kapur tsallis
-beside_maximised: profit weight psnr ssim
+beside_maximised: items profit weight psnr ssim
 # Text that stands in place of a result.
 failures: failed fail timeout timedout error crashed oom dnf infeasible
 # Words in the name of a file, folder or sheet that name neither a problem nor an algorithm.
@@ -114,7 +116,7 @@ generic: >-
 
 # Names that tell the algorithms of a table from its problems, beside those that are built in.
 algorithms: >-
-  soma grasp gls lns alns lkh vnd twoopt 2opt nearestneighbor nearestneighbour randomsearch bruteforce
+  ff soma grasp gls lns alns lkh vnd twoopt 2opt nearestneighbor nearestneighbour randomsearch bruteforce
   abc aco acor alo aoa ba bat bbo bfo clpso cmaes cs csa cso de eo es fpa ga goa gsa gwo hc hho hillclimbing hs ils
   jade jaya lshade mfo mpa moead nsgaii nsgaiii nsga2 nsga3 pso rs sa sade sca shade sma smsemoa spea2 ssa tlbo ts
   vns woa genetic geneticalgorithm differentialevolution particleswarm simulatedannealing tabu tabusearch greedy

@@ -25,7 +25,8 @@ _COMMON_FACTOR = re.compile(rf"\((.+)±(.+)\)\s*({_TIMES}|[eE][+-]?\d+)")
 _TALLY = re.compile(r"\(?\d{1,3} ?[/-] ?\d{1,3} ?[/-] ?\d{1,3}\)?")
 _OUTCOME = re.compile(r"(?:^|[\d)\]])[ ^]*[(\[]? ?([+=~\u2248-]) ?[)\]]?$")
 _NOTHING = re.compile(
-    rf"(?:{_SIGNS}|[\s?./()±]|n\.?/?a\.?|nan|none|inf|infinity|\u221e)*|{_TALLY.pattern}", re.IGNORECASE
+    rf"(?:{_SIGNS}|[\s?./()±]|n\.?/?a\.?|nan|none|inf|infinity|\u221e)*|{_TALLY.pattern}|n/a \(.*\)",
+    re.IGNORECASE,
 )
 _PLAIN = re.compile(r"(-?)(\d+(?:\.\d+)?)([eE][+-]?\d{1,3})?")
 _DECISION = re.compile(

@@ -28,6 +28,8 @@ PLAIN = {("F1", "a"): 1, ("F1", "b"): 2, ("F2", "a"): 3, ("F2", "b"): 4}
         "problem,method,Mean cost,Mean fitness calls | F1,a,1,90 | F1,b,2,80 | F2,a,3,70 | F2,b,4,60",
         "problem,who,x,cost | F1,a,1-2-3-4-5,1 | F1,b,2-1-3-4-5,2 | F2,a,3-2-1-4-5,3 | F2,b,4-2-3-1-5,4",
         "problem,method,cost,opt_cost | F1,a,1,0.5 | F1,b,2,0.5 | F2,a,3,2.5 | F2,b,4,2.5",
+        "problem,strategy,seed,fx | F1,a,7,1 | F1,b,7,2 | F2,a,7,3 | F2,b,7,4",
+        "problem,a_sol,a_time,b_sol,b_time | F1,1,0.5,2,0.6 | F2,3,0.7,4,0.8",
         "Função,Método,Distância média,Desvio | F1,a,1,0.5 | F1,b,2,0.4 | F2,a,3,0.3 | F2,b,4,0.2",
         "函数,算法,平均误差,耗时 | F1,a,1,0.5 | F1,b,2,0.4 | F2,a,3,0.3 | F2,b,4,0.2",
     ],
@@ -83,6 +85,21 @@ def test_configurations_are_compared_with_one_another(save):
 
 def test_columns_of_very_different_sizes_are_not_offered_as_runs(save):
     assert "--columns" not in refusal(save("r.csv", "0.03,1.3,1.1,0.5,102000 | 0.02,1.2,0.9,0.4,69000"))
+
+
+def test_a_name_may_have_a_word_that_is_a_statistic_by_itself(save):
+    found = compared(save("r.csv", "problem,rank_standard_pso,rank_ff,standard_pso,ff | F1,1,2,3.5,4.5"))
+    assert means(found) == {("F1", "standard_pso"): 3.5, ("F1", "ff"): 4.5}
+
+
+def test_an_unknown_measure_takes_its_algorithms_from_the_times(save):
+    save("r.csv", "problem,MK exact,Time Exact,MK grasp,Time GRASP | F1,270,0.5,280,0.1")
+    assert means(compared("r.csv", maximise=False)) == {("F1", "Exact"): 270, ("F1", "GRASP"): 280}
+
+
+def test_a_missing_value_may_give_its_reason(save):
+    found = compared(save("r.csv", "problem,a,b | F1,1.5,2.5 | F2,N/A (too large),4.5 | F3,5.5,6.5"))
+    assert found.summary["runs"].sum() == 5
 
 
 def test_long_captions_name_what_they_differ_in(save):
@@ -211,6 +228,11 @@ def test_a_best_value_above_the_mean_shows_that_higher_is_better(save):
         (
             "r.csv",
             "problem,method,fitness | x,a,83.5 | x,b,84.5 | y,a,95.5 | y,b,94.5",
+            "Is a higher or a lower",
+        ),
+        (
+            "r.csv",
+            "file,Num_Items,BT_Value,GWO_Value | x,10,456,450 | y,30,1230,878",
             "Is a higher or a lower",
         ),
         ("r.csv", "alg,fitness | Random,-4.5 | GA,-2.5 | SA,-3.5", "Is a higher or a lower"),
