@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
+from operator import not_
 from pathlib import Path
 
 import numpy as np
@@ -201,15 +202,13 @@ def _tables(grid: Grid) -> list[Table]:
 
 def _squared(rows: list[Row], *, is_sheet: bool) -> list[Row]:
     """Return the rows of a sheet or CSV file with their header in place, and without empty outer columns."""
-    start = min(next(j for j, cell in enumerate(cells) if cell) for _, cells in rows)
+    header = rows[0][1]
+    start = 0 if header[0] else min(len(list(takewhile(not_, cells))) for _, cells in rows)
     end = max(len(trimmed(cells)) for _, cells in rows)
-    has_index = (
-        rows[0][1][0] and len(rows[0][1]) == end - 1 and is_count([cells[0] for _, cells in rows[1:99]])
-    )
-    if has_index and not is_sheet:  # the header has no cell for the rows' numbers
-        rows = [(rows[0][0], ["", *rows[0][1]]), *rows[1:]]
     if is_sheet:  # its rows end at their last value
         rows = [(line, cells + [""] * (end - len(cells))) for line, cells in rows]
+    elif len(header) == end - 1 and is_count([cells[0] for _, cells in rows[1:99]]):
+        rows = [(rows[0][0], ["", *header]), *rows[1:]]  # it has no cell for the rows' numbers
     if start == 0 and all(len(cells) <= end for _, cells in rows):
         return rows
     return [(line, cells[start:end]) for line, cells in rows]
@@ -219,27 +218,25 @@ def _folds(head: list[list[str]], body: list[Row]) -> list[tuple[int, int | None
     """Return the columns of each part of a table that is folded, so that its headings come again."""
     top = next((row for row in head if role(row[0]) in ("dataset", "algorithm")), [""])
     starts = [j for j, cell in enumerate(top) if cell == top[0] and (j == 0 or top[j - 1] != cell)]
-    if len(starts) < 2 and head and len(body) < 200:  # or each part has names under a heading of its own
-        top = head[-1]
-        starts = [
-            j for j in range(len(top) - 1) if all(is_word(row[j]) and parts(row[j + 1]) for _, row in body)
-        ]
-        starts = starts if len({top[j + 1] for j in starts}) == 1 else []
-    if len(starts) < 2 and head and len(body) < 200:  # or the first column comes again after an empty one
-        first, *others = zip(*(cells for _, cells in body), strict=True)
-        starts = [
-            0,
-            *(
-                j + 2
-                for j, (gap, column) in enumerate(pairwise(others))
-                if not any(gap) and column[:3] == first[:3]
-            ),
-        ]
+    if len(starts) < 2 and head and len(body) < 200:
+        columns = list(zip(*(cells for _, cells in body), strict=True))
+        starts = _names_come_again(head[-1], columns) or _first_column_comes_again(columns)
     elif not all(any(is_word(cells[j]) for _, cells in body) for j in starts):
         starts = []
-    if len(starts) < 2:
-        return [(0, None)]
-    return list(pairwise([*starts, len(top)]))
+    return list(pairwise([*starts, len(body[0][1])])) if starts[1:] else [(0, None)]
+
+
+def _names_come_again(headings: list[str], columns: list[tuple[str, ...]]) -> list[int]:
+    """Return the columns of names that stand before values with the same heading, if there are several."""
+    pairs = enumerate(pairwise(columns))
+    starts = [j for j, (names, values) in pairs if all(map(is_word, names)) and all(map(parts, values))]
+    return starts if starts[1:] and len({headings[j + 1] for j in starts}) == 1 else []
+
+
+def _first_column_comes_again(columns: list[tuple[str, ...]]) -> list[int]:
+    """Return the first column, and those that start as it does and follow an empty one."""
+    alike = [j for j, column in enumerate(columns) if column[:3] == columns[0][:3]]
+    return [j for j in alike if j == 0 or not any(columns[j - 1])]
 
 
 def _lone_name(cells: list[str]) -> str:

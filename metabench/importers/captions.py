@@ -26,6 +26,7 @@ _RUN_TIMES = re.compile(
     r"|\bnumber of (?:independent )?runs[^.\d]{0,60}\b(?:was|is|to) (\d{1,4})\b",
     re.IGNORECASE,
 )
+_CEC = re.compile(r"(?<![a-z])CEC[\W_]{0,2}(?:20)?(\d\d)(?![^\W_])", re.IGNORECASE)
 _CLASSIC = re.compile(
     r"\b(23|twenty.three)( [\w-]+){0,4} (functions|problems)|\bclassic (\w+ )?functions", re.IGNORECASE
 )
@@ -140,10 +141,7 @@ def read_caption(text: str) -> Caption:
 
 def suite_named(text: str) -> str:
     """Return the one suite of benchmark functions that a text names, such as `cec2017`, or else ""."""
-    named = {
-        f"cec20{year}"
-        for year in re.findall(r"(?<![a-z])CEC[\W_]{0,2}(?:20)?(\d\d)(?![^\W_])", text, re.IGNORECASE)
-    }
+    named = {f"cec20{year}" for year in _CEC.findall(text)}
     return _only(named | ({"classic"} if _CLASSIC.search(text) else set()))
 
 

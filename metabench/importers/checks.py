@@ -45,32 +45,34 @@ def _check_names(table: Table, layout: Layout) -> None:
         if pieces := [name for name in axis.distinct if name.endswith((":", "="))]:
             layout.doubt(f"'{pieces[0]}' is part of a sentence, and no name. Save the results as a table.")
     for axis in layout.having("algorithm"):
-        odd = [name for name in axis.distinct if parts(name) or len(name.split()) > 8]
-        if odd and not axis.is_stated:
-            choices = {"it is an algorithm's name": {"algorithm": axis.name}}
-            layout.doubt(f"'{odd[0]}' in {axis.where} is no name for an algorithm.", choices)
-        measured = [name for name in axis.distinct[:500] if _names_measure(name)]
-        if measured[1:] and axis.across and not axis.is_stated:
-            choices = {"they are algorithms": {"algorithm": axis.name}}
-            layout.doubt(f"{listed(measured, 3)} may be measures. Keep the columns of one measure.", choices)
-        stems = {name.rstrip(digits) for name in axis.distinct}
-        if len(stems) == 1 and len(axis.distinct) >= _FEWEST_STEPS and not axis.is_stated:
-            choices = {"they are runs": {"run": axis.name}, "they are algorithms": {"algorithm": axis.name}}
-            layout.doubt(f"{listed(axis.distinct, 3)} differ only in a number.", choices)
-        timed = [name for name in axis.distinct[:500] if "seconds" in parse(name).measures]
-        if timed and axis.place in OUTER and not axis.is_stated:
-            choices = {"it is an algorithm's name": {"algorithm": axis.name}}
-            layout.doubt(f"'{timed[0]}' may hold times. Name only the files of results.", choices)
-        problems = max(len(other.distinct) for other in layout.having("dataset"))
-        if len(axis.distinct) > max(_MOST_ALGORITHMS, problems) and not axis.is_stated:
-            choices = {f"they are {name}s": {name: axis.name} for name in NAMES}
-            layout.doubt(f"{axis.where} has {len(axis.distinct)} names, too many for algorithms.", choices)
+        if not axis.is_stated:
+            _check_guessed_algorithms(layout, axis)
     places = {(axis.place, *axis.distinct) for axis in layout.having(*NAMES)}
     if len(places) == 1 and places.pop()[0] in OUTER and len(set(table.origins["path"])) > 1:
         layout.doubt(
             "neither the files nor their names say which algorithm and which problem each is about. "
             "Put each algorithm's files in a folder of its own."
         )
+
+
+def _check_guessed_algorithms(layout: Layout, axis: Axis) -> None:
+    """Doubt algorithms whose names look like numbers, sentences, measures, runs or problems."""
+    names, confirm = axis.distinct, {"it is an algorithm's name": {"algorithm": axis.name}}
+    if odd := [name for name in names if parts(name) or len(name.split()) > 8]:
+        layout.doubt(f"'{odd[0]}' in {axis.where} is no name for an algorithm.", confirm)
+    measured = [name for name in names[:500] if _names_measure(name)]
+    if measured[1:] and axis.across:
+        choices = {"they are algorithms": {"algorithm": axis.name}}
+        layout.doubt(f"{listed(measured, 3)} may be measures. Keep the columns of one measure.", choices)
+    timed = [name for name in measured if "seconds" in parse(name).measures]
+    if timed and axis.place in OUTER:
+        layout.doubt(f"'{timed[0]}' may hold times. Name only the files of results.", confirm)
+    if len(names) >= _FEWEST_STEPS and len({name.rstrip(digits) for name in names}) == 1:
+        choices = {f"they are {name}s": {name: axis.name} for name in ("run", "algorithm")}
+        layout.doubt(f"{listed(names, 3)} differ only in a number.", choices)
+    if len(names) > max(_MOST_ALGORITHMS, *(len(other.distinct) for other in layout.having("dataset"))):
+        choices = {f"they are {name}s": {name: axis.name} for name in NAMES}
+        layout.doubt(f"there are {len(names)} names in {axis.where}, too many for algorithms.", choices)
 
 
 def _names_measure(label: str) -> bool:
@@ -215,9 +217,8 @@ def _check_runs_are_no_curve(
     telling = (falls + rises > 0) & (falls + rises + stays >= _FEWEST_STEPS)
     steady = (rises == 0) | ((falls == 0) & ((stays > 0) | is_long))  # made-up runs often just rise
     if is_long:  # a curve may also wander on its way
-        steady |= (np.abs(_trends(values, groups)) > _CURVE_TREND) & (
-            falls + rises + stays >= _MOST_RUNS // 2
-        )
+        has_many_steps = 2 * (falls + rises + stays) >= _MOST_RUNS
+        steady |= has_many_steps & (np.abs(_trends(values, groups)) > _CURVE_TREND)
     are_curves = (steady | ~telling).all(axis=0)[telling.any(axis=0)]
     if not are_curves.size or are_curves.mean() < 0.5:
         return

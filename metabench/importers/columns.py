@@ -24,7 +24,7 @@ from metabench.tables.cells import is_void, is_whole
 _NOT_A_LABEL = re.compile(
     r"[\[({].*\d.*|(\d+\W+){4}.*|\d{2,4}[-/]\d\d?[-/]\d{2,4}.*|\d+:\d\d.*|.{80,}|(?i:true|false)"
 )
-"""A solution, a date, a time, a long text or a flag."""
+"""A list of numbers, a date, a time, a long text or a flag."""
 _MOST_VALUES = 200
 """A column with more different fractions than this is no setting, however they recur."""
 _MOST_LEVELS = 12
@@ -122,15 +122,8 @@ def _role_of_numbers(table: Table, j: int) -> str:
     """Return the role of a column of numbers, as far as its heading and its digits tell it."""
     heading, before = table.headings[j], table.headings[j - 1] if j else ""
     said = role(heading) or ("run" if name_words(heading)[-1:] == ["seed"] else "")
-    first, *others = name_words(heading.replace("#", "no ")) or [""]
-    is_size = others and spelling(first) in words("beginnings")
-    if (
-        is_size
-        and not said
-        and not parse(heading).has_terms
-        and not _has_fractions(table, list(range(j + 1)))
-    ):
-        said = "setting"  # such as `Num cities`
+    if not said and _names_size(heading) and not _has_fractions(table, list(range(j + 1))):
+        said = "setting"
     if len(heading) == 1 and heading != "k":  # an algorithm may be called D or M
         follows_results = _has_fractions(table, list(range(j))[-3:]) and "algorithm" not in map(
             role, table.headings
@@ -143,6 +136,12 @@ def _role_of_numbers(table: Table, j: int) -> str:
     ):
         return said if all(is_whole(cell) or is_void(cell) for cell in pd.unique(table.cells[:, j])) else ""
     return said if said in ("runs", "scale", "table", "ignored", "setting", "variant") else ""
+
+
+def _names_size(heading: str) -> bool:
+    """Return whether a heading, such as `Num towns`, counts something that is no known measure."""
+    first, *others = name_words(heading.replace("#", "no ")) or [""]
+    return bool(others) and spelling(first) in words("beginnings") and not parse(heading).has_terms
 
 
 def _is_no_label(table: Table, j: int, follows_numbers: bool) -> bool:
@@ -197,15 +196,20 @@ def _find_numeric_labels(table: Table, layout: Layout, named: dict[str, str]) ->
 
 def _separate_repeated_runs(table: Table, layout: Layout) -> None:
     """Make settings of the columns before the results that tell rows with the same run number apart."""
-    size = len(table.cells)
-    for j in layout.columns[:-1][:20] if layout.having("run") else ():
-        axis = Axis(_labels(table, j), "column", table.names[j], "setting")
-        groups = groups_of([Axis(sources_of(table), "rows"), *layout.axes], size)
-        if groups.max() + 1 == size or len(axis.distinct) > _MOST_LEVELS or parse(axis.heading).is_value:
+    axes = [Axis(sources_of(table), "rows"), *layout.axes]
+    settings: dict[int, Axis] = {}
+    for j in layout.columns[:20] if layout.having("run") else ():
+        groups = groups_of([*axes, *settings.values()], len(table.cells))
+        if groups.max() + 1 == len(groups):
+            layout.columns = [column for column in layout.columns if column not in settings]
+            layout.axes += settings.values()
             return
-        if varies(axis, groups) and 3 * len(label_counts(axis, np.zeros(size))) <= size:
-            layout.columns.remove(j)
-            layout.axes.append(axis)
+        terms, axis = parse(table.names[j]), Axis(_labels(table, j), "column", table.names[j], "setting")
+        is_result = terms.is_value or terms.statistics or set(terms.measures) - {"k"}
+        if is_result or len(axis.distinct) > min(_MOST_LEVELS, len(groups) / 3):
+            return
+        if varies(axis, groups):
+            settings[j] = axis
 
 
 def _counts(column: np.ndarray, groups: np.ndarray) -> bool:

@@ -78,8 +78,9 @@ def _split(axis: Axis, layout: Layout) -> list[Axis]:
     elif axis.role == "dataset" and any("=" in label for label in axis.distinct):  # as in Iris (k = 3)
         parts = split_numbers(axis)
         return parts if all(part.role in ("dataset", "k") for part in parts) else [axis]
-    elif not axis.role and len({label.partition("=")[0] for label in axis.distinct if "=" in label}) > 1:
-        axis.role = axis.role if axis.across else "variant"  # as in pop=20 and iter=100
+    parameters = {label.partition("=")[0] for label in axis.distinct if "=" in label}
+    if not axis.role and not axis.across and len(parameters) > 1:  # as in pop=20 and iter=100
+        axis.role = "variant"
     if axis.role not in ("", "terms"):
         return [axis]
     bare, *numbers = split_numbers(axis)

@@ -4,17 +4,20 @@
 # What a heading says that the labels under it name. Within a role, the likeliest word is first.
 roles:
   algorithm: >-
-    algorithm method methode optimizer optimiser solver algo alg algorithme algoritmo algoritma algorytm classifier model
-    metaheuristic heuristic technique approach estimator clusterer metodo abordagem algorithmus algoritm algoritmus metoda metode methodname heuristica metaheuristica алгоритм метод comparison 算法 方法
+    algorithm method methode optimizer optimiser solver algo alg algorithme algoritmo algoritma algorytm classifier
+    model metaheuristic heuristic technique approach estimator clusterer metodo abordagem algorithmus algoritm
+    algoritmus metoda metode methodname heuristica metaheuristica алгоритм метод comparison 算法 方法
   dataset: >-
     dataset problem function instance benchmark testfunction data database datasetused func fun fn fct f fid prob
-    inst task funcion funcao fonction funkcja problema instancia image graph imagen imagem fonksiyon fungsi funktion funkce instancja функция 函数 测试函数 问题 数据集 算例
+    inst task funcion funcao fonction funkcja problema instancia image graph imagen imagem fonksiyon fungsi funktion
+    funkce instancja функция 函数 测试函数 问题 数据集 算例
   run: >-
-    run trial execution repeat repetition replicate replication rep fold resample experiment exp execucao ejecucion corrida rodada repeticao repeticion
-    attempt seed randomseed randomstate rngseed
+    run trial execution repeat repetition replicate replication rep fold resample experiment exp execucao ejecucion
+    corrida rodada repeticao repeticion attempt seed randomseed randomstate rngseed
   checkpoint: >-
-    milestone checkpoint iteration iter it generation gen epoch step cycle evaluations evaluation evals eval fes
-    nfe nfes fevals nevals functionevaluations budget iteracion iteracao geracao generacion iteracja iterasi iterasyon итерация 迭代次数 迭代
+    milestone checkpoint iteration iter it generation gen epoch step cycle evaluations evaluation evals eval fes nfe
+    nfes fevals nevals functionevaluations budget iteracion iteracao geracao generacion iteracja iterasi iterasyon
+    итерация 迭代次数 迭代
   indicator: indicator metric measure
   objective: objective objf objfunc objectivefunction objfunction fitnessfunction
   terms: criteria criterion statistic stat index indices parameter item test
@@ -45,11 +48,14 @@ statistics:
   worst: worst worse fworst peor pior pire худшее 最差
   min: min minimum lowest minimo 最小
   max: max maximum highest maximo 最大
-  mean: mean means average averages avg ave aver avrg faverage favg fmean media promedio medio mittelwert ortalama srednia среднее moyenne μ 平均 均值
+  mean: >-
+    mean means average averages avg ave aver avrg faverage favg fmean media promedio medio mittelwert ortalama
+    srednia среднее moyenne μ 平均 均值
   median: median med mediana 中位数
   std: >-
     std sd stdev stddev stadev stdv sdev stdd standarddeviation standarddeviations stddeviation stdeviation
-    standarddev standdev standard deviation dev desviopadrao desviacion desvio desviacionestandar desviaciontipica ecarttype σ 标准差
+    standarddev standdev standard deviation dev desviopadrao desviacion desvio desviacionestandar desviaciontipica
+    ecarttype σ 标准差
   variance: variance var 方差
   rank: rank ranks ranking rankings arv 排名
   total: sum suma soma somme total subtotal grandtotal overall
@@ -80,21 +86,22 @@ tests:
 # Further measures, by the direction in which they are better.
 higher: >-
   ami auc auroc rocauc completeness di f1 fmi fowlkesmallows homogeneity hs hv hypervolume jaccard kappa mcc profit
-  psnr r2 revenue reward sr sc sensitivity specificity ssim fsim success successrate vm vmeasure maximumspread 成功率 准确率 利润
+  psnr r2 revenue reward sr sc sensitivity specificity ssim fsim success successrate vm vmeasure maximumspread 成功率
+  准确率 利润
 lower: >-
-  distance distancia erro erreur entropy ert ep epsilon err gap gd generationaldistance gspread igd igdplus igd+ inertia length loss mae
-  makespan mape smape mre msle meansquareerror meansquarederror mse nhv path regret rmse route rpd tour spacing spread tardiness twcv 误差 距离
+  distance distancia erro erreur entropy ert ep epsilon err gap gd generationaldistance gspread igd igdplus igd+
+  inertia length loss mae makespan mape smape mre msle meansquareerror meansquarederror mse nhv path regret rmse
+  route rpd tour spacing spread tardiness twcv 误差 距离
 # What a run took. These are compared only on request, or if there is nothing else.
 effort: >-
-  duration elapsed wall walltime exectime tempo tiempo temps zeit czas waktu sure время 时间 耗时 运行时间 evals nevals fevals nfev iterations iters generations epochs
-  memory memoria calls
+  duration elapsed wall walltime exectime tempo tiempo temps zeit czas waktu sure время 时间 耗时 运行时间 evals nevals
+  fevals nfev iterations iters generations epochs memory memoria calls
 units: m ms sec secs cpu seg сек milliseconds units km
 # Words for the value that an optimiser minimised, and words for a value of any kind.
 costs: fitness fit cost costs custo coste costo kosten стоимость fval fx fmin objective obj 适应度 目标
 values: value values val result results sol solution solutions indicatorvalue metricvalue y 值 解 结果
 filler: >-
-  function index indices of the and in obtained found final f s percent percentage measure score scores opt
-  optimal
+  function index indices of the and in obtained found final f s percent percentage measure score scores opt optimal
 # These are terms only as a whole label, and otherwise part of a name, as in Standard PSO.
 only_alone: standard ff
 # Words that say which part of the work was measured, and are therefore no algorithm's name.
@@ -110,16 +117,16 @@ beside_maximised: items profit weight psnr ssim
 failures: failed fail timeout timedout error crashed oom dnf infeasible
 # Words in the name of a file, folder or sheet that name neither a problem nor an algorithm.
 generic: >-
-  result results resultado resultados res table tables summary output outputs out data log logs details all raw final
-  sheet hoja planilha feuil tabelle foglio arkusz stats statistics comparison benchmark benchmarks experiment
+  result results resultado resultados res table tables summary output outputs out data log logs details all raw
+  final sheet hoja planilha feuil tabelle foglio arkusz stats statistics comparison benchmark benchmarks experiment
   experiments runs csv xlsx timeseries cec on for convergence curve curves history fun
 
 # Names that tell the algorithms of a table from its problems, beside those that are built in.
 algorithms: >-
-  ff soma grasp gls lns alns lkh vnd twoopt 2opt nearestneighbor nearestneighbour randomsearch bruteforce
-  abc aco acor alo aoa ba bat bbo bfo clpso cmaes cs csa cso de eo es fpa ga goa gsa gwo hc hho hillclimbing hs ils
-  jade jaya lshade mfo mpa moead nsgaii nsgaiii nsga2 nsga3 pso rs sa sade sca shade sma smsemoa spea2 ssa tlbo ts
-  vns woa genetic geneticalgorithm differentialevolution particleswarm simulatedannealing tabu tabusearch greedy
+  ff soma grasp gls lns alns lkh vnd twoopt 2opt nearestneighbor nearestneighbour randomsearch bruteforce abc aco
+  acor alo aoa ba bat bbo bfo clpso cmaes cs csa cso de eo es fpa ga goa gsa gwo hc hho hillclimbing hs ils jade
+  jaya lshade mfo mpa moead nsgaii nsgaiii nsga2 nsga3 pso rs sa sade sca shade sma smsemoa spea2 ssa tlbo ts vns
+  woa genetic geneticalgorithm differentialevolution particleswarm simulatedannealing tabu tabusearch greedy
   neldermead lbfgs bfgs dbscan hdbscan gmm fcm birch optics spectral agglomerative meanshift ward kmedoids svm knn
   rf randomforest mlp xgboost naivebayes ours proposed baseline
 # Such a heading stands over algorithms, unless its labels or the other headings show otherwise.
