@@ -180,8 +180,10 @@ def phrases(text: str, *, split_case: bool = True) -> Iterator[tuple[int, int, s
             if count > 1 and is_algorithm(phrase):  # k-means has neither a k nor a mean
                 size = count
                 break
-            is_word_of_name = phrase.lower() in words("only_alone") and len(spans) > 1
-            if spelling(phrase) in _terms() and not is_word_of_name:
+            may_be_in_name = phrase.lower() in words("in_names") and spans[1:]
+            if may_be_in_name and any(is_algorithm(text[start:end]) for start, end in spans):
+                break
+            if spelling(phrase) in _terms():
                 size, (field, name) = count, _terms()[spelling(phrase)]
                 break
         yield spans[i][0], spans[i + size - 1][1], field, name

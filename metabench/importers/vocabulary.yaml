@@ -102,8 +102,8 @@ costs: fitness fit cost costs custo coste costo kosten стоимость fval f
 values: value values val result results sol solution solutions indicatorvalue metricvalue y 值 解 结果
 filler: >-
   function index indices of the and in obtained found final f s percent percentage measure score scores opt optimal
-# These are terms only as a whole label, and otherwise part of a name, as in Standard PSO.
-only_alone: standard ff
+# In a longer label with an algorithm, such as Standard PSO, these are part of its name and no terms.
+in_names: standard ff
 # Words that say which part of the work was measured, and are therefore no algorithm's name.
 modifiers: train training test testing validation valid initial first last cpu
 # Beside one of these words, a measure's name no longer tells its direction.
