@@ -243,7 +243,7 @@ def _wrong_sum(audit: Audit, entries: list[PrintedValue], source: Ranking | None
     has_results = any(first(summary).table == one.table for summary in audit.summaries)
     if total.low > expected and (has_results or source or audit.paper.protocol):
         audit.add_fault("rank_sum", IN_CONFLICT, entries, clause)
-    elif total.low > expected:
+    elif total.low > expected and not one.assumed:  # a table in doubt may have been read on its side
         audit.add_fault(
             "rank_sum", SUSPECT, entries, f"{clause}, which needs further algorithms to have been ranked"
         )

@@ -15,7 +15,7 @@ from metabench.tables.cells import parts
 
 TITLE = re.compile(r"[#* ]*(?:table|tab\.) ?((?:[A-Z]\.?)?\d+(?:[.-]\d+)?[a-z]?|[IVXL]+)\b", re.IGNORECASE)
 _RUNS = re.compile(
-    r"(?<![\w.,])(?<!\d and )(?<!\d or )(\d{1,6})[ -]"
+    r"(?<![\w.,])(?<!\d and )(?<!\d or )(?<!only )(\d{1,6})[ -]"
     r"(?:(?:independent|different|separate|random|repeated|monte.carlo) )*"
     r"(?:runs|trials|executions|repetitions|simulations)\b|\bruns ?[=:] ?(\d{1,6})\b",
     re.IGNORECASE,

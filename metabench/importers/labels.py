@@ -141,7 +141,8 @@ def split_compounds(axis: Axis) -> list[Axis]:
     is_modifier = any(plain_name(name) in words("modifiers") for name, _ in compound)
     names_with_terms = {name for name, _ in compound}
     is_rare = 2 * sum(uses[name] for name in names_with_terms) < uses.total()
-    if not recurs or is_rare or is_outnumbered or is_modifier:
+    is_sparse = 2 * len(set(compound)) < len(names_with_terms) * len({terms for _, terms in compound})
+    if not recurs or is_rare or is_sparse or is_outnumbered or is_modifier:
         return [axis]
     bare = [label for label, (_, terms) in pairs.items() if not terms]
     if names_with_terms.isdisjoint(bare) and len(pairs) < 200:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from metabench.core.errors import InputError, unknown
+from metabench.core.groups import grouped
 from metabench.core.names import plain_name
 from metabench.core.phrases import counted, listed
 from metabench.data.spec import Scale
@@ -118,7 +119,18 @@ def _read_one(table: Table, caption: Caption, stated: Stated) -> Reading:
     """Return the values of one table, with what its caption adds."""
     reading = read_table(table, caption, Context(stated.columns or {}, is_printed=True))
     _from_caption(reading, caption, stated)
+    _without_false_acronyms(reading)
     return reading
+
+
+def _without_false_acronyms(reading: Reading) -> None:
+    """Leave out the values under an acronym such as RI if none of them suits the measure that we call so."""
+    levels = [entry for entry in reading.values if entry.statistic in LEVELS and len(entry.quantity) <= 2]
+    for measure, entries in grouped(levels, lambda entry: entry.quantity).items():
+        kind = kind_of(measure)
+        if len(entries) > 2 and all(float(entry.printed) > 100 * kind.high for entry in entries):
+            reading.values = [entry for entry in reading.values if entry.quantity != measure]
+            reading.ignored.append(f"'{measure.upper()}', whose values are too large for {kind.phrase}")
 
 
 def _read_paper(tables: list[Table], statuses: dict[str, TableStatus], stated: Stated) -> Reading:

@@ -24,7 +24,7 @@ def recognise(table: Table, caption: Caption, context: Context) -> Layout:
     layout = sort_columns(table, named)
     if context.is_printed:  # print leaves out a repeated name wherever it likes
         layout.doubts.clear()
-    layout.axes += _header_axes(table, layout, named)
+    layout.axes += _header_axes(table, layout, named, context.is_printed)
     layout.axes = [part for axis in layout.axes for part in _split(axis, layout) if part.distinct]
     layout.axes += outer_axes(table, layout, named, context)
     name_axes(table, layout, caption, context)
@@ -39,7 +39,7 @@ def recognise(table: Table, caption: Caption, context: Context) -> Layout:
     return layout
 
 
-def _header_axes(table: Table, layout: Layout, named: dict[str, str]) -> list[Axis]:
+def _header_axes(table: Table, layout: Layout, named: dict[str, str], is_printed: bool) -> list[Axis]:
     """Return an axis for each row of headers. A row that only says `Algorithms` gives the next its role."""
     axes, announced, count = [], "", len(layout.columns)
     for upper, row in zip([[""] * len(table.names), *table.head], table.head, strict=False):
@@ -59,7 +59,8 @@ def _header_axes(table: Table, layout: Layout, named: dict[str, str]) -> list[Ax
         layout.assumed.append(f"No header fits the {count} columns of values, so they are numbered.")
         if "header" not in named:
             sizes = pd.DataFrame(np.abs(table.values[:, layout.columns])).median()
-            may_be_runs = count > 4 and sizes.max() <= 1000 * sizes.min()
+            lost_header = 2 * table.is_word[0, layout.columns].sum() > count
+            may_be_runs = count > 4 and not lost_header and (is_printed or sizes.max() <= 1000 * sizes.min())
             choices = {"the columns are runs": {"run": "header"}} if may_be_runs else {}
             layout.doubt("it has no header, so it is unclear what its columns hold. Give it one.", choices)
     if axes and ("header" in named or "value" in named.values()):

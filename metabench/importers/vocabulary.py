@@ -25,7 +25,9 @@ ERROR_VALUE = "error value"
 
 _VOCABULARY = yaml.load(Path(__file__).with_name("vocabulary.yaml").read_bytes(), yaml.CBaseLoader)
 _CHINESE = sorted(set(re.findall("[\u4e00-\u9fff]+", str(_VOCABULARY))), key=lambda word: (-len(word), word))
-_WORD = re.compile("|".join([*_CHINESE, r"[^\W_]+\+*"]))  # Chinese has no spaces between its words
+_WORD = re.compile(
+    "|".join([*_CHINESE, r"\b\w&\w\b", r"[^\W_]+\+*"])
+)  # Chinese has no spaces between its words
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
 GIVEN_K = re.compile(r"\(?\bk ?= ?(\d{1,6})\b\)?", re.IGNORECASE)
 DIMENSION = re.compile(
@@ -197,6 +199,7 @@ def parse(text: str) -> Terms:
     text = re.sub(r"\b[RTW]\^?([+-])(?!\w)", lambda sign: "rplus" if sign[1] == "+" else "rminus", text)
     text = re.sub(r"(?<!10)\^(?=2)|(?<=^z) ?=.*", "", text)
     text = re.sub(r"\b[tT] ?\(m?s\)", "time", text)
+    text = re.sub(r"\u03c3(?=[0^_])", "sigma", text)  # with an index it is a parameter, and no std
     percent = "%" in text or "percent" in text.lower()
     found: dict[str, list[str]] = {"statistics": [], "measures": [], "tests": []}
     rest, is_value = [], False

@@ -132,3 +132,34 @@ def test_accuracy_on_a_test_split_is_no_fault_but_a_lone_misfit_is_suspect():
     table = "Dataset,Algorithm,Best accuracy\nIris,GA,{}\nIris,DE,{}\nIris,PSO,91.11"
     assert faults(table.format("97.78", "95.56")) == []
     assert faults(table.format("96.00", "89.33")) == [("whole_points", "suspect", ["91.11"])]
+
+
+PROSE = "The study that we report here has three parts in all.\n" * 3
+LOOKALIKES = {
+    "the P of S&P": "Market,Algorithm,Cost,Time\nIBEX,GA,3.5,1.2\nS&P 100,GA,4.5,1.5\nS&P 500,GA,5.5,1.7",
+    "RI for a method": "function,med. base,med. RI\nsphere,1570,1640\nlevy,4410,4522\nackley,5270,5590",
+    "a step size": "Table 2. Success by \u03c3^(0)\nF,GA,DE,Change\nF1,0.64,0.66,0.02\nF2,0.55,0.54,-0.01",
+    "ranks down the columns": (
+        "Table 1. Average rankings\n,moss,,fern,,reed,\n,MAE,MSE,MAE,MSE,MAE,MSE\n"
+        "fox,1.2,1.2,1.5,1.5,1.4,1.4\nhare,2.2,2.2,2.0,2.0,1.9,1.9\nowl,2.6,2.6,2.5,2.5,2.7,2.7"
+    ),
+    "the runs of an exception": (
+        f"{PROSE}There were only 3 runs on the largest.\n"
+        "Table 6. Results\nProblem GA SA p\nF1 1.89 3.01 1e-16\nF2 2.85 3.49 1e-16"
+    ),
+    "a header that is taken for a row": (
+        f"{PROSE}Table 10. Results of the regression\n\tcoef\tstd err\tZ\tprob\tlower\t0.975\n"
+        "flow max\t-1.9\t1.0\t-1.8\t0.06\t-3.8\t0.09\nflow min\t8.5\t2.1\t1.9\t0.05\t-0.03\t8.3\n"
+        "flow mean\t-5.1\t0.9\t-1.2\t0.21\t-2.9\t0.63"
+    ),
+}
+
+
+@pytest.mark.parametrize("habit", LOOKALIKES)
+def test_what_only_looks_like_a_statistic_or_a_measure_is_not_accused(habit):
+    assert faults(LOOKALIKES[habit]) == []
+
+
+def test_one_rand_index_out_of_range_is_still_a_fault():
+    table = "Dataset,Algorithm,Mean RI\nmoss,GA,0.8\nmoss,DE,0.9\nmoss,PSO,870"
+    assert faults(table) == [("range", "impossible", ["870"])]
