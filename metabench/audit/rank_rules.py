@@ -14,6 +14,7 @@ from metabench.core.names import plain_name
 from metabench.core.phrases import listed
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.paper_names import built_in_datasets
+from metabench.records.observations import LAYOUT_IN_DOUBT
 
 Ranked = list[dict[str, PrintedValue]]
 """This has a row for each dataset, which holds the printed value of each algorithm."""
@@ -243,7 +244,7 @@ def _wrong_sum(audit: Audit, entries: list[PrintedValue], source: Ranking | None
     has_results = any(first(summary).table == one.table for summary in audit.summaries)
     if total.low > expected and (has_results or source or audit.paper.protocol):
         audit.add_fault("rank_sum", IN_CONFLICT, entries, clause)
-    elif total.low > expected and not one.assumed:  # a table in doubt may have been read on its side
+    elif total.low > expected and one.assumed != LAYOUT_IN_DOUBT:  # the ranks may run the other way
         audit.add_fault(
             "rank_sum", SUSPECT, entries, f"{clause}, which needs further algorithms to have been ranked"
         )

@@ -7,8 +7,8 @@ import pandas as pd
 
 from metabench.core.names import name_words
 from metabench.core.phrases import listed
-from metabench.importers.labels import is_count
-from metabench.importers.layout import NAMES, Axis, Layout, counted_within, groups_of, sources_of
+from metabench.importers.labels import is_count, leaning
+from metabench.importers.layout import NAMES, Axis, Context, Layout, counted_within, groups_of, sources_of
 from metabench.importers.table import OUTER, Table
 from metabench.importers.vocabulary import is_algorithm, parse, role
 from metabench.tables.cells import parts
@@ -70,6 +70,14 @@ def _check_guessed_algorithms(layout: Layout, axis: Axis) -> None:
     if len(names) >= _FEWEST_STEPS and len({name.rstrip(digits) for name in names}) == 1:
         choices = {f"they are {name}s": {name: axis.name} for name in ("run", "algorithm")}
         layout.doubt(f"{listed(names, 3)} differ only in a number.", choices)
+    problems = layout.having("dataset")[0]
+    are_unknown = problems.place == "column" and not problems.is_stated and not leaning(problems, Context())
+    if axis.across and len(names) == 1 and are_unknown:
+        choices = {
+            "they are algorithms": {"algorithm": problems.name, "value": names[0]},
+            "they are problems": {"dataset": problems.name, "algorithm": axis.name},
+        }
+        layout.doubt(f"{listed(problems.distinct, 3)} may be problems or algorithms.", choices)
     if len(names) > max(_MOST_ALGORITHMS, *(len(other.distinct) for other in layout.having("dataset"))):
         choices = {f"they are {name}s": {name: axis.name} for name in NAMES}
         layout.doubt(f"there are {len(names)} names in {axis.where}, too many for algorithms.", choices)

@@ -189,7 +189,7 @@ def _find_numeric_labels(table: Table, layout: Layout, named: dict[str, str]) ->
         if axis.role:
             layout.columns.remove(j)
         if axis.role == "ignored":
-            layout.ignored.append(f"the column '{axis.heading}', which numbers the rows")
+            layout.ignored.append(f"{axis.where}, which numbers the rows")
         elif axis.role:
             layout.axes.append(axis)
 

@@ -211,7 +211,8 @@ def with_usual_direction(runs: pd.DataFrame, column: str) -> pd.DataFrame:
 def _may_be_accuracies(runs: pd.DataFrame, column: str) -> bool:
     """Return whether the values could be scores: fractions or, on several problems, percentages."""
     values = runs[column][np.isfinite(runs[column])]
-    are_fractions = values.between(-0.2, 1).all() and (values >= 0.05).mean() >= 0.75
+    has_perfect_score = values.max() == 1 and (values >= 0.05).mean() > 0.25
+    are_fractions = values.between(-0.2, 1).all() and ((values >= 0.05).mean() >= 0.75 or has_perfect_score)
     are_percentages = (
         values.between(20, 100).all() and values.median() >= 60 and runs["dataset"].nunique() > 1
     )

@@ -17,7 +17,7 @@ from metabench.importers.recognition import recognise
 from metabench.importers.table import Table
 from metabench.importers.vocabulary import OF_RUNS, UNCHECKED, measure_named, parse
 from metabench.records.measures import KINDS
-from metabench.records.observations import LEVELS, NOT_REJECTED, REJECTED, Box, Observation
+from metabench.records.observations import LAYOUT_IN_DOUBT, LEVELS, NOT_REJECTED, REJECTED, Box, Observation
 from metabench.tables.cells import CellNumber, clean, mark_of, parts, tally_of
 from metabench.tables.numerals import Mark
 
@@ -25,7 +25,6 @@ LARGEST = 1e150
 """Beyond this a value's square would overflow."""
 _BRACKETS = "A value in brackets after a mean is its std."
 _A_MEAN = "A value whose statistic is not named is a mean."
-_LAYOUT_IN_DOUBT = "The table could be read in more than one way, and the likeliest was taken."
 _ROW_UNREAD = "The values of a row are in the right columns, although another of its cells was unreadable."
 
 
@@ -81,7 +80,7 @@ def read_table(table: Table, caption: Caption, context: Context) -> Reading:
     )
     several_dimensions = found.groupby("dataset")["dimension"].nunique().max() > 1
     placed, tallies = [], []
-    doubt = table.doubt or (_LAYOUT_IN_DOUBT if doubts else "")
+    doubt = table.doubt or (LAYOUT_IN_DOUBT if doubts else "")
     unread = set(found["row"][found["text"].str.contains(r"\d \? \S*\d")])
     for row in found.itertuples():
         entry = _labelled(row, layout, caption, several_dimensions)

@@ -209,7 +209,7 @@ def parse(text: str) -> Terms:
             found[field].append(ERROR_VALUE if word == "error" and not percent else name)
         elif word in words("costs") | words("values"):
             is_value = True
-        elif word not in words("filler") or text.lower() == "s":
+        elif word not in words("filler") or text.lower() in ("s", "index"):
             rest.append((start, end, word))
     if found["statistics"] == ["total"] and (found["measures"] or rest or is_value):  # as in `total cost`
         found["statistics"] = []

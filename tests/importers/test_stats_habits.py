@@ -30,6 +30,7 @@ PLAIN = {("F1", "a"): 1, ("F1", "b"): 2, ("F2", "a"): 3, ("F2", "b"): 4}
         "problem,method,cost,opt_cost | F1,a,1,0.5 | F1,b,2,0.5 | F2,a,3,2.5 | F2,b,4,2.5",
         "problem,strategy,seed,fx | F1,a,7,1 | F1,b,7,2 | F2,a,7,3 | F2,b,7,4",
         "problem,a_sol,a_time,b_sol,b_time | F1,1,0.5,2,0.6 | F2,3,0.7,4,0.8",
+        "problem,method,makespan,index | F1,a,1,17 | F1,b,2,23 | F2,a,3,11 | F2,b,4,29",
         "Função,Método,Distância média,Desvio | F1,a,1,0.5 | F1,b,2,0.4 | F2,a,3,0.3 | F2,b,4,0.2",
         "函数,算法,平均误差,耗时 | F1,a,1,0.5 | F1,b,2,0.4 | F2,a,3,0.3 | F2,b,4,0.2",
     ],
@@ -235,6 +236,8 @@ def test_a_best_value_above_the_mean_shows_that_higher_is_better(save):
             "file,Num_Items,BT_Value,GWO_Value | x,10,456,450 | y,30,1230,878",
             "Is a higher or a lower",
         ),
+        ("r.csv", "Teste;FO;Tempo | BIN;64.5;421 | REAL;2.5;243", "`--columns algorithm=Teste,value=FO`"),
+        ("r.csv", "dataset,a,b | x,0.0,1.0 | y,0.003,0.6 | z,0.0,0.0", "could well be a score"),
         ("r.csv", "alg,fitness | Random,-4.5 | GA,-2.5 | SA,-3.5", "Is a higher or a lower"),
         (
             "r.csv",
