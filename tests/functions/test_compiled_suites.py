@@ -100,6 +100,7 @@ def test_the_periodic_classic_functions_are_their_formulae(dimension):
 @pytest.mark.parametrize("task", [TASKS[8], TASKS[14], TASKS[-1]], ids=lambda task: task.name)
 def test_looking_ahead_changes_no_run(task, monkeypatch):
     ahead = execute(task, pso.search, 1, Budget(40, evaluations=3001))
+    assert task.problem(Budget(evaluations=1), 0)._lookahead > 1
     monkeypatch.setattr(
         Problem, "_lookahead", property(lambda self: 1, lambda self, value: None), raising=False
     )

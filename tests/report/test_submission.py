@@ -127,6 +127,16 @@ def test_the_cec_score_is_the_number_of_pairs_of_runs_won(outcomes):
     assert dict(zip(scores["algorithm"], scores["score"], strict=True)) == expected
 
 
+def test_the_cec_score_of_the_organisers_worked_example():
+    """Table V of Kumar et al. (2021) orders twelve runs, of which the first seven reach the optimum."""
+    runs = pd.DataFrame({"algorithm": [*"PRQQRPQPRQPR"], "value": [0] * 7 + [1, 2, 3, 4, 5]})
+    runs["solved_at"] = [*range(100, 800, 100), *[np.nan] * 5]
+    runs = runs.assign(run=range(1, 13), dataset="f1", objective="function", group="d10")
+    manifest = made_manifest(tasks=[task("f1", "function", suite="cec2022")])
+    scores = cec_scores(Results("", runs, manifest), compare_runs(runs))
+    assert dict(zip(scores["algorithm"], scores["score"], strict=True)) == {"P": 16, "Q": 18, "R": 14}
+
+
 def test_the_workbook_has_numbers_as_numbers_and_names_as_text():
     names = ["=1+1", "@SUM(A1)", "http://example.org", "007", "1e5"]
     rows = [[Entry(name), Entry("1.50e-09", True, "+", "0.250"), Entry("-")] for name in names]
