@@ -100,6 +100,19 @@ def _usual_shape(rows: list[Row]) -> tuple[bool, ...] | None:
     return next((one for one, count in shapes.items() if any(one) and 2 * count > shapes.total()), None)
 
 
+def _has_shape(cells: list[str], usual: tuple[bool, ...] | None, *, follows_values: bool) -> bool:
+    """Return whether a row has the `usual` shape, although its numbers may be missing.
+
+    A cell such as `nan` is a missing number. So is a blank one, if the row follows others and has its names.
+    """
+    if not usual or len(cells) != len(usual):
+        return False
+    names = [cell for cell, is_number in zip(cells, usual, strict=True) if not is_number]
+    numbers = [cell for cell, is_number in zip(cells, usual, strict=True) if is_number]
+    may_be_blank = follows_values and len(names) > 1 and all(names) and len(set(cells) - {""}) > 1
+    return not any(map(parts, names)) and not any(map(is_word, numbers)) and (may_be_blank or all(numbers))
+
+
 def _is_numbered_header(cells: list[str]) -> bool:
     """Return whether a row above any values numbers the columns, as in `folds:,0,1,2` or `,10,30,50`."""
     start = next((j for j, cell in enumerate(cells) if parts(cell)), len(cells))
@@ -138,7 +151,9 @@ def _cut(rows: list[Row], spaced: bool) -> tuple[list[tuple[list[Row], list[Row]
     usual = None if spaced else _usual_shape(rows)
     for row in rows:
         may_be_header = bool(above) or not stretches
-        has_values = _has_values(row[1], spaced) or _shape(row[1]) == usual
+        has_values = _has_values(row[1], spaced) or _has_shape(
+            row[1], usual, follows_values=not may_be_header
+        )
         if not has_values or (may_be_header and _is_numbered_header(row[1])):
             above.append(row)
             continue

@@ -7,6 +7,7 @@ import pandas as pd
 
 from metabench.core.names import name_words
 from metabench.importers.filling import fill_blocks
+from metabench.importers.labels import is_count
 from metabench.importers.layout import (
     NAMES,
     Axis,
@@ -18,7 +19,7 @@ from metabench.importers.layout import (
     varies,
 )
 from metabench.importers.table import Table
-from metabench.importers.vocabulary import parse, ranked_role, role, spelling, words
+from metabench.importers.vocabulary import is_algorithm, is_problem, parse, ranked_role, role, spelling, words
 from metabench.tables.cells import is_void, is_whole
 
 _NOT_A_LABEL = re.compile(
@@ -122,6 +123,8 @@ def _role_of_numbers(table: Table, j: int) -> str:
     """Return the role of a column of numbers, as far as its heading and its digits tell it."""
     heading, before = table.headings[j], table.headings[j - 1] if j else ""
     said = role(heading) or ("run" if name_words(heading)[-1:] == ["seed"] else "")
+    if said == "run" and _is_among_names(table, j) and not is_count(set(table.cells[:, j])):
+        return ""
     if not said and _names_size(heading) and not _has_fractions(table, list(range(j + 1))):
         said = "setting"
     if len(heading) == 1 and heading != "k":  # an algorithm may be called D or M
@@ -136,6 +139,14 @@ def _role_of_numbers(table: Table, j: int) -> str:
     ):
         return said if all(is_whole(cell) or is_void(cell) for cell in pd.unique(table.cells[:, j])) else ""
     return said if said in ("runs", "scale", "table", "ignored", "setting", "variant") else ""
+
+
+def _is_among_names(table: Table, j: int) -> bool:
+    """Return whether a column is headed by a known algorithm or problem, as another column is."""
+    others = table.headings[:j] + table.headings[j + 1 : j + 50]
+    return any(
+        is_known(table.headings[j]) and any(map(is_known, others)) for is_known in (is_algorithm, is_problem)
+    )
 
 
 def _names_size(heading: str) -> bool:
@@ -166,7 +177,7 @@ def _find_numeric_labels(table: Table, layout: Layout, named: dict[str, str]) ->
         if not parse(table.names[j]).has_terms and not parse(table.names[j]).is_value
     ]
     for j in dict.fromkeys([*steps, *unknown]):
-        if len(layout.columns) == 1 or table.names[j] in named:
+        if len(layout.columns) == 1 or table.names[j] in named or _is_among_names(table, j):
             continue
         if (
             j not in steps
@@ -257,4 +268,5 @@ def _recurs(axis: Axis, groups: np.ndarray, is_leading: bool) -> bool:
     if coverage >= 0.75 and (by_group.max() <= 1.25 * by_group.min()).mean() >= 0.9:
         return True
     is_in_blocks = counts.nunique() == 1 and counts.min() > 2
-    return is_leading and (is_in_blocks or (levels <= _MOST_LEVELS and coverage >= 0.6))
+    is_shared = bool(groups.any()) and levels <= _MOST_LEVELS and coverage >= 0.6
+    return is_leading and (is_in_blocks or is_shared)

@@ -46,13 +46,26 @@ def fill_blocks(axes: list[Axis], table: Table, layout: Layout) -> None:
             unnamed = {own for own, i in zip(inner, places, strict=True) if not axis.labels[i]}
             if axis.across and any(inner.count(own) > 1 for own in unnamed):
                 layout.doubt(f"it is unclear which columns belong to {listed(axis.distinct, 3)}.")
-            repeats = sum(bool(label) and label == following for label, following in pairwise(labels))
-            if axis.role in NAMES and axis.place == "column" and repeats > labels.count(""):
+            filled = list(zip(axis.labels[places], inner, strict=True))
+            if axis.role in NAMES and axis.place == "column" and _blanks_are_slips(labels, filled):
                 line = table.origins["line"][places[labels.index("")]]
                 layout.doubt(f"line {line}: the {axis.role} has no name. Give it on every row.")
             if not labels[0] and len({len(block) for block in cycles(inner)}) > 1:
                 table.doubt = "The blocks differ in length, and each was taken to start as the first does."
         done.append(axis)
+
+
+def _blanks_are_slips(labels: list[str], filled: list[tuple[str, tuple[str, ...]]]) -> bool:
+    """Return whether a column's blanks are forgotten names, and do not continue blocks.
+
+    They are if the column mostly writes a repeated name out, or if it has few blanks and a row that has been
+    `filled` in then has all the labels of another.
+    """
+    pairs, blanks, counts = list(pairwise([*labels, "end"])), labels.count(""), Counter(filled)
+    repeats = sum(bool(label) and label == following for label, following in pairs)
+    lone_rows = sum(bool(label and following) for label, following in pairs)
+    doubles = any(counts[row] > 1 for label, row in zip(labels, filled, strict=True) if not label)
+    return repeats > blanks or (lone_rows > blanks and doubles)
 
 
 def _closing_rows(axis: Axis) -> list[int]:

@@ -106,7 +106,9 @@ def _role_of_numbered(axis: Axis, prefix: str, numbers: dict[str, str]) -> str:
     """Return the role of the labels that are one word and a number, or "" if they are names."""
     said, counts = role(prefix or axis.heading), is_count(numbers.values())
     others = [label for label in axis.distinct if label not in numbers]
-    if said in ("run", "checkpoint") or (said == "dimension" and not counts and not others):
+    if said in ("run", "checkpoint") or (
+        said == "dimension" and not counts and not others and not any(map(is_name, numbers))
+    ):
         return said
     names_runs = any(plain_name(prefix) in words(name) for name in ("numbered_runs", "costs", "values"))
     is_summed_up = not prefix and others and all(parse(label).only_terms for label in others)

@@ -55,7 +55,8 @@ def _is_setting(axis: Axis, layout: Layout, settled: list[Axis]) -> bool:
     runs = [one for one in layout.having("run") if not one.across]
     algorithms = [one for one in layout.having("algorithm") if not one.across and one.distinct[1:]]
     names_each_row = len(axis.distinct) == size and (runs or algorithms)
-    if names_each_row or not varies(axis, groups):
+    is_declared = axis.role in _SETTINGS and axis.is_leading
+    if (names_each_row and not is_declared) or not varies(axis, groups):
         return False
     counts = label_counts(axis, groups)
     if axis.role == "k":  # a k that each run found for itself would repeat unevenly

@@ -132,7 +132,9 @@ def measure_named(name: str) -> str:
 
 def is_algorithm(text: str) -> bool:
     """Return whether a label is the name of a well-known algorithm."""
-    return plain_name(text) in words("algorithms") or bool(built_in_algorithm(text))
+    return (
+        plain_name(text) in words("algorithms") or text in words("acronyms") or bool(built_in_algorithm(text))
+    )
 
 
 def is_problem(text: str) -> bool:
@@ -182,6 +184,8 @@ def phrases(text: str, *, split_case: bool = True) -> Iterator[tuple[int, int, s
             if count > 1 and is_algorithm(phrase):  # k-means has neither a k nor a mean
                 size = count
                 break
+            if "(" in text[: spans[i + count - 1][0]] and text.startswith("=", spans[i + count - 1][1]):
+                continue  # a parameter, as in GA (p=0.1)
             may_be_in_name = phrase.lower() in words("in_names") and spans[1:]
             if may_be_in_name and any(is_algorithm(text[start:end]) for start, end in spans):
                 break

@@ -128,7 +128,10 @@ algorithms: >-
   jaya lshade mfo mpa moead nsgaii nsgaiii nsga2 nsga3 pso rs sa sade sca shade sma smsemoa spea2 ssa tlbo ts vns
   woa genetic geneticalgorithm differentialevolution particleswarm simulatedannealing tabu tabusearch greedy
   neldermead lbfgs bfgs dbscan hdbscan gmm fcm birch optics spectral agglomerative meanshift ward kmedoids svm knn
-  rf randomforest mlp xgboost naivebayes ours proposed baseline
+  rf randomforest mlp xgboost naivebayes ours proposed baseline minmin maxmin maxminas maxminantsystem bestfirst
+  minconflicts
+# These are algorithms only in capitals.
+acronyms: RUN
 # Such a heading stands over algorithms, unless its labels or the other headings show otherwise.
 variants: config configuration configuracao configuracion variant version strategy estrategia
 # These are all minimised.

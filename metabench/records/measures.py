@@ -216,7 +216,13 @@ _EFFORT = _by_name(
         "fes nfe nfes functionevaluations numberoffunctionevaluations",
     ),
     Measure(
-        "seconds", "CPU seconds", False, 0, inf, "a time", "time cputime runtime runningtime executiontime"
+        "seconds",
+        "CPU seconds",
+        False,
+        0,
+        inf,
+        "a time",
+        "time times timing timings cputime runtime runtimes runningtime executiontime",
     ),
 )
 
