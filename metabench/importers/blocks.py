@@ -15,7 +15,7 @@ from metabench.importers import pasted
 from metabench.importers.captions import TITLE
 from metabench.importers.labels import is_count
 from metabench.importers.table import LONGEST_TITLE, Table, decimal_mark
-from metabench.importers.vocabulary import is_name, parse, role, words
+from metabench.importers.vocabulary import is_name, is_problem, parse, role, words
 from metabench.tables.cells import is_void, is_whole, is_word, parts
 from metabench.tables.grid import Grid, Row, joined, trimmed
 from metabench.tables.numerals import Mark
@@ -125,6 +125,11 @@ def _is_numbered_header(cells: list[str]) -> bool:
     )
 
 
+def _is_first_problem(cells: list[str], above: list[str]) -> bool:
+    """Return whether a row starts with a problem, such as Step or seeds, under a complete header."""
+    return is_problem(cells[0]) and len(set(above)) == len(cells) and all(map(is_word, above[1:]))
+
+
 def _belongs_with(cells: list[str], row: list[str], spaced: bool) -> bool:
     """Return whether a line without values, such as a name or a failed run, belongs with this `row`."""
     text = _text(cells)
@@ -154,7 +159,8 @@ def _cut(rows: list[Row], spaced: bool) -> tuple[list[tuple[list[Row], list[Row]
         has_values = _has_values(row[1], spaced) or _has_shape(
             row[1], usual, follows_values=not may_be_header
         )
-        if not has_values or (may_be_header and _is_numbered_header(row[1])):
+        is_first_problem = bool(above) and _is_first_problem(row[1], above[-1][1])
+        if not has_values or (may_be_header and not is_first_problem and _is_numbered_header(row[1])):
             above.append(row)
             continue
         among: list[Row] = []

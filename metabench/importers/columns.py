@@ -193,9 +193,9 @@ def _find_numeric_labels(table: Table, layout: Layout, named: dict[str, str]) ->
             axis.role = "checkpoint"
         elif j == layout.columns[0] and j not in steps:
             axis.role = _role_of_first(table, j, has_names=bool(names))
-        if not axis.role and _recurs(
-            axis, groups, not _has_results(table, [i for i in layout.columns if i < j])
-        ):
+        is_leading = not _has_results(table, [i for i in layout.columns if i < j])
+        is_like_the_rest = not names and set(layout.columns[:50]) <= set(unknown)
+        if not axis.role and _recurs(axis, groups, is_leading, is_strict=is_like_the_rest):
             axis.role = "run" if _counts(table.values[:, j], groups) else "setting"
         if axis.role:
             layout.columns.remove(j)
@@ -251,11 +251,11 @@ def _is_checkpoint(axis: Axis, column: np.ndarray, groups: np.ndarray, layout: L
     return climbs or _recurs(axis, groups, is_leading=False)
 
 
-def _recurs(axis: Axis, groups: np.ndarray, is_leading: bool) -> bool:
+def _recurs(axis: Axis, groups: np.ndarray, is_leading: bool, *, is_strict: bool = False) -> bool:
     """Return whether a column has the same few values in every group of rows, as a setting has.
 
-    Behind the results, its values must also be about equally frequent, since a result may take few values
-    too.
+    Behind the results, or with `is_strict`, its values must also be about equally frequent, since a result
+    may take few values too.
     """
     counts, levels = label_counts(axis, groups), len(set(axis.labels))
     counts = counts[
@@ -268,5 +268,5 @@ def _recurs(axis: Axis, groups: np.ndarray, is_leading: bool) -> bool:
     if coverage >= 0.75 and (by_group.max() <= 1.25 * by_group.min()).mean() >= 0.9:
         return True
     is_in_blocks = counts.nunique() == 1 and counts.min() > 2
-    is_shared = bool(groups.any()) and levels <= _MOST_LEVELS and coverage >= 0.6
+    is_shared = bool(groups.any()) and not is_strict and levels <= _MOST_LEVELS and coverage >= 0.6
     return is_leading and (is_in_blocks or is_shared)

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
+import pandas as pd
+
 from metabench.core.groups import grouped
 from metabench.core.names import name_words, plain_name
-from metabench.importers.layout import Axis, Context
+from metabench.importers.layout import Axis, Context, Layout, groups_of
 from metabench.importers.vocabulary import (
     DIMENSION,
     GIVEN_K,
@@ -167,10 +169,25 @@ def _other_terms(labels: Collection[str], names: Collection[str]) -> dict[str, t
     return {label: pair for label, pair in found.items() if uses[pair[1]] > 1}
 
 
-def split_summaries(axis: Axis, of_ranks: bool, context: Context) -> list[Axis]:
+def packing_rules(axis: Axis) -> set[str]:
+    """Return the labels such as BestFit, if others show them to be algorithms."""
+    labels = {label for label in axis.distinct[:200] if "fit" in plain_name(label)}
+    return set() if words("packing").isdisjoint(map(plain_name, labels)) else labels
+
+
+def _algorithms_with_runs(axis: Axis, layout: Layout) -> set[str]:
+    """Return the labels in a column headed as algorithms that have several runs, which no summary has."""
+    if axis.role != "algorithm" or not axis.is_stated or axis.across:
+        return set()
+    others = [one for one in layout.axes if not one.across and one.role != "run"]
+    return set(axis.labels[pd.Series(groups_of(others, len(axis.labels))).duplicated()])
+
+
+def split_summaries(axis: Axis, layout: Layout, of_ranks: bool, context: Context) -> list[Axis]:
     """Return an axis of names without labels such as `Mean rank` or `Average`, and then axes for those."""
     terms, skipped = {}, {}
-    for label in axis.distinct[:5000]:
+    sure = packing_rules(axis) | (set() if context.is_printed else _algorithms_with_runs(axis, layout))
+    for label in [label for label in axis.distinct[:5000] if label not in sure]:
         found = parse(label)
         is_short = _is_short(label) and not (label in ("p", "SD") and len(axis.distinct) > 2)
         is_selector = plain_name(label) in words("selectors") and not context.is_printed

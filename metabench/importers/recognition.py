@@ -9,7 +9,13 @@ from metabench.importers.captions import Caption
 from metabench.importers.checks import check_layout
 from metabench.importers.columns import sort_columns
 from metabench.importers.filling import fill_blocks
-from metabench.importers.labels import holds_terms, split_compounds, split_numbers, split_summaries
+from metabench.importers.labels import (
+    holds_terms,
+    packing_rules,
+    split_compounds,
+    split_numbers,
+    split_summaries,
+)
 from metabench.importers.layout import NAMES, Axis, Context, Layout
 from metabench.importers.naming import name_axes
 from metabench.importers.outer_names import name_from_outside, outer_axes
@@ -31,7 +37,7 @@ def recognise(table: Table, caption: Caption, context: Context) -> Layout:
     for axis in layout.having(*NAMES):
         if axis.place not in OUTER:
             at = layout.axes.index(axis)
-            layout.axes[at : at + 1] = split_summaries(axis, caption.statistic == "rank", context)
+            layout.axes[at : at + 1] = split_summaries(axis, layout, caption.statistic == "rank", context)
     place_the_rest(layout, context)
     if not context.is_printed:
         name_from_outside(table, layout, named, context)
@@ -82,6 +88,8 @@ def _split(axis: Axis, layout: Layout) -> list[Axis]:
     parameters = {label.partition("=")[0] for label in axis.distinct if "=" in label}
     if not axis.role and not axis.across and len(parameters) > 1:  # as in pop=20 and iter=100
         axis.role = "variant"
+    elif not axis.role and packing_rules(axis):
+        axis.role = "algorithm"
     if axis.role not in ("", "terms"):
         return [axis]
     bare, *numbers = split_numbers(axis)

@@ -129,7 +129,9 @@ algorithms: >-
   woa genetic geneticalgorithm differentialevolution particleswarm simulatedannealing tabu tabusearch greedy
   neldermead lbfgs bfgs dbscan hdbscan gmm fcm birch optics spectral agglomerative meanshift ward kmedoids svm knn
   rf randomforest mlp xgboost naivebayes ours proposed baseline minmin maxmin maxminas maxminantsystem bestfirst
-  minconflicts
+  minconflicts minmax ppso
+# Beside one of these, BestFit and WorstFit are rules of bin packing, and no statistics of a fitness.
+packing: firstfit nextfit firstfitdecreasing nextfitdecreasing
 # These are algorithms only in capitals.
 acronyms: RUN
 # Such a heading stands over algorithms, unless its labels or the other headings show otherwise.

@@ -92,3 +92,54 @@ def test_a_side_table_is_skipped_and_named(save):
 def test_columns_cannot_give_one_column_two_roles(save):
     save("r.csv", "who,where,loss | red,north,2.5 | blue,north,1.5")
     assert "two roles" in refusal("r.csv --columns algorithm=who,dataset=who")
+
+
+@pytest.mark.parametrize("name", ["Step", "seeds"])
+@pytest.mark.parametrize("first", [(0, 0), (871, 731), (1, 2)])
+def test_a_first_problem_whose_name_is_also_a_heading_is_kept(save, name, first):
+    found, _ = reading(save("r.csv", f"problem,GA,DE | {name},{first[0]},{first[1]} | x,3.5,4.5 | y,5.5,7.5"))
+    assert len(found) == 6 and (found[name, "GA"], found[name, "DE"]) == first
+
+
+@pytest.mark.parametrize("name", ["Step", "Image", "x"])
+@pytest.mark.parametrize("missing", ["nan", ""])
+def test_a_missing_value_does_not_make_its_row_a_header(save, name, missing):
+    values = {("y", "a"): (1.5, 2.5), ("y", "b"): (5.5, 3.5), (name, "a"): (missing, 8), (name, "b"): (9, 7)}
+    lines = (f"{p},{a},{n},{v}" for (p, a), runs in values.items() for n, v in enumerate(runs, 1))
+    found, _ = reading(save("r.csv", rows("problem,algorithm,run,cost", lines)))
+    assert found == {("y", "a"): 2, ("y", "b"): 4.5, (name, "a"): 8, (name, "b"): 8}
+
+
+@pytest.mark.parametrize("name", ["Average", "BestFit", "SD", "Optimal", "MSE"])
+@pytest.mark.parametrize("counter", ["run,", ""])
+def test_an_algorithm_with_runs_is_kept_whatever_its_name(save, name, counter):
+    lines = (f"{counter and f'{n % 3},'}x,{['Single', 'Ward', name][n // 3]},{NOISE[n]}" for n in range(9))
+    found, _ = reading(save("r.csv", rows(f"{counter}problem,algorithm,cost", lines)))
+    assert len(found) == 3 and found["x", name] == pytest.approx(np.mean(NOISE[6:9]))
+
+
+@pytest.mark.parametrize("name", ["RUN", "GA (p=0.1)", "P_PSO", "Min-Max"])
+def test_an_algorithm_whose_name_holds_a_term_is_kept_in_a_header(save, name):
+    found, _ = reading(save("r.csv", f"problem,DE,{name},PSO | x,25,18,31 | y,350,470,290"))
+    assert len(found) == 6 and found["y", name] == 470
+
+
+def test_a_problem_with_few_different_results_is_no_setting(save):
+    for name, small in (("GA", (118, 117, 117, 116, 118)), ("DE", (116, 118, 115, 116, 116))):
+        lines = (f"{value},{round(30 * NOISE[n + sum(small) % 100])}" for n, value in enumerate(small))
+        save(f"d/{name}.csv", rows("moss,fern", lines))
+    found, _ = reading("d")
+    assert len(found) == 4 and found["moss", "GA"] == pytest.approx(117.2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "instance,FirstFit,BestFit,WorstFit | x,50,49,55 | y,104,103,112",
+        "instance,algorithm,bins | x,FirstFit,50 | x,BestFit,49 | x,WorstFit,55 | "
+        "y,FirstFit,104 | y,BestFit,103 | y,WorstFit,112",
+    ],
+)
+def test_best_fit_is_an_algorithm_beside_first_fit(save, text):
+    (job,) = prepare_jobs(save("r.csv", text), maximise=False)
+    assert len(means(job.comparison)) == 6 and means(job.comparison)["y", "BestFit"] == 103
