@@ -11,7 +11,7 @@ from metabench.report.table import Entry, TextTable
 from metabench.report.view import View
 
 MEANINGS = {
-    "impossible": "The printed value is ruled out by itself: it is out of range, or below a proven bound.",
+    "impossible": "The printed value is ruled out by itself: it is out of range, or below a certified bound.",
     "in_conflict": "The printed value is one of several that cannot all be true.",
     "suspect": "The printed value is ruled out only under a reading or a preparation that we inferred.",
     "ours_worse": "The rerun by metabench did worse than printed, beyond run-to-run spread and rounding.",

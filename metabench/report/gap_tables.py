@@ -53,7 +53,7 @@ def _percentage(ratio: float, decimals: int) -> str:
 
 
 def _bounds(view: View) -> Iterator[TextTable]:
-    """Yield the table of proven lower bounds, if any are known."""
+    """Yield the table of certified lower bounds, if any are known."""
     known, rows = _known(view).dropna(subset="lower_bound"), []
     for dataset, best, bound, solved in known.itertuples():
         label = view.dataset(dataset) + (marks.SOLVED_SIGN if solved else "")
@@ -62,7 +62,7 @@ def _bounds(view: View) -> Iterator[TextTable]:
     if rows:
         header = ["Dataset", "Best known", "Lower bound", "Difference, %"]
         notes = ["The optimum lies between the two.", *marks.legend("".join(row[0].text for row in rows))]
-        title = f"Proven lower bounds on {view.title}"
+        title = f"Certified lower bounds on {view.title}"
         yield TextTable("bounds", title, header, [rows], notes=notes + view.caveats(known.index), extra=True)
 
 

@@ -9,7 +9,7 @@ IDENTICAL, SOLVED_SIGN, READ_POINTS, UNSPENT, FEWER_CLUSTERS = "≡", "§", "¶"
 OUT_OF_BOUNDS, INFEASIBLE, CLASSICAL, RESCALED, CUT_SHORT = "⊘", "°", "△", "⊙", "⊣"
 LEGEND = {
     IDENTICAL: "All runs are identical, so they count as one run.",
-    SOLVED_SIGN: f"A proven lower bound puts the best known value within {SOLVED:.1%} of the optimum.",
+    SOLVED_SIGN: f"A certified lower bound puts the best known value within {SOLVED:.1%} of the optimum.",
     FEWER_CLUSTERS: "Some runs ended with fewer clusters than were asked for.",
     READ_POINTS: "Uses the data points, and not only the fitness of its solutions.",
     UNSPENT: "Left most of its budget unspent, on one problem at least.",

@@ -219,7 +219,7 @@ def test_runs_of_the_library_cmaes_are_not_judged_by_our_own_implementation(chec
         (RUNS, lambda table: pd.concat([table, table[:1]]), "both hold run 1"),
         (RUNS, lambda table: table.assign(ari="0.99"), "does not give its ari"),
         (RUNS, lambda table: table.assign(evaluations="10"), "does not agree with its budget"),
-        (RUNS, lambda table: table.assign(value="90"), "below the proven lower bound"),
+        (RUNS, lambda table: table.assign(value="90"), "below the certified lower bound"),
         (
             "results/summary.csv",
             lambda table: table.assign(algorithm=table["algorithm"][::-1].values),

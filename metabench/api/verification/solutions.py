@@ -77,7 +77,7 @@ def _inconsistency(run: Run, budget: int | None, task: Task | None) -> str:
     """Say what is impossible in a run's own numbers, if anything. This needs no solution."""
     value, evaluations = run.row["value"], run.row["evaluations"]
     if task and task.info.lower_bound and value < task.info.lower_bound * (1 - _ROUNDING):
-        return f"claims {value:.10g}, below the proven lower bound {task.info.lower_bound:.10g}"
+        return f"claims {value:.10g}, below the certified lower bound {task.info.lower_bound:.10g}"
     spent = run.row.get("budget_spent")
     if budget and (evaluations > budget or (spent is not None and round(spent * budget) != evaluations)):
         return f"claims {evaluations} evaluations, which does not agree with its budget"

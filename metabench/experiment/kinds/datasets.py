@@ -54,7 +54,7 @@ def objective_of(entry: ObjectiveEntry, file: ConfigFile, place: Place) -> tuple
     name = entry.label or code.label
     if name == OBJECTIVE:
         raise file.error(place, f"'{OBJECTIVE}' is kept for benchmark functions. Give it another `label`.")
-    title = (function.__doc__ or "").strip().partition("\n")[0].removesuffix(".") or "user's own objective"
+    title = (function.__doc__ or "").strip().partition("\n")[0].removesuffix(".") or "custom objective"
     return from_function(name, title, partial(sources.load_function, code), params, digest), code
 
 
