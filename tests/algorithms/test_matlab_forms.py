@@ -1,5 +1,8 @@
 """The other forms of MATLAB code: the competitions' signature, structs, toolbox calls and cost functions."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from helpers import cli, experiment
@@ -128,6 +131,15 @@ def test_a_matlab_cost_and_constraints_give_the_runs_of_their_python_twins(tmp_p
     )
     packed = members(metabench.pack(done[0].folder, out=tmp_path / "a.zip"))
     assert verdict(packed, tmp_path / "b.zip", capsys, runs=1) == "Verified."
+
+
+def test_a_script_with_a_matlab_cost_ends_without_a_traceback(tmp_path):
+    (tmp_path / "cost.m").write_text("function y = cost(x)\ny = sum(x .^ 2);")
+    function = {"name": "cost.m", "lower": -5, "upper": 5, "dimension": 2}
+    config = {"algorithms": ["de"], "functions": [function], "runs": 1, "evaluations": 60}
+    script = f"import metabench; metabench.run({config}, report=False)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
 
 
 @pytest.mark.parametrize(

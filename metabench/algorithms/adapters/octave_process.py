@@ -116,7 +116,8 @@ class Octave:
                     self._unanswered = True
                     yield request
             except GeneratorExit:
-                self._stop()
+                if self._kill.alive:  # when Python exits, Octave is ended first
+                    self._stop()
                 raise
             except BaseException:
                 self._kill()
