@@ -193,10 +193,11 @@ def _find_numeric_labels(table: Table, layout: Layout, named: dict[str, str]) ->
             axis.role = "checkpoint"
         elif j == layout.columns[0] and j not in steps:
             axis.role = _role_of_first(table, j, has_names=bool(names))
-        is_leading = not _has_results(table, [i for i in layout.columns if i < j])
-        is_like_the_rest = not names and set(layout.columns[:50]) <= set(unknown)
-        if not axis.role and _recurs(axis, groups, is_leading, is_strict=is_like_the_rest):
-            axis.role = "run" if _counts(table.values[:, j], groups) else "setting"
+        if not axis.role:
+            is_leading = not _has_results(table, [i for i in layout.columns if i < j])
+            is_like_the_rest = not names and set(layout.columns[:50]) <= set(unknown)
+            recurs = _recurs(axis, groups, is_leading, is_strict=is_like_the_rest)
+            axis.role = _role_of_recurring(table.values[:, j], groups) if recurs else ""
         if axis.role:
             layout.columns.remove(j)
         if axis.role == "ignored":
@@ -227,6 +228,11 @@ def _counts(column: np.ndarray, groups: np.ndarray) -> bool:
     """Return whether a column counts 0, 1, 2 or 1, 2, 3 within each group of rows."""
     offsets = column - pd.Series(groups).groupby(groups).cumcount().to_numpy()
     return len(column) > groups.max() + 1 and offsets[0] in (0, 1) and bool(np.all(offsets == offsets[0]))
+
+
+def _role_of_recurring(column: np.ndarray, groups: np.ndarray) -> str:
+    """Return the role of a column that has the same few values in every group of rows."""
+    return "run" if _counts(column, groups) else "setting"
 
 
 def _role_of_first(table: Table, j: int, *, has_names: bool) -> str:

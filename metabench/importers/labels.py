@@ -170,14 +170,14 @@ def _other_terms(labels: Collection[str], names: Collection[str]) -> dict[str, t
 
 
 def packing_rules(axis: Axis) -> set[str]:
-    """Return the labels such as BestFit, if others show them to be algorithms."""
+    """Return the labels such as BestFit, if one such as FirstFit shows that they are bin-packing rules."""
     labels = {label for label in axis.distinct[:200] if "fit" in plain_name(label)}
     return set() if words("packing").isdisjoint(map(plain_name, labels)) else labels
 
 
-def _algorithms_with_runs(axis: Axis, layout: Layout) -> set[str]:
+def _algorithms_with_runs(axis: Axis, layout: Layout, context: Context) -> set[str]:
     """Return the labels in a column headed as algorithms that have several runs, which no summary has."""
-    if axis.role != "algorithm" or not axis.is_stated or axis.across:
+    if context.is_printed or axis.role != "algorithm" or not axis.is_stated or axis.across:
         return set()
     others = [one for one in layout.axes if not one.across and one.role != "run"]
     return set(axis.labels[pd.Series(groups_of(others, len(axis.labels))).duplicated()])
@@ -186,8 +186,7 @@ def _algorithms_with_runs(axis: Axis, layout: Layout) -> set[str]:
 def split_summaries(axis: Axis, layout: Layout, of_ranks: bool, context: Context) -> list[Axis]:
     """Return an axis of names without labels such as `Mean rank` or `Average`, and then axes for those."""
     terms, skipped = {}, {}
-    sure = packing_rules(axis) | (set() if context.is_printed else _algorithms_with_runs(axis, layout))
-    for label in [label for label in axis.distinct[:5000] if label not in sure]:
+    for label in axis.distinct[:5000]:
         found = parse(label)
         is_short = _is_short(label) and not (label in ("p", "SD") and len(axis.distinct) > 2)
         is_selector = plain_name(label) in words("selectors") and not context.is_printed
@@ -206,6 +205,10 @@ def split_summaries(axis: Axis, layout: Layout, of_ranks: bool, context: Context
             skipped[label] = f"'{label}', which sums up other values"
         elif axis.role == "algorithm":
             skipped[label] = f"'{label}', which is no algorithm"
+    if terms or skipped:
+        algorithms = packing_rules(axis) | _algorithms_with_runs(axis, layout, context)
+        terms = {label: text for label, text in terms.items() if label not in algorithms}
+        skipped = {label: reason for label, reason in skipped.items() if label not in algorithms}
     names = {label: label for label in axis.distinct if label not in terms and label not in skipped}
     axes = [axis.mapped(names, axis.role), axis.mapped(terms, "terms"), axis.mapped(skipped, "skip")]
     return [part for part in axes if part.distinct]
