@@ -3,6 +3,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import settings
 
@@ -21,6 +22,8 @@ os.environ["METABENCH_MIRROR"] = "http://127.0.0.1:0/"  # no port: no test can r
 # The tests keep every core busy already, so a command starts further processes only when asked to.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 gc.set_threshold(20_000)  # as the command line does
+# As in an install without the extra `parquet`. Commands in another process keep text in pyarrow's arrays.
+pd.options.mode.string_storage = "python"
 if SHARED.is_dir():
     os.environ.setdefault("METABENCH_DATA", str(SHARED / "datasets" / "downloads"))
 if "METABENCH_DATA" in os.environ:  # tests change folder

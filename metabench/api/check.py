@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -29,17 +30,19 @@ SHIFT = 100
 ALPHA = 0.01
 
 
-def _seeds_task(traits: Traits, shift: float) -> Task:
+@cache
+def _seeds_task(objective: str, automatic: bool, shift: float) -> Task:
     """Return a task on the seeds data, centred on the origin and then moved by `shift` times its range."""
     dataset = load(DatasetSpec(name="seeds"))
     points = dataset.points - dataset.points.mean(axis=0) + shift * np.ptp(dataset.points, axis=0)
+    moved = dataclasses.replace(dataset, name="the Seeds dataset", points=points)
+    return ClusteringTask(moved, OBJECTIVES[objective], 6, automatic)
+
+
+def _task_for(traits: Traits, shift: float) -> Task:
+    """Return the task on the seeds data that suits an algorithm."""
     usable = [name for name in traits.objectives or () if name in OBJECTIVES] or ["distance_sum"]
-    return ClusteringTask(
-        dataclasses.replace(dataset, name="the Seeds dataset", points=points),
-        OBJECTIVES[usable[0]],
-        6,
-        traits.k == "auto",
-    )
+    return _seeds_task(usable[0], traits.k == "auto", shift)
 
 
 def _first_run(candidate: Candidate, traits: Traits, task: Task) -> tuple[WatchedRun, Budget]:
@@ -117,7 +120,7 @@ def origin_bias(candidate: Candidate, traits: Traits, budget: Budget) -> Finding
     The problem stays the same, so an algorithm without origin (centre) bias gives the same distribution. The
     seeds are shared, which can only hide a difference, and values are rounded so that lost digits make none.
     """
-    tasks, pairs = (_seeds_task(traits, 0), _seeds_task(traits, SHIFT)), []
+    tasks, pairs = (_task_for(traits, 0), _task_for(traits, SHIFT)), []
     for seed in range(SEEDS):
         pairs.append([float(f"{screening.final_value(candidate, task, seed, budget):.8g}") for task in tasks])
         samples = np.transpose(pairs)
@@ -141,7 +144,7 @@ def findings(candidate: Candidate, traits: Traits) -> Iterator[Finding]:
     ):
         yield Finding("FAIL", reason)
         return
-    task = _seeds_task(traits, 0)
+    task = _task_for(traits, 0)
     first, budget = _first_run(candidate, traits, task)
     if first.problem.evaluations == 1 and first.problem.read_points:
         yield screening.repeatability(first, watched_run(candidate, task, 1, budget))

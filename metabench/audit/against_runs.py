@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from scipy import stats
+from scipy.special import fdtrc
 
 from metabench.analysis import adjust, pairs, ranking
 from metabench.audit import verdicts
@@ -154,12 +154,12 @@ def derive(ranks: Sequence[float], names: Sequence[str], n: int) -> Derived:
     The first of the `names` is the control. A decision is 1 if the null hypothesis is rejected, and 0 if not.
     """
     k, mean_ranks = len(names), np.array(ranks)
-    chi2 = ranking.friedman(mean_ranks, n).statistic
-    f = iman_davenport_f(chi2, n, k)
+    friedman = ranking.friedman(mean_ranks, n)
+    f = iman_davenport_f(friedman.statistic, n, k)
     found = {(name, "mean_rank"): rank for name, rank in zip(names, ranks, strict=True)}
     for test, value, p in (
-        ("friedman", chi2, stats.chi2.sf(chi2, k - 1)),
-        ("iman_davenport", f, stats.f.sf(f, k - 1, (k - 1) * (n - 1))),
+        ("friedman", friedman.statistic, friedman.p_value),
+        ("iman_davenport", f, fdtrc(k - 1, (k - 1) * (n - 1), f)),
     ):
         found |= {("", test): value, ("", f"{test}_p"): p, ("", f"{test}_reject"): float(p <= ALPHA)}
     differences = mean_ranks[1:] - mean_ranks[0]
@@ -167,7 +167,7 @@ def derive(ranks: Sequence[float], names: Sequence[str], n: int) -> Derived:
     holm = {
         "holm_z": np.sign(differences) * size,
         "holm_p": p_values,
-        "holm_threshold": ALPHA / stats.rankdata(size, method="ordinal"),
+        "holm_threshold": ALPHA / (1 + size.argsort(kind="stable").argsort()),
         "holm_reject": adjust.holm(p_values) <= ALPHA,
     }
     for statistic, values in holm.items():

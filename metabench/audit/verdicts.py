@@ -7,7 +7,7 @@ is reproduced when its span overlaps that interval. Random draws are seeded, so 
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
 from metabench.analysis.pairs import rank_sums
 from metabench.analysis.ties import snap
@@ -123,7 +123,7 @@ def _welch(mean: float, std: float, n: int, their_std: float, runs: int) -> Span
         return Span(mean, mean)
     fraction = ours / (ours + theirs)
     freedom = 1 / (fraction**2 / (n - 1) + (1 - fraction) ** 2 / (runs - 1))
-    return Span(mean, mean).widened(float(stats.t.isf(TAIL, freedom) * np.sqrt(ours + theirs)))
+    return Span(mean, mean).widened(float(-stdtrit(freedom, TAIL) * np.sqrt(ours + theirs)))
 
 
 def _rare_runs(found: Mapping[str, Judgement]) -> dict[str, Judgement]:

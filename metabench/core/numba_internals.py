@@ -9,10 +9,12 @@ from contextlib import suppress
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
 TYPE_ATTRIBUTE = "_numba_type_"
 """The attribute through which an object tells numba its type."""
@@ -31,9 +33,13 @@ class _ForgivingCache(FunctionCache):
     on_miss: Callable[[], None]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Load compiled code, or return None if it is absent or damaged, so that it is compiled again."""
+        """Load compiled code, or return None if it is absent or damaged, so that it is compiled again.
+
+        numba's own method first imports the whole compiler, which takes longer than a small experiment.
+        """
+        load_runtime()
         try:
-            found = super().load_overload(sig, target_context)
+            found = self._load_overload(sig, target_context)
         except Exception:
             found = None
             with suppress(OSError):
@@ -58,9 +64,10 @@ def entry_point(compiled: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]
     return compiled.compile(tuple(map(compiled.typeof_pyval, arguments)))
 
 
-def load_compiler() -> None:
-    """Do now the loading that numba would otherwise do at the first compiled call."""
-    cpu_target.target_context.refresh()
+def load_runtime() -> None:
+    """Set up numba's memory management, which is all that our cached code needs in order to run."""
+    rtsys.initialize(cpu_target.target_context)
+    numba.typeof(np.empty(0))  # its first call imports modules, which would count as a run's time
 
 
 def while_compiling(listener: event.Listener) -> None:

@@ -7,12 +7,12 @@ import pickle
 import random
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, lru_cache
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy.stats import combine_pvalues
+from scipy.special import chdtrc
 
 from metabench.algorithms.adapters.libraries import LIBRARIES
 from metabench.algorithms.adapters.mealpy_optimisers import misnamed
@@ -130,6 +130,7 @@ def waste(run: WatchedRun) -> Finding:
     return Finding("note" if outside or repeated > 0.5 else "ok", text)
 
 
+@lru_cache(maxsize=16)
 def _by_chance(task: Task, evaluations: int) -> np.ndarray:
     """Return the final values of several runs of random search, as a baseline with this budget."""
     budget = Budget(population=1_000, evaluations=evaluations)
@@ -153,7 +154,7 @@ def against_random_search(candidate: Candidate, tasks: Sequence[Task], budget: B
         for seed in range(_FIRST_RUNS):
             values.append(final_value(candidate, task, seed, budget))
             chances.append((1 + np.sum(baseline <= values[-1])) / (1 + len(baseline)))
-            if combine_pvalues(chances).pvalue < _ALPHA:
+            if chdtrc(2 * len(chances), -2 * np.log(chances).sum()) < _ALPHA:
                 return Finding("ok", f"It beats random search on {task.info.dataset}.")
         undecided.append((np.mean(chances), task, values, baseline))
     mean_chance, task, values, baseline = min(undecided, key=lambda entry: entry[0])

@@ -19,7 +19,7 @@ import psutil
 from numba.core import event
 
 from metabench.core.events import Listener, listening
-from metabench.core.numba_internals import load_compiler, while_compiling
+from metabench.core.numba_internals import load_runtime, while_compiling
 from metabench.core.scratch import OWNER_VARIABLE, remove_scratch_folders
 from metabench.experiment import provenance, sources
 from metabench.experiment.cells import Failure, Run
@@ -174,7 +174,7 @@ def main() -> None:
     while_compiling(clock)
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-    load_compiler()  # or the first run would, while the parent waits
+    load_runtime()  # or the first run would, while the parent waits
     held: dict[str, Any] = {}
     while True:
         try:

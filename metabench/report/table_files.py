@@ -41,8 +41,8 @@ def _unstacked(table: TextTable) -> Iterator[list[Entry]]:
 def table_csv(table: TextTable) -> bytes:
     """Return a table as CSV, with its numbers as they are shown."""
     header, *rows = ([entry.text for entry in row] for row in _unstacked(table))
-    cells = pd.DataFrame(rows, columns=header, dtype=object)
-    return csv_bytes(cells.mask(cells == EMPTY, ""))
+    cells = [["" if text == EMPTY else text for text in row] for row in rows]
+    return csv_bytes(pd.DataFrame(cells, columns=header, dtype=object))
 
 
 def _sheet_names(paths: list[str]) -> list[str]:

@@ -119,3 +119,14 @@ metabench.run("demo", runs=2, datasets=["iris", "wine"], jobs=1, report=False)
 print(*{"numba", "scipy.stats", "sklearn", "matplotlib"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split() == []
+
+
+def test_cached_kernels_run_without_the_compiler_and_an_audit_without_scipy_stats():
+    script = """
+import sys, metabench.api.audit, metabench.api.check
+from metabench.experiment import screening, sources
+screening.final_value(screening.Candidate(sources.find("mfo")), screening.BOWLS[0], 0, screening.BUDGET)
+print(*{"numba", "numba.np.linalg", "scipy.stats"} & set(sys.modules))
+"""
+    subprocess.check_output([sys.executable, "-c", script])  # this one may have to compile
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["numba"]
