@@ -11,6 +11,7 @@ from metabench.audit.feasibility import Span
 from metabench.audit.printed_value import PrintedValue, Summary, first, levels
 from metabench.clustering.best_known import records
 from metabench.experiment.paper_names import built_in_datasets
+from metabench.records.measures import MEASURES
 
 BestKnown = dict[str, Any]
 """A best known value with its problem and its lower bound, as `clustering.best_known.records` lists them."""
@@ -32,8 +33,9 @@ class Fit(NamedTuple):
     """This counts the datasets on which a printed value equals the best known value, to within HIT."""
 
     def __str__(self) -> str:
-        """Return a phrase such as `sse on raw data`."""
-        return f"{self.objective} on {_DATA.get(self.scale, self.scale)} data"
+        """Return a phrase such as `a sum of squares (sse) on raw data`."""
+        data = _DATA.get(self.scale, self.scale)
+        return f"{MEASURES[self.objective].phrase} ({self.objective}) on {data} data"
 
 
 def best_known_for(entry: PrintedValue, objective: str, scale: str) -> list[BestKnown]:

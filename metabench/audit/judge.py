@@ -25,6 +25,7 @@ from metabench.audit.printed_value import (
     Fault,
     PrintedValue,
     first,
+    in_words,
 )
 from metabench.audit.rank_rules import check_ranks
 from metabench.audit.score_rules import check_scores
@@ -109,10 +110,10 @@ def _result(audit: Audit, inconsistent: set[PrintedValue]) -> str:
         sentences.append(f"{count} of {counted(len(several), 'summary', 'summaries')} {verb} inconsistent.")
     if audit.faults:
         kinds = Counter(fault.verdict for fault in audit.faults)
-        parts = listed(
-            f"{kinds[verdict]} {verdict.replace('_', ' ')}" for verdict in FAULTY if kinds[verdict]
-        )
-        sentences.append(f"{counted(len(audit.faults), 'fault')} in all: {parts}.")
+        parts = listed(f"{kinds[verdict]} {in_words(verdict)}" for verdict in FAULTY if kinds[verdict])
+        if len(kinds) == 1:
+            parts = in_words(audit.faults[0].verdict)
+        sentences.append(f"The audit found {counted(len(audit.faults), 'fault')} ({parts}).")
     elif not any(note.topic == "Result" for note in audit.notes):
         checked = sum(entry.checked for entry in audit.printed_values)
         some = f"{checked:,} of " if checked < len(audit.printed_values) else ""

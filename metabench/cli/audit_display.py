@@ -25,9 +25,11 @@ def _print_result(screen: Console, title: str, notes: pd.DataFrame) -> None:
     print_text(screen, f"{title}: {' '.join(notes['text'][notes['topic'] == 'Result'])}", hang=2)
 
 
-def _counts(verdicts: pd.Series) -> str:
+def _counts(part: str, verdicts: pd.Series) -> str:
+    """Return a sentence that counts the verdicts on one part of a paper, such as its ranks and tests."""
     counts = verdicts.value_counts()
-    return ", ".join(f"{counts[verdict]} {in_words(verdict)}" for verdict in VERDICTS if verdict in counts)
+    each = ", ".join(f"{counts[verdict]} {in_words(verdict)}" for verdict in VERDICTS if verdict in counts)
+    return f"Verdicts on the {part} ({len(verdicts)}): {each}."
 
 
 def _print_claims(screen: Console, claims: pd.DataFrame, indent: int) -> None:
@@ -44,7 +46,7 @@ def show_brief(title: str, tables: Mapping[str, pd.DataFrame], more: str = "") -
     screen, printed, claims = console(), tables[AUDIT], tables[CLAIMS]
     _print_result(screen, title, tables[NOTES])
     if (values := printed["part"] == "values").any():
-        print_text(screen, f"Values: {_counts(printed['verdict'][values])}.", indent=2, hang=2)
+        print_text(screen, _counts("values", printed["verdict"][values]), indent=2, hang=2)
     if not more:
         _print_claims(screen, claims, indent=2)
         return
@@ -68,8 +70,10 @@ def show_full(title: str, tables: Mapping[str, pd.DataFrame]) -> None:
     if len(faults) > MOST_FAULTS:
         print_text(screen, f"... and {len(faults) - MOST_FAULTS} more in {FINDINGS}.", indent=2)
     screen.print()
+    if printed["verdict"].isin(FAULTY).sum() > len(faults):
+        print_text(screen, "A fault can involve several values, and each of them gets a verdict.")
     for part, same in printed.groupby("part", sort=False):
-        print_text(screen, f"{str(part).capitalize()} ({len(same)}): {_counts(same['verdict'])}.", hang=2)
+        print_text(screen, _counts(str(part), same["verdict"]), hang=2)
     _print_claims(screen, tables[CLAIMS], indent=0)
     screen.print()
 

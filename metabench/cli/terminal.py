@@ -97,8 +97,8 @@ def print_table(screen: Console, table: TextTable) -> None:
             grid.add_row(*names, *numbers)
         screen.print(grid)
     best = ["* The best, with any ties."] if any(cell.best for row in table.rows for cell in row) else []
-    if best or table.notes:
-        print_text(screen, " ".join([*best, *table.notes]), "dim")
+    for note in (*best, *table.notes):
+        print_text(screen, note, "dim", hang=2)
 
 
 class Terminal(Listener):

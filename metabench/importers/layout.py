@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metabench.core.errors import InputError, unknown
+from metabench.core.groups import grouped
 from metabench.core.names import matches
 from metabench.core.phrases import capital, listed
 from metabench.importers.table import OUTER, Table
@@ -29,7 +30,7 @@ _PLURALS = {
     "k": "numbers of clusters",
     "objective": "objectives",
     "indicator": "measures",
-    "terms": "the values' names",
+    "terms": "statistics or measures",
     "run": "runs",
     "checkpoint": "checkpoints",
     "group": "groups of problems",
@@ -155,9 +156,12 @@ class Layout:
         """Return the layout in plain words."""
         sentences = []
         for role, plural in _PLURALS.items():
-            for axis in self.having(role):
-                examples = "" if role in ("run", "checkpoint") else f" ({listed(axis.distinct, 4)})"
-                sentences.append(f"{capital(plural)} are in {axis.where}{examples}.")
+            places = []
+            for where, axes in grouped(self.having(role), lambda axis: axis.where).items():
+                labels = (label for axis in axes for label in axis.distinct)
+                places.append(where if role in ("run", "checkpoint") else f"{where} ({listed(labels, 4)})")
+            if places:
+                sentences.append(f"{capital(plural)} are in {' and in '.join(places)}.")
         return " ".join(sentences)
 
 

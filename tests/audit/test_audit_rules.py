@@ -167,7 +167,7 @@ def test_no_best_known_value_is_applied_on_a_guess(rows):
 
 
 def test_a_stated_objective_that_the_printed_values_do_not_fit_is_remarked_on():
-    assert "fits distance_sum on raw data" in said(
+    assert "fits a sum of distances (distance_sum) on raw data" in said(
         audited(SUMS.format(97.1), objective="sse", scale="none"), "Remark"
     )
 

@@ -134,9 +134,8 @@ def test_kuo_and_lin_s_table_3(case, shared, tmp_path, name):
     )
     assert places(verdicts, *long.columns) == places(long, *long.columns)
     assert places(faults, "dataset", "algorithm", "rule") == [("Iris", "PSKO", "std_too_small")]
-    assert (
-        table(tmp_path / "out", "audit_notes.csv")["text"].str.contains("distance_sum on min-max").sum() == 1
-    )
+    notes = table(tmp_path / "out", "audit_notes.csv")["text"]
+    assert notes.str.contains("(distance_sum) on min-max", regex=False).sum() == 1
     assert not verdicts["reason"].str.contains("best known value").any()
     draft, _ = read_config(tmp_path / "out" / "draft.yaml")
     assert {(entry.name.partition("_")[0], entry.scale) for entry in dataset_entries(draft)} == {

@@ -249,3 +249,11 @@ def test_a_best_value_above_the_mean_shows_that_higher_is_better(save):
 )
 def test_what_has_two_readings_is_asked_about(save, name, text, question):
     assert question in refusal(save(name, text))
+
+
+def test_a_role_in_two_places_is_described_in_one_sentence(save):
+    rows = "Dataset Criteria PSO DE | Iris Best 96.6 96.7 | Mean 97 98 | Wine Best 16 17 | Mean 18 19"
+    (job,) = prepare_jobs([save("table.txt", f"Table 3. Sum of intra-cluster distances. | {rows}")])
+    said = " ".join(job.results.reading)
+    assert said.count("Statistics or measures are in") == 1
+    assert "the column 'Criteria' (Best and Mean) and in the title" in said
