@@ -1,5 +1,6 @@
 """The interface of a problem to solve. The runner, the store and the analysis know a task only by this."""
 
+from collections.abc import Hashable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -22,7 +23,7 @@ class Size(NamedTuple):
     """The number of data points that an algorithm may read."""
 
 
-class Task(Protocol):
+class Task(Hashable, Protocol):
     """One problem under one objective. It is small until it makes a `Problem`, and can be pickled."""
 
     @property
