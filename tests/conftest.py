@@ -77,6 +77,11 @@ def paint_once(request, monkeypatch, painted):
         monkeypatch.setattr(painting, "paint", remembered)
 
 
+def pytest_collection_modifyitems(items):
+    """Start with the manual's examples. They take longest, and at the end would leave cores idle."""
+    items.sort(key=lambda item: item.path.name != "test_docs.py")
+
+
 def pytest_runtest_setup(item):
     for mark in item.iter_markers("needs_program"):
         for program in mark.args:
