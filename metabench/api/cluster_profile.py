@@ -14,6 +14,8 @@ _MOST_FEATURES_IN_THE_FILE, _MOST_FEATURES_SHOWN = 10, 3
 _MOST_CLUSTERS_SHOWN = 12
 _NOTABLE = 0.3
 """A cluster's mean stands out if it is this many standard deviations from that of all rows."""
+_NOTABLE_RATIO = 1.25
+"""A cluster's median stands out if it differs from that of all rows by more than this factor."""
 _LARGEST_STRAY_CLUSTER = 0.01
 
 
@@ -49,21 +51,33 @@ def _amounts(own: float, overall: float) -> list[str]:
     return [f"{value:,.15g}" for value in rounded]
 
 
+def _traits(notable: pd.DataFrame, by_median: set[str]) -> Iterator[str]:
+    """Yield a phrase for each feature that sets one cluster apart, such as `low spend (median 178, ...)`."""
+    for row in notable.to_dict("records"):
+        statistic = "median" if row["feature"] in by_median else "mean"
+        own, overall = row[statistic], row[f"overall_{statistic}"]
+        if statistic == "median" and max(own, overall) <= _NOTABLE_RATIO * min(own, overall):
+            continue
+        value, usual = _amounts(own, overall)
+        level = "high" if own > overall else "low"
+        yield f"{level} {row['feature']} ({statistic} {value}, overall {statistic} {usual})"
+
+
 def descriptions(table: pd.DataFrame, logged: list[str]) -> Iterator[str]:
-    """Yield a line for each cluster of a profile. A skewed feature goes by its median, if that differs."""
+    """Yield a line for each cluster of a profile.
+
+    A feature is described by one statistic in all clusters, so that they can be compared. That is the median
+    for a skewed feature, unless equal values, such as many zeros, hide a difference from it.
+    """
     total, clusters = table.drop_duplicates("cluster")["size"].sum(), table["cluster"].max()
     if clusters == 1:
         return
+    notable = table[table["difference"].abs() >= _NOTABLE]
+    by_median = set(logged) - set(notable["feature"][notable["median"] == notable["overall_median"]])
     for cluster, own in table[table["cluster"] <= _MOST_CLUSTERS_SHOWN].groupby("cluster"):
-        traits = []
-        for row in own[own["difference"].abs() >= _NOTABLE].head(_MOST_FEATURES_SHOWN).to_dict("records"):
-            middles = sorted([row["median"], row["overall_median"]])
-            statistic = "median" if row["feature"] in logged and middles[1] > 1.25 * middles[0] else "mean"
-            value, overall = _amounts(row[statistic], row[f"overall_{statistic}"])
-            level = "high" if row[statistic] > row[f"overall_{statistic}"] else "low"
-            traits.append(f"{level} {row['feature']} ({statistic} {value}, overall {statistic} {overall})")
+        traits = list(_traits(notable[notable["cluster"] == cluster], by_median))
         size = int(own["size"].iloc[0])
-        described = ", ".join(traits) or "near the average in every feature"
+        described = ", ".join(traits[:_MOST_FEATURES_SHOWN]) or "typical in every feature"
         yield f"Cluster {cluster}: {counted(size, 'row')} ({size / total:.0%}); {described}."
     if clusters > _MOST_CLUSTERS_SHOWN:
         yield (

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 from metabench.api import cluster as api
+from metabench.api.cluster_profile import descriptions
 from metabench.api.cluster_search import find_clusters
 from metabench.core.errors import InputError
 from metabench.data.load import load
@@ -186,3 +187,20 @@ def test_broken_files_are_refused_with_the_cause(read, content, why):
 def test_an_image_is_sent_to_an_experiment(run):
     with pytest.raises(InputError, match=r"is an image.*metabench run"):
         run(ROOT / "configs/camera.png")
+
+
+def test_a_skewed_amount_that_is_typical_by_its_median_is_not_called_low_by_its_mean(run):
+    lines, rows = run(pd.read_csv(ROOT / "examples/customers.csv"), 3)
+    ratios = rows.groupby("cluster")["spend"].median() / rows["spend"].median()
+    assert ratios.between(0.9, 1.1).tolist() == [True, False, False]
+    first, second, third = (line for line in lines if line.startswith("Cluster "))
+    assert "spend" not in first and "low spend (median" in second and "high spend (median" in third
+
+
+def test_an_amount_that_is_mostly_zero_is_described_by_its_mean_in_every_cluster():
+    profile = pd.DataFrame(
+        {"cluster": [1, 2], "size": [70, 30], "feature": "loans", "difference": [-0.6, 1.5]}
+    )
+    profile = profile.assign(mean=[0, 90], median=[0, 60], overall_mean=27, overall_median=0)
+    first, second = descriptions(profile, ["loans"])
+    assert "low loans (mean 0, overall mean 27)" in first and "high loans (mean 90," in second
