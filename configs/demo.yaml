@@ -8,4 +8,4 @@ datasets:
   - aggregation
   - iris
   - wine
-  - {name: glass, k: 7}
+  - {name: glass, k: 7}  # as in the MFO paper, although only six classes have rows

@@ -172,11 +172,8 @@ def cluster(
 
     counts = pd.DataFrame({"cluster": range(1, len(sizes) + 1), "size": sizes})
     names = [f"{name} (feature)" if name in counts else name for name in data.features]
-    score_name = (
-        "silhouette"
-        if found.choice and found.choice.kind == "overlapping"
-        else "score of a mixture of k Gaussians"
-    )
+    is_overlapping = found.choice and found.choice.kind == "overlapping"
+    score_name = f"{'silhouette' if is_overlapping else 'fit of k clusters'}, higher is better"
     shown = Shown(complete, found.points, found.labels, data.features, list(found.logged))
     files = {
         "rows": _rows_file(spec, data, clusters),

@@ -62,6 +62,16 @@ def _is_tuned(plan: Plan) -> bool:
     return any(variant.entry.tuned for variant in plan.variants.values())
 
 
+def _about_datasets(plan: Plan) -> list[str]:
+    """Return a line on each dataset, with its number of clusters unless that is its number of classes."""
+    lines = []
+    for planned in plan.tasks:
+        if dataset := planned.dataset:
+            k = planned.task.info.k
+            lines.append(describe(dataset) + ("" if k in (None, dataset.classes) else f"; k = {k}"))
+    return list(dict.fromkeys(lines))
+
+
 def _claim(folder: Path, plan: Plan) -> None:
     """Refuse now, and not after the runs, a folder in which a user's own file has one of our names."""
     files = [names.MANIFEST, names.RUNS, names.ECDF, names.SUMMARY, names.SWEEP, names.SHIFT]
@@ -171,8 +181,7 @@ def run(
     with ExitStack() as until_written:
         with workers(count, scheduler) as dispatch:
             until_written.enter_context(locked(folder))
-            loaded = dict.fromkeys(planned.dataset for planned in plan.tasks if planned.dataset)
-            for line in [*dict.fromkeys(map(describe, loaded)), *plan.unavailable.values(), *plan.skipped]:
+            for line in [*_about_datasets(plan), *plan.unavailable.values(), *plan.skipped]:
                 say(line)
             outcome = run_missing(
                 plan, folder, dispatch, trust_stored=trust_stored, workers=None if scheduler else count

@@ -107,7 +107,9 @@ def _result(audit: Audit, inconsistent: set[PrintedValue]) -> str:
     if several:
         count = len([summary for summary in several if not inconsistent.isdisjoint(summary.values())])
         verb = "is" if count == 1 else "are"
-        sentences.append(f"{count} of {counted(len(several), 'summary', 'summaries')} {verb} inconsistent.")
+        if count or not audit.faults:  # or it would read as an all-clear
+            total = counted(len(several), "summary", "summaries")
+            sentences.append(f"{count} of {total} {verb} inconsistent.")
     if audit.faults:
         kinds = Counter(fault.verdict for fault in audit.faults)
         parts = listed(f"{kinds[verdict]} {in_words(verdict)}" for verdict in FAULTY if kinds[verdict])

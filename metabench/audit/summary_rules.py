@@ -176,9 +176,11 @@ def _without_runs(audit: Audit, summaries: list[Summary]) -> None:
     """Note that the number of runs is unknown, and name the summaries that would need very many."""
     if not summaries:
         return
-    audit.note(
-        "Assumed", "The table gives no number of runs, so any is allowed. Give --runs for stricter checks."
-    )
+    which = "The table gives no number of runs"
+    if len({entry.table for entry in audit.printed_values}) > 1:
+        tables = list(dict.fromkeys(first(summary).table for summary in summaries))
+        which = f"No number of runs is known for Table{'s' * (len(tables) > 1)} {listed(tables)}"
+    audit.note("Assumed", f"{which}, so any is allowed. Give --runs for stricter checks.")
     needing_more = []
     for summary in summaries:
         conflict = conflict_in(summary, "", MANY_RUNS)

@@ -47,7 +47,10 @@ def command(
     ] = None,
     out: Out = None,
 ) -> None:
-    """Check the values that a paper prints against each other, against certified bounds, and against runs."""
+    """Check the values that a paper prints.
+
+    They are checked against each other, against certified lower bounds, and against runs.
+    """
     from metabench.api.audit import audit
     from metabench.cli.audit_display import show_full
     from metabench.cli.terminal import print_message

@@ -38,7 +38,7 @@ def command(
     missing: Missing = None,
     settings: Reading = None,
 ) -> None:
-    """Compute a certified lower bound on the clustering objective of a dataset."""
+    """Compute a certified lower bound on a clustering objective."""
     from metabench.cli.bound_display import certificate_holds, prove_bound
 
     if check and out:

@@ -66,7 +66,7 @@ def _print_result(certificate: Certificate, name: str) -> None:
     print_line(f"Best found   {certificate.best_found:.10g}")
     print_line(f"Gap          {_percent(certificate.gap)}")
     if certificate.gap <= SOLVED:
-        print_line(f"Solved: no algorithm can improve on the best found by more than {SOLVED:.1%}.")
+        print_line(f"Solved, since the gap is at most {SOLVED:.1%}. No algorithm can gain more than the gap.")
 
 
 def _subject(certificate: Certificate) -> tuple[str, int, str]:

@@ -31,7 +31,10 @@ def command(
         list[str] | None, Option(metavar="KEY=VALUE", help="A parameter of the algorithm. May be repeated.")
     ] = None,
 ) -> None:
-    """Check that an algorithm keeps the rules and beats random search, and test it for origin bias."""
+    """Check an algorithm for the usual mistakes.
+
+    It must keep the rules and beat random search. It is also tested for origin bias.
+    """
     from metabench.api.check import check
     from metabench.cli.terminal import console, print_line, print_text
 

@@ -44,7 +44,10 @@ def command(
         bool, Option("--force", help="Replace output that was edited or came from other data.")
     ] = False,
 ) -> None:
-    """Cluster one file, and write its rows with a cluster column, the centroids, a profile and a picture."""
+    """Cluster one file, and describe each cluster.
+
+    It writes the rows with a cluster column, the cluster centres (centroids), a profile and a picture.
+    """
     from metabench.api.cluster import cluster
     from metabench.cli.terminal import print_line, print_message
 

@@ -2,7 +2,7 @@
 
 
 def command() -> None:
-    """List algorithms with their parameters, datasets, objectives and bundled configs."""
+    """List the built-in algorithms, datasets, objectives and configs."""
     from metabench.api.listing import contents
     from metabench.cli.terminal import console, print_list
 

@@ -11,7 +11,10 @@ def command(
     out: Annotated[Path | None, Option(metavar="FILE.zip", help="[default: NAME.zip]")] = None,
     with_data: Annotated[bool, Option("--with-data", help="Put your own data files in too.")] = False,
 ) -> None:
-    """Write one archive for reviewers: config, code, versions, runs and report."""
+    """Write one archive of an experiment for reviewers.
+
+    It holds the config, code, versions, runs and report.
+    """
     from metabench.api.pack import pack
     from metabench.cli.terminal import print_message
 

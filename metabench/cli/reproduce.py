@@ -12,7 +12,7 @@ from metabench.cli.options import Jobs
 def command(
     out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("results"), jobs: Jobs = None
 ) -> None:
-    """Run and audit every built-in paper, and print a scorecard for each."""
+    """Run and audit every built-in paper, with a scorecard for each."""
     from metabench.api.reproduce import reproduce
     from metabench.cli.audit_display import show_brief
     from metabench.cli.terminal import print_message

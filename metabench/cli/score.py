@@ -28,7 +28,7 @@ def command(
     missing: Missing = None,
     settings: Reading = None,
 ) -> None:
-    """Score given cluster centres with every objective and validity index."""
+    """Score cluster centres by every objective and validity index."""
     from metabench.api.score import score
     from metabench.cli.terminal import console, print_list, print_text
     from metabench.clustering.scores import MOST_SCORED

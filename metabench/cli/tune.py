@@ -20,7 +20,10 @@ def command(
     jobs: Jobs = None,
     trust_stored: TrustStored = False,
 ) -> None:
-    """Tune algorithms on training sets, and write a config that leaves those out."""
+    """Tune algorithms' hyperparameters on training sets.
+
+    It writes a config with the best values, which leaves the training sets out.
+    """
     from metabench.api.tune import tune
 
     tune(

@@ -16,7 +16,10 @@ def command(
     ] = 5,
     jobs: Jobs = None,
 ) -> None:
-    """Check that a pack holds its planned runs, that they are real, and that its tables follow from them."""
+    """Check a pack's runs and tables.
+
+    It must hold its planned runs, they must be real, and its tables must follow from them.
+    """
     from metabench.cli.python import verify
 
     raise typer.Exit(0 if verify(archive, runs=runs, jobs=jobs) else 1)

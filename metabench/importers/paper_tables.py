@@ -113,8 +113,8 @@ def runs_from_text(entries: list[Observation], prose: str) -> list[Note]:
         return [
             Note(
                 "Assumed",
-                f"The text states several numbers of runs ({listed(stated)}), so none was taken. Give "
-                "--runs.",
+                f"The text states several numbers of runs ({listed(stated)}), so none of them is applied to "
+                "the tables that state none.",
             )
         ]
     ((runs, sentence),) = stated.items()

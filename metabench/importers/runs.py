@@ -161,6 +161,7 @@ def _sentences(chosen: list[Quantity], quantities: list[Quantity]) -> list[str]:
     if not chosen[0].is_per_run:
         found.append(
             f"There is one {chosen[0].statistic or 'value'} for each algorithm and problem. The Wilcoxon "
-            "rank-sum test on each problem, A12 and box plots need the runs themselves, so they are left out."
+            "rank-sum test on each problem, its effect size and box plots need the runs themselves, so they "
+            "are left out."
         )
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from metabench.analysis.significance import smallest_p
-from metabench.core.phrases import counted
+from metabench.core.phrases import counted, listing
 from metabench.records.columns import ALL
 from metabench.records.tolerances import NEAR_ZERO
 from metabench.report import marks, shift
@@ -49,11 +49,11 @@ def _fewer_clusters(view: View) -> Iterator[str]:
     short = (view.fewer_clusters * view.grid("runs")).sum(axis="columns").round()
     if short.any():
         datasets = short.index[short > 0]
-        where = view.dataset(datasets[0]) if len(datasets) == 1 else counted(len(datasets), view.noun)
+        where = listing(map(view.dataset, datasets), 3)
         runs = view.grid("runs").loc[datasets].sum().sum()
         yield (
-            f"On {where}, {short.sum():,.0f} of the {runs:,.0f} runs there ended with fewer clusters than "
-            "were asked for."
+            f"Of the {runs:,.0f} runs on {where}, {short.sum():,.0f} ended with fewer clusters than were "
+            "asked for."
         )
 
 

@@ -113,7 +113,7 @@ def cluster_picture(
         panels.append(
             partial(_draw_k_scores, scores=k_scores, chosen=shown.labels.max() + 1, name=score_name)
         )
-    note = "Crosses are the centroids."
+    note = "Crosses are the cluster centres (centroids)."
     if shown.labels.max() >= MOST_NUMBERED:
         note += f" The {MOST_NUMBERED} largest clusters are numbered."
     if len(shown.features) > 2:

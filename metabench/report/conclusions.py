@@ -20,6 +20,7 @@ from metabench.report.view import View
 _MOST_NAMES = 2
 _MOST_SENTENCES = 3
 """With more competitors than this, their tests are counted together."""
+_SPELLED_OUT = {"ari": "the adjusted Rand index (ARI) against the true classes"}
 
 
 class Claim(NamedTuple):
@@ -61,7 +62,8 @@ def _first_place(view: View, group: str) -> str:
         opening = f"{names} {verb} over {where} (mean rank {ranks.min():.2f})"
     if view.control in ranks and view.control not in leaders:
         place = 1 + int((ranks < ranks[view.control]).sum())
-        opening += f", and {view.algorithm(view.control)} is in place {place} of {len(ranks)}"
+        verb = "shares" if (ranks == ranks[view.control]).sum() > 1 else "is in"
+        opening += f", and {view.algorithm(view.control)} {verb} place {place} of {len(ranks)}"
     return f"{opening}."
 
 
@@ -105,19 +107,24 @@ def headline(view: View) -> str:
     return _group(view, ALL) if view.groups else "Nothing is ranked."
 
 
-def _outcomes(tests: pd.DataFrame) -> tuple[int | str, int | str]:
-    """Count the control's significant wins and losses among some rank-sum tests."""
-    return int((tests["outcome"] == "win").sum()) or "none", int((tests["outcome"] == "loss").sum()) or "none"
+def _outcomes(tests: pd.DataFrame) -> list[tuple[str, int | str]]:
+    """Count the control's significant wins and losses among some rank-sum tests.
+
+    The wins come first unless there are only losses, so that a sentence never opens with what did not happen.
+    """
+    wins, losses = (int((tests["outcome"] == outcome).sum()) for outcome in ("win", "loss"))
+    counts: list[tuple[str, int | str]] = [("better", wins or "none"), ("worse", losses or "none")]
+    return counts[::-1] if losses and not wins else counts
 
 
 def _against(view: View, tests: pd.DataFrame, competitor: str) -> str:
     """Return a phrase such as `is significantly better than GWO on 9 of 12 datasets, and worse on 1`."""
     own = tests[tests["algorithm"] == competitor]
-    (wins, losses), problems = _outcomes(own), counted(len(own), view.noun)
-    name = view.algorithm(competitor)
-    if wins == losses == "none":
+    (way, count), (other_way, other_count) = _outcomes(own)
+    name, problems = view.algorithm(competitor), counted(len(own), view.noun)
+    if count == "none":
         return f"does not differ significantly from {name} on {'any of ' * (len(own) > 1)}{problems}"
-    return f"is significantly better than {name} on {wins} of {problems}, and worse on {losses}"
+    return f"is significantly {way} than {name} on {count} of {problems}, and {other_way} on {other_count}"
 
 
 def _wins(view: View, opening: str, noun: str = "competitor") -> str:
@@ -128,11 +135,14 @@ def _wins(view: View, opening: str, noun: str = "competitor") -> str:
         phrases = [_against(view, tests, competitor) for competitor in competitors]
         return f"{opening}, {control} {'. It '.join(phrases)}." if phrases else ""
     balance = tests["outcome"].map({"win": 1, "tie": 0, "loss": -1}).groupby(tests["algorithm"], sort=False)
-    wins, losses = _outcomes(tests)
+    (way, count), (other_way, other_count) = _outcomes(tests)
+    comparisons = f"{len(tests)} comparisons with its {len(competitors)} {noun}s"
+    if count == "none":
+        return f"{opening}, {control} does not differ significantly in any of {comparisons}."
     strongest = balance.mean().idxmin()
     return (
-        f"{opening}, {control} is significantly better in {wins} of {len(tests)} comparisons with its "
-        f"{len(competitors)} {noun}s, and worse in {losses}. Where it does least well, it "
+        f"{opening}, {control} is significantly {way} in {count} of {comparisons}, and {other_way} in "
+        f"{other_count}. In these tests no {noun} does better than {view.algorithm(strongest)}: {control} "
         f"{_against(view, tests, strongest)}."
     )
 
@@ -143,10 +153,11 @@ def _on_each_problem(view: View) -> Iterator[Claim]:
         return
     ranks = view.grid("rank").loc[view.distinct_datasets].dropna(subset=view.control)
     firsts = int((ranks[view.control] == ranks.min(axis="columns")).sum())
-    best = (
-        f"{view.algorithm(view.control)} has the best {_result(view)}, alone or tied, on {firsts or 'none'} "
-        f"of {counted(len(ranks), view.noun)}."
-    )
+    control, problems = view.algorithm(view.control), counted(len(ranks), view.noun)
+    if firsts:
+        best = f"{control} has the best {_result(view)}, alone or tied, on {firsts} of {problems}."
+    else:
+        best = f"{control} does not have the best {_result(view)} on any of {problems}."
     text = f"{best} {_wins(view, 'By the Wilcoxon rank-sum test')}".strip()
     yield Claim(text, list(caveats.chance_findings(view)), "means")
 
@@ -155,7 +166,7 @@ def _quality(view: View) -> Iterator[Claim]:
     """Yield the counts of the rank-sum tests on ARI, or on an image's PSNR."""
     for score in view.quality_scores[:1] if len(view.algorithms) > 1 else []:
         title, scored = measure_of(score).title, view.by_score(score)
-        opening = f"In {title}" if score == "psnr" else f"In agreement with the true classes ({title})"
+        opening = f"Measured by {_SPELLED_OUT.get(score, title)}"
         if text := _wins(scored, opening):
             yield Claim(text, list(caveats.chance_findings(scored)), "quality")
 
@@ -174,9 +185,9 @@ def _gap(view: View) -> Iterator[Claim]:
     if gaps.empty:
         return
     reference, reached = reference_name(view), int((gaps <= REACHED).sum())
-    text = f"The mean of {view.algorithm(label)} is{' not' * (not reached and len(gaps) == 1)} within "
+    text = f"The mean of {view.algorithm(label)} is{' not' * (not reached)} within "
     text += f"{100 * REACHED:g}% of the {reference}"
-    text += f" on {reached or 'none'} of {len(gaps):,} {view.noun}s." if len(gaps) > 1 else "."
+    text += f" on {reached or 'any'} of {len(gaps):,} {view.noun}s." if len(gaps) > 1 else "."
     if reached < len(gaps) and np.isfinite(gaps.max()):
         text += f" Its largest gap is {number(100 * gaps.max(), 3)}%, on {view.dataset(str(gaps.idxmax()))}."
     if solved := marks.solved(view):

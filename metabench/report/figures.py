@@ -22,7 +22,10 @@ MOST_ALGORITHMS = 24
 CURVE_POINTS = 120
 _SCORES = ["ari", "nmi", "f_measure", "error", "silhouette", "db", "psnr", "ssim"]
 """The table of scores has the others, most of which follow these closely."""
-_GAP = "The gap is to the best known value or, where there is none, to the best that any run found."
+_GAP = (
+    "The gap is the difference from the best known value or, where there is none, from the best that any run "
+    "found."
+)
 
 
 def _caption(view: View, styles: Looks, *lines: str) -> str:
@@ -45,7 +48,8 @@ def _critical_differences(view: View, everyone: Looks) -> Drawings:
         )
         alpha = f"at alpha {view.comparison.alpha:g}"
         if not decision.algorithms_differ(view, group):
-            meaning = f"The bar joins all: the Friedman and Iman-Davenport tests do not both reject {alpha}."
+            meaning = "One bar joins all the algorithms, because the Friedman and Iman-Davenport tests do "
+            meaning += f"not both find a difference {alpha}."
         else:
             whom = "apart" if view.picked else f"from the control, {view.algorithm(view.control)},"
             meaning = f"A bar joins algorithms that the test of ranks does not tell {whom} {alpha}, with "
@@ -80,7 +84,7 @@ def _floor(view: View, gaps: np.ndarray, reference: float) -> float:
 def _gap_label(view: View) -> str:
     if len(view.with_optimum) == len(view.datasets) and not any(below_optimum(view)):
         return "gap to the optimum"
-    return "gap to the best" if view.with_optimum else f"gap to the best {view.value_title}"
+    return "absolute gap to the best" + ("" if view.with_optimum else f" {view.value_title}")
 
 
 def _boxes(view: View, styles: Looks) -> Drawings:

@@ -91,7 +91,10 @@ def fairness(view: View) -> list[str]:
     """Return the facts behind the signs as sentences, for the conclusions."""
     lines = start(view)
     if names := reading_points(view):
-        lines.append(f"{listing(map(view.algorithm, names))} read the data points, and not only the costs.")
+        lines.append(
+            f"{listing(map(view.algorithm, names))} read the data points, while others saw only the fitness "
+            "of their solutions."
+        )
     if names := under_budget(view):
         lines.append(f"{listing(map(view.algorithm, names))} left most of the budget unspent.")
     if names := out_of_bounds(view):

@@ -168,7 +168,7 @@ def _protocol(view: View) -> list[str]:
         lines.append(f"{each} made {runs} on each problem{', with ' if terms else ''}{_all(terms)}.")
     lines += view.results.protocols
     if "seed" in config:
-        lines.append(f"The seeds of the runs derive from the seed {config['seed']}.")
+        lines.append(f"The runs' random seeds derive from the base seed {config['seed']}.")
     if "metabench" in versions:
         lines.append(f"The experiment was run with metabench {versions['metabench']}.")
     lines += _restricted(view)
@@ -199,7 +199,8 @@ def _tests(parts: list[View], cited: Cited) -> list[str]:
         f"All tests are two-sided, at a significance level of {parts[0].comparison.alpha:g}, and follow the "
         "usual practice"
     )
-    ties = f"Values within {parts[0].tolerance:g} of each other, relative to the larger, count as ties."
+    tolerance = f"{parts[0].tolerance:g}".replace("e-0", "e-")
+    ties = f"Values within {tolerance} of each other, relative to the larger, count as ties."
     return [*map(prose, lines), _cite(level, sources_of("tests"), cited) + ".", prose(ties)]
 
 

@@ -106,7 +106,7 @@ def _section(part: Part) -> list[str]:
     for claim in conclusions.claims(part.view):
         text = latex.prose(claim.text)
         if not _TABLES.get(claim.table) and (reference := _reference("Table", tables, claim.table)):
-            text = f"{text.removesuffix('.')} ({reference})."
+            text += f" See {reference}."
         paragraphs.append("\n".join([text, *map(latex.prose, claim.caveats)]))
     paragraphs += ["\n".join(map(latex.prose, part.view.notes)), _guide("Figure", "show", figures, _FIGURES)]
     lines = [

@@ -73,9 +73,9 @@ def rows_of(
 def sign_legend(view: View) -> str:
     """Return the note that explains the signs +, = and - of the rank-sum test."""
     return (
-        f"{view.algorithm(view.control)} is better (+), worse (-) or not significantly different (=) by the "
-        f"Wilcoxon rank-sum test, at alpha {view.comparison.alpha:g} for each {view.noun}, with "
-        f"{view.correction}. "
+        f"The sign in another algorithm's column says that {view.algorithm(view.control)} is better than it "
+        "(+), worse (-) or not significantly different (=) by the Wilcoxon rank-sum test, at alpha "
+        f"{view.comparison.alpha:g} for each {view.noun}, with {view.correction}. "
         "The test ranks the runs, so it can disagree with the means."
     )
 

@@ -68,7 +68,8 @@ def drawings(view: View, algorithms: list[str], note: str) -> Drawings:
             titles = {label: f"{view.dataset(name)}\n{view.algorithm(label)}" for label in algorithms}
             panels += tiles(view.details(name), titles)
             panels += [None] * (rows * columns - len(algorithms))
-        lines = [view.under("The clusters of each algorithm's best run") + ". Crosses are the centroids."]
+        lines = [view.under("The clusters of each algorithm's best run") + "."]
+        lines.append("Crosses are the cluster centres (centroids).")
         if view.has("noise"):
             lines.append("Pale grey points are noise.")
         if any(datasets[name].shape[1] > 2 for name in names):

@@ -44,7 +44,7 @@ def quality(view: View) -> Iterator[TextTable]:
     what = "Segmentation quality" if view.has("psnr") else "Clustering quality"
     title = f"{view.under(what)}: mean ± standard deviation of {listing(scored)}, higher is better"
     notes = [sign_legend(first)] if len(first.rows("wilcoxon")) else []
-    yield closed(by_dataset(view, "quality", title, lines, notes), summary)
+    yield closed(by_dataset(first, "quality", title, lines, notes), summary)
 
 
 def scores_expected(view: View) -> bool:

@@ -40,9 +40,10 @@ def _caption(view: View, algorithm: str, rows: list[Search]) -> str:
     return (
         f"The search behaviour of {view.algorithm(algorithm)} in its first run. The search history is "
         f"{history}. Early points are purple, late ones yellow, and crosses mark the result. The trajectory "
-        f"is the first variable of the best solution so far. The mean {view.value_title} and the diversity "
-        "are those of one population of consecutive evaluations. Diversity is the mean distance of a "
-        "variable from its median, as a fraction of its range."
+        f"is the first variable of the best solution so far. The fitness is the {view.value_title}. Its "
+        "mean and the diversity are computed over blocks of consecutive evaluations, each as large as the "
+        "population. Diversity is the mean distance of a variable from its median, as a fraction of its "
+        "range."
     )
 
 

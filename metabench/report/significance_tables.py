@@ -192,8 +192,9 @@ def significance_tables(view: View, *, extras: bool = True) -> list[TextTable]:
             f"Holm post-hoc test of mean ranks against {control} {on}",
             ["Competitor", "z", "p", "alpha/i", "Holm p", "Better"],
             holm,
-            f"At {alpha}, with {view.correction}. A difference counts only where the Friedman and "
-            f"Iman-Davenport tests both reject.{_omnibus_result(view)}",
+            f"At {alpha}, with {view.correction}. alpha/i is the level with which Holm's procedure compares "
+            "each p. A difference counts only where the Friedman and Iman-Davenport tests both reject."
+            f"{_omnibus_result(view)}",
         ),
         *_rank_sum(view),
         *by_group(

@@ -25,7 +25,8 @@ def tuning_sentences(manifest: Manifest) -> list[str]:
             continue
         ranges = "; ".join(_range(name, values) for name, values in tuned.ranges.items())
         line = (
-            f"The parameters of {about.title} were tuned on {listing(tuned.train, None)}, in "
+            f"The parameters of {about.title} were tuned on the training set{'s' * (len(tuned.train) > 1)} "
+            f"{listing(tuned.train, None)}, in "
             f"{counted(tuned.trials, 'trial')} of {counted(tuned.runs, 'run')} on each, over these "
             f"ranges: {ranges}."
         )

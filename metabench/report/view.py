@@ -380,4 +380,6 @@ def sizes(parts: list[View]) -> str:
     """Say how many algorithms, problems and results there are."""
     runs, nouns = parts[0].results.runs, {view.noun for view in parts}
     problems = counted(runs["dataset"].nunique(), nouns.pop() if len(nouns) == 1 else "problem")
-    return f"{counted(runs['algorithm'].nunique(), 'algorithm')}, {problems}, {counted(len(runs), 'result')}"
+    has_seeds = "seed" in runs and runs["seed"].notna().all()  # otherwise a row may be a mean
+    results = counted(len(runs), "run" if has_seeds else "result")
+    return f"{counted(runs['algorithm'].nunique(), 'algorithm')}, {problems}, {results}"

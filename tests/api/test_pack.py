@@ -65,7 +65,7 @@ def test_a_pack_verifies_from_any_folder(home, tmp_path, monkeypatch, capsys):
     assert metabench.verify(shutil.copy(home / "pack.zip", tmp_path), jobs=1)
     said = capsys.readouterr().out
     assert said.startswith("This runs the code in the pack") and "Not checked: the runs on secret" in said
-    assert "search: 5 of 5 runs repeat" in said and "kmeans: 5 of 5" in said
+    assert "search: 5 of 5 sampled runs repeat" in said and "kmeans: 5 of 5" in said
 
 
 def test_the_config_of_a_pack_makes_the_same_runs(home, tmp_path):

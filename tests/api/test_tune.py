@@ -96,7 +96,10 @@ def test_the_untuned_setting_is_tried_outside_the_range_and_a_pack_tells_of_the_
     assert trials["params.f"][0] == 0.5 and trials["params.f"][1:].between(1.5, 2).all()
     done = metabench.run(home / "tuned/study.yaml", out=home / "out", jobs=1, report=False)
     files = members(metabench.pack(done.folder, out=home / "p.zip"))
-    sentence = b"de were tuned on iris, in 3 trials of 2 runs on each, over these ranges: f from 1.5 to 2."
+    sentence = (
+        b"de were tuned on the training set iris, in 3 trials of 2 runs on each, over these ranges: f from "
+        b"1.5 to 2."
+    )
     assert all(
         sentence in files[name] for name in ("README.md", "results/methods.tex", "results/report.html")
     )

@@ -267,3 +267,9 @@ def test_the_results_in_memory_are_those_that_the_folder_holds(tmp_path):
     written = {path: path.read_bytes() for path in done.folder.rglob("*.csv")}
     stats(done.folder)
     assert {path: path.read_bytes() for path in done.folder.rglob("*.csv")} == written
+
+
+def test_a_number_of_clusters_other_than_the_classes_is_announced(tmp_path, capsys):
+    experiment(tmp_path, datasets=["iris", {"name": "glass", "k": 7}], runs=1)
+    iris, glass = capsys.readouterr().err.splitlines()[:2]
+    assert iris.endswith("with 3 classes") and glass.endswith("with 6 classes; k = 7")

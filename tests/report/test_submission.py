@@ -77,7 +77,8 @@ def test_an_ablation_is_tested_against_its_parent_and_changes_no_rank():
     tables, said = tables_of(view), " ".join(claim.text for claim in claims(view))
     assert tables["means"].header[1:] == ["new", "de", "pso"]
     assert texts(tables["ablation"].rows[-2]) == ["+/=/-", "0/0/3", "-"]
-    assert said.startswith("new ranks first") and "than part on none of 3 datasets, and worse on 3" in said
+    assert said.startswith("new ranks first")
+    assert "worse than part on 3 of 3 datasets, and better on none" in said
 
 
 def test_clustering_quality_has_its_own_spreads_and_tests():
@@ -106,7 +107,7 @@ def test_fewer_clusters_are_marked_and_leave_internal_indices_without_a_best():
         {row[1].text for row in block if any(e.best for e in row)} for block in tables["scores"].blocks
     )
     assert iris - wine == {"Silhouette", "Sil2", "Dunn", "CS", "DB"} and "ARI" in wine
-    assert "On wine, 2 of the 24 runs there ended with fewer clusters" in " ".join(claims(view)[0].caveats)
+    assert "Of the 24 runs on wine, 2 ended with fewer clusters" in " ".join(claims(view)[0].caveats)
     by_silhouette = tables_of(view_of(runs, TASKS, measure="silhouette"))["means"]
     assert [any(entry.best for entry in row) for row in by_silhouette.rows[:3]] == [True, False, True]
 
@@ -167,3 +168,12 @@ def test_a_sweeps_axis_is_in_order_whatever_the_order_of_the_config():
     effects, heat_map = sweeps.drawings(view_of(runs.iloc[::-1], manifest))
     assert effects.data["panels"]["f"][0] == ["0.3", "0.5", "0.8", "1"]
     assert heat_map.data["panels"][0][3] == ["0.1", "0.5", "0.9"]
+
+
+def test_a_control_that_loses_is_said_to_lose_and_to_share_its_place():
+    runs = made_runs(algorithms=["mfo", "gwo"])
+    runs = pd.concat([runs, runs[runs["algorithm"] == "gwo"].assign(algorithm="pso")])
+    said = " ".join(claim.text for claim in claims(view_of(runs, TASKS, control="pso")))
+    assert "pso shares place 2 of 3" in said and "pso does not have the best mean on any of 3" in said
+    assert "pso is significantly worse than mfo on 3 of 3 datasets, and better on none" in said
+    assert " on none of " not in said

@@ -185,7 +185,7 @@ def check_sample_repeats(
         elif not same:
             differing.setdefault(key, (cell, answer))
     for label, outcomes in repeated.items():
-        findings.say(f"{label}: {sum(outcomes)} of {len(outcomes)} runs repeat.")
+        findings.say(f"{label}: {sum(outcomes)} of {len(outcomes)} sampled runs repeat.")
     in_distribution = [
         cell
         for cell, ours in differing.values()

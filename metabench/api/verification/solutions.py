@@ -163,4 +163,4 @@ def check_solutions(pack: OpenedPack, plan: Plan, findings: Findings) -> None:
             findings.fault(fault)
             return
     if checked:
-        findings.say(f"The solutions of {checked:,} runs give their values and scores.")
+        findings.say(f"Evaluated again, the solutions of {checked:,} runs give the stored values and scores.")
