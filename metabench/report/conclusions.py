@@ -134,17 +134,19 @@ def _wins(view: View, opening: str, noun: str = "competitor") -> str:
     if len(competitors) <= _MOST_SENTENCES:
         phrases = [_against(view, tests, competitor) for competitor in competitors]
         return f"{opening}, {control} {'. It '.join(phrases)}." if phrases else ""
-    balance = tests["outcome"].map({"win": 1, "tie": 0, "loss": -1}).groupby(tests["algorithm"], sort=False)
     (way, count), (other_way, other_count) = _outcomes(tests)
     comparisons = f"{len(tests)} comparisons with its {len(competitors)} {noun}s"
     if count == "none":
         return f"{opening}, {control} does not differ significantly in any of {comparisons}."
-    strongest = balance.mean().idxmin()
-    return (
-        f"{opening}, {control} is significantly {way} in {count} of {comparisons}, and {other_way} in "
-        f"{other_count}. In these tests no {noun} does better than {view.algorithm(strongest)}: {control} "
-        f"{_against(view, tests, strongest)}."
-    )
+    text = f"{opening}, {control} is significantly {way} in {count} of {comparisons}, and {other_way} in "
+    text += f"{other_count}."
+    wins = (tests["outcome"] == "win").groupby(tests["algorithm"], sort=False).sum()
+    if wins.all():
+        text += f" Against each {noun}, it is better on at least {counted(wins.min(), view.noun)}."
+    elif wins.any():
+        unbeaten = _names(view, list(wins.index[wins == 0]), noun)
+        text += f" It is not significantly better than {unbeaten} on any {view.noun}."
+    return text
 
 
 def _on_each_problem(view: View) -> Iterator[Claim]:

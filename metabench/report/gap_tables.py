@@ -30,7 +30,7 @@ def _gaps(view: View) -> Iterator[TextTable]:
         return
     known = _known(view).loc[gaps.index]
     columns = {reference.removesuffix(" value").capitalize(): known["best_known"]}
-    notes = ["A gap is the distance of the mean from that value, as a percentage of it."]
+    notes = [f"A gap is the distance of the mean from the {reference}, as a percentage of it."]
     if known["lower_bound"].notna().any():
         columns["Lower bound"] = known["lower_bound"]
         notes.append("No solution can score under the lower bound, which is proven.")

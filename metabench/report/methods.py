@@ -180,9 +180,9 @@ def _tests(parts: list[View], cited: Cited) -> list[str]:
     lines = []
     if any(len(view.rows("holm", ALL)) for view in parts):
         lines.append(
-            "Over problems, the algorithms were ranked by their mean results. Where the Friedman and "
-            "Iman-Davenport tests, corrected for ties, both rejected, Holm's post-hoc test compared the "
-            "ranks."
+            "Over problems, the algorithms were ranked by their mean results, and Holm's post-hoc test "
+            "compared the ranks. Its differences count only where the Friedman and Iman-Davenport tests, "
+            "corrected for ties, both rejected."
         )
     elif any(len(view.rows("signed_rank", ALL)) for view in parts):
         lines.append("Over problems, mean results were compared by Wilcoxon's signed-rank test.")

@@ -35,6 +35,6 @@ def tuning_sentences(manifest: Manifest) -> list[str]:
         if seen := [name for name in tuned.train if name in tested_on]:
             line += f" The results on {listing(seen)} are on training data, and so favour it."
         if ablations := [other.title for other in manifest.algorithms if other.parent == about.label]:
-            line += f" The same values were the starting point of {listing(ablations)}."
+            line += f" The tuned values were passed on to {listing(ablations)}."
         lines.append(one_line(line))
     return lines

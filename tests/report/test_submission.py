@@ -177,3 +177,16 @@ def test_a_control_that_loses_is_said_to_lose_and_to_share_its_place():
     assert "pso shares place 2 of 3" in said and "pso does not have the best mean on any of 3" in said
     assert "pso is significantly worse than mfo on 3 of 3 datasets, and better on none" in said
     assert " on none of " not in said
+
+
+@pytest.mark.parametrize(
+    ("control", "expected"),
+    [
+        ("a", "and worse in none. Against each competitor, it is better on at least 3 datasets."),
+        ("c", "and worse in 6. It is not significantly better than a and b on any dataset."),
+        ("e", "worse in 12 of 12 comparisons with its 4 competitors, and better in none."),
+    ],
+)
+def test_many_competitors_are_counted_together_and_those_never_beaten_are_named(control, expected):
+    view = view_of(made_runs(algorithms=[*"abcde"]), TASKS, control=control)
+    assert claims(view)[1].text.endswith(expected)
