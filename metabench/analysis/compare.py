@@ -248,11 +248,9 @@ def _distinct(table: pd.DataFrame, same_as: dict[str, str]) -> pd.DataFrame:
 
 def _table(cells: pd.DataFrame, column: str) -> pd.DataFrame:
     """Return a column of the summary as datasets by algorithms, without those that have no value at all."""
-    (rows, datasets), (columns, algorithms) = cells["dataset"].factorize(), cells["algorithm"].factorize()
-    grid = np.full((len(datasets), len(algorithms)), np.nan)
-    grid[rows, columns] = cells[column]
-    has_value = ~np.isnan(grid)
-    return pd.DataFrame(grid, datasets, algorithms).loc[has_value.any(axis=1), has_value.any(axis=0)]
+    table = cells.pivot(index="dataset", columns="algorithm", values=column)
+    table = table.loc[cells["dataset"].unique(), cells["algorithm"].unique()]
+    return table.dropna(how="all").dropna(how="all", axis="columns")
 
 
 def _best_ranked(ranks: pd.DataFrame) -> str:

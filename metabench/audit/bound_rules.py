@@ -33,9 +33,8 @@ def check_bounds(audit: Audit) -> None:
     """
     summaries = _with_fixed_k(audit, _possible_sums(audit))
     tables = grouped(summaries, lambda one: (first(one).table, first(one).quantity, first(one).scale))
-    has_several_tables = len({entry.table for entry in audit.printed_values}) > 1
     for (table, quantity, scale), together in tables.items():
-        title = f"Table {table}" if has_several_tables else "The table"
+        title = f"Table {table}" if audit.has_several_tables else "The table"
         if quantity in sum_objectives() and scale:
             _check_as_stated(audit, together, title)
         else:

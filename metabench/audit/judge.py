@@ -100,6 +100,16 @@ def _carry_to_repeats(audit: Audit) -> None:
             entry.judge(verdicts.judge_value(entry.span, earlier.ours, expected, maximise=maximise))
 
 
+def _count_faults(audit: Audit) -> str:
+    """Return a sentence that counts the faults by their verdict."""
+    kinds = Counter(fault.verdict for fault in audit.faults)
+    found = f"The audit found {counted(len(audit.faults), 'fault')}"
+    if len(kinds) == 1:
+        return f"{found} with the verdict '{in_words(audit.faults[0].verdict)}'."
+    parts = listed(f"{kinds[verdict]} {in_words(verdict)}" for verdict in FAULTY if kinds[verdict])
+    return f"{found} ({parts})."
+
+
 def _result(audit: Audit, inconsistent: set[PrintedValue]) -> str:
     """Return the audit's headline, which counts the inconsistent summaries and the faults."""
     several = [summary for summary in audit.summaries if len(summary) > 1]
@@ -111,11 +121,7 @@ def _result(audit: Audit, inconsistent: set[PrintedValue]) -> str:
             total = counted(len(several), "summary", "summaries")
             sentences.append(f"{count} of {total} {verb} inconsistent.")
     if audit.faults:
-        kinds = Counter(fault.verdict for fault in audit.faults)
-        parts = listed(f"{kinds[verdict]} {in_words(verdict)}" for verdict in FAULTY if kinds[verdict])
-        if len(kinds) == 1:
-            parts = in_words(audit.faults[0].verdict)
-        sentences.append(f"The audit found {counted(len(audit.faults), 'fault')} ({parts}).")
+        sentences.append(_count_faults(audit))
     elif not any(note.topic == "Result" for note in audit.notes):
         checked = sum(entry.checked for entry in audit.printed_values)
         some = f"{checked:,} of " if checked < len(audit.printed_values) else ""

@@ -105,6 +105,11 @@ class Audit:
     checks: dict[str, int] = field(default_factory=dict)
     """This counts the printed values that each check examined."""
 
+    @property
+    def has_several_tables(self) -> bool:
+        """Return whether the printed values come from more than one table."""
+        return len({entry.table for entry in self.printed_values}) > 1
+
     def note(self, topic: str, text: str) -> None:
         """Add a note under a topic, unless the audit already has the same note."""
         if Note(topic, text) not in self.notes:

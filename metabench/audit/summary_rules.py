@@ -177,7 +177,7 @@ def _without_runs(audit: Audit, summaries: list[Summary]) -> None:
     if not summaries:
         return
     which = "The table gives no number of runs"
-    if len({entry.table for entry in audit.printed_values}) > 1:
+    if audit.has_several_tables:
         tables = list(dict.fromkeys(first(summary).table for summary in summaries))
         which = f"No number of runs is known for Table{'s' * (len(tables) > 1)} {listed(tables)}"
     audit.note("Assumed", f"{which}, so any is allowed. Give --runs for stricter checks.")

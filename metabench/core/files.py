@@ -63,9 +63,9 @@ def from_text(cell: str) -> str:
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """Return a data frame as UTF-8 CSV at full precision, in which users' text stays text."""
     safe = frame.set_axis([as_text(name) for name in frame.columns], axis="columns")
-    for place, (_, column) in enumerate(frame.items()):
-        if column.dtype.kind == "O" and any(as_text(cell) is not cell for cell in column.tolist()):
-            safe.isetitem(place, column.map(as_text))
+    for place, dtype in enumerate(safe.dtypes):
+        if dtype.kind == "O":
+            safe.isetitem(place, safe.iloc[:, place].map(as_text))
     return safe.to_csv(index=False, lineterminator="\n").encode()
 
 

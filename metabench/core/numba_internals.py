@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import Any
 
 import numba
-import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
@@ -67,7 +66,6 @@ def entry_point(compiled: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]
 def load_runtime() -> None:
     """Set up numba's memory management, which is all that our cached code needs in order to run."""
     rtsys.initialize(cpu_target.target_context)
-    numba.typeof(np.empty(0))  # its first call imports modules, which would count as a run's time
 
 
 def while_compiling(listener: event.Listener) -> None:

@@ -15,7 +15,9 @@ import traceback
 from contextlib import ExitStack, suppress
 from typing import IO, Any
 
+import numpy as np
 import psutil
+from numba import typeof
 from numba.core import event
 
 from metabench.core.events import Listener, listening
@@ -175,6 +177,7 @@ def main() -> None:
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     load_runtime()  # or the first run would, while the parent waits
+    typeof(np.empty(0))  # its first call imports modules, which would count as a run's time
     held: dict[str, Any] = {}
     while True:
         try:

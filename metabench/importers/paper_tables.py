@@ -113,8 +113,8 @@ def runs_from_text(entries: list[Observation], prose: str) -> list[Note]:
         return [
             Note(
                 "Assumed",
-                f"The text states several numbers of runs ({listed(stated)}), so none of them is applied to "
-                "the tables that state none.",
+                f"The text states several numbers of runs ({listed(stated)}), so the audit uses only the "
+                "numbers that the tables themselves give.",
             )
         ]
     ((runs, sentence),) = stated.items()

@@ -27,7 +27,7 @@ from metabench.importers.printed_table import Reading, read_table
 from metabench.importers.table import Table, stacked
 from metabench.importers.tidy import read_tidy
 from metabench.importers.vocabulary import ERROR_VALUE, measure_named
-from metabench.records.measures import ANY_SUM, KINDS, UNKNOWN, kind_of
+from metabench.records.measures import KINDS, UNKNOWN, kind_of
 from metabench.records.observations import LEVELS, Note, Observation, TableStatus
 from metabench.tables.documents import is_pdf, read_document
 from metabench.tables.grid import Grid
@@ -216,10 +216,8 @@ def _from_caption(reading: Reading, caption: Caption, stated: Stated) -> None:
     values = [float(entry.printed) for entry in unnamed if entry.statistic in LEVELS]
     is_plausible = suits_values(caption.measure, values) and not _runs_the_other_way(caption.measure, unnamed)
     if not stated.objective and caption.measure in KINDS and is_plausible:
-        vague = " Papers use that name for several sums." if caption.measure == ANY_SUM else ""
-        reading.assumed.append(
-            f"The values are taken to be {caption.measure}, which the caption mentions.{vague}"
-        )
+        assumption = f"The values are taken to be {caption.measure}, which the caption mentions."
+        reading.assumed.append(f"{assumption} {KINDS[caption.measure].caveat}".strip())
         for entry in unnamed:
             entry.objective = caption.measure
     elif not stated.objective and caption.names_errors:

@@ -33,6 +33,8 @@ class Measure:
     """Whether papers often print it negated, as the cost that was minimised."""
     as_objective: str = ""
     """Its description as a built-in objective, which on a dataset is always minimised."""
+    caveat: str = ""
+    """A sentence for the reader of an audit, if its name does not settle how it is computed."""
 
     @property
     def is_fraction(self) -> bool:
@@ -203,6 +205,7 @@ _ONLY_IN_PAPERS = _by_name(
         "a distance",
         "sicd intraclusterdistances sumofintraclusterdistances sumofintraclusterdistance "
         "sumoftheintraclusterdistances withinclusterdistance",
+        caveat="Papers use that name for several sums.",
     ),
 )
 _EFFORT = _by_name(

@@ -107,13 +107,13 @@ def headline(view: View) -> str:
     return _group(view, ALL) if view.groups else "Nothing is ranked."
 
 
-def _outcomes(tests: pd.DataFrame) -> list[tuple[str, int | str]]:
+def _outcomes(tests: pd.DataFrame) -> list[tuple[str, int]]:
     """Count the control's significant wins and losses among some rank-sum tests.
 
     The wins come first unless there are only losses, so that a sentence never opens with what did not happen.
     """
     wins, losses = (int((tests["outcome"] == outcome).sum()) for outcome in ("win", "loss"))
-    counts: list[tuple[str, int | str]] = [("better", wins or "none"), ("worse", losses or "none")]
+    counts = [("better", wins), ("worse", losses)]
     return counts[::-1] if losses and not wins else counts
 
 
@@ -122,9 +122,10 @@ def _against(view: View, tests: pd.DataFrame, competitor: str) -> str:
     own = tests[tests["algorithm"] == competitor]
     (way, count), (other_way, other_count) = _outcomes(own)
     name, problems = view.algorithm(competitor), counted(len(own), view.noun)
-    if count == "none":
+    if not count:
         return f"does not differ significantly from {name} on {'any of ' * (len(own) > 1)}{problems}"
-    return f"is significantly {way} than {name} on {count} of {problems}, and {other_way} on {other_count}"
+    rest = f"{other_way} on {other_count or 'none'}"
+    return f"is significantly {way} than {name} on {count} of {problems}, and {rest}"
 
 
 def _wins(view: View, opening: str, noun: str = "competitor") -> str:
@@ -136,10 +137,10 @@ def _wins(view: View, opening: str, noun: str = "competitor") -> str:
         return f"{opening}, {control} {'. It '.join(phrases)}." if phrases else ""
     (way, count), (other_way, other_count) = _outcomes(tests)
     comparisons = f"{len(tests)} comparisons with its {len(competitors)} {noun}s"
-    if count == "none":
+    if not count:
         return f"{opening}, {control} does not differ significantly in any of {comparisons}."
     text = f"{opening}, {control} is significantly {way} in {count} of {comparisons}, and {other_way} in "
-    text += f"{other_count}."
+    text += f"{other_count or 'none'}."
     wins = (tests["outcome"] == "win").groupby(tests["algorithm"], sort=False).sum()
     if wins.all():
         text += f" Against each {noun}, it is better on at least {counted(wins.min(), view.noun)}."
