@@ -16,9 +16,9 @@ def measure_of(column: str) -> Measure:
     """Return what a column of our own runs holds."""
     if column in (*SCORES, "seconds"):
         return MEASURES[column]
-    return Measure(
-        column, column, False if column in (*OF_THE_OBJECTIVE, "curve_std", "evaluations") else None
-    )
+    if column in (*OF_THE_OBJECTIVE, "curve_std", "evaluations"):
+        return Measure(column, column, False)
+    return Measure(column, column.replace("_", " "), None)
 
 
 def is_ours(runs: pd.DataFrame) -> bool:

@@ -8,7 +8,7 @@ from metabench.audit.feasibility import Span
 from metabench.audit.paper import Audit
 from metabench.audit.printed_value import IMPOSSIBLE, SUSPECT, PrintedValue
 from metabench.core.groups import grouped
-from metabench.records.observations import PAIR_P
+from metabench.records.observations import GROUP_SUFFIX, PAIR_P
 
 
 def smallest_p(test: str, runs: int) -> float:
@@ -54,7 +54,8 @@ def _p_value(audit: Audit, entry: PrintedValue) -> None:
     if not entry.span.meets(Span(0, 1)):
         audit.add_fault("range", IMPOSSIBLE, [entry], f"{entry} cannot be true: a p-value lies from 0 to 1")
         return
-    if entry.statistic not in PAIR_P or not entry.runs or not entry.dataset or entry.value <= 0:
+    is_over_runs = entry.dataset and not entry.dataset.endswith(GROUP_SUFFIX)
+    if entry.statistic not in PAIR_P or not entry.runs or not is_over_runs or entry.value <= 0:
         return
     least = smallest_p(entry.statistic, entry.runs)
     if entry.span.high >= least * (1 - 1e-6):

@@ -14,6 +14,7 @@ from metabench.core.names import plain_name
 from metabench.core.phrases import listed
 from metabench.data.catalogue import CATALOGUE
 from metabench.experiment.paper_names import built_in_datasets
+from metabench.records.columns import ALL
 from metabench.records.observations import LAYOUT_IN_DOUBT
 
 Ranked = list[dict[str, PrintedValue]]
@@ -81,6 +82,8 @@ def _ranked_values(entries: list[PrintedValue], like: PrintedValue) -> list[Prin
     """Return the values from which the rank or test `like` may have been computed.
 
     Those in its own table are preferred, then those of the group of datasets that it names, then all others.
+    Where its table gives the same result for several groups, such as unimodal and multimodal functions, only
+    that for `all` can be over all datasets.
     """
     levels = [
         one for one in entries if one.statistic in ("rank", "mean", "median", "best", "std") and one.dataset
@@ -90,12 +93,15 @@ def _ranked_values(entries: list[PrintedValue], like: PrintedValue) -> list[Prin
         levels = [one for one in levels if one.statistic != "rank"]
     own = [one for one in levels if one.table == like.table]
     own_ranks = [one for one in own if one.statistic == "rank"]
-    group = plain_name(like.dataset).removesuffix("s").removesuffix("dataset")
+    group = plain_name(like.dataset.partition(" (")[0]).removesuffix("s").removesuffix("dataset")
     in_group = [
         one
         for one in levels
         if any(CATALOGUE[copy].group == group for copy in built_in_datasets(one.dataset))
     ]
+    groups = {one.dataset for one in entries if (one.table, one.statistic) == (like.table, like.statistic)}
+    if group not in ("", ALL) and len(groups) > 1:
+        return in_group
     return own_ranks or own or in_group or levels
 
 

@@ -6,7 +6,7 @@ once, and not again in everything that was computed from it.
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -95,6 +95,9 @@ def _omnibus(entries: list[PrintedValue], ranking: Ranking, n: int) -> Allowed:
     }
     for test, tail in tails.items():
         found[f"{test}_p"] = [Span(tail(span.high), tail(span.low)) for span in sources(test)]
+        if any(math.isinf(span.high) for span in found[test]):
+            # All datasets rank the algorithms alike, so the chance of that may be printed in place of 0.
+            found[f"{test}_p"].append(Span(0, math.exp((1 - n) * math.lgamma(k + 1))))
         found[f"{test}_reject"] = _decisions(sources(f"{test}_p"), ALPHAS)
     return {entry: found[name] for name, entry in printed.items()}
 
@@ -104,17 +107,30 @@ def _z_from_ranks(name: str, ranking: Ranking | None, n: int, control: str) -> l
     pair = [*map(plain_name, versus(name)), control][:2]
     if not ranking or not set(pair) <= set(ranking.spans):
         return []
-    a, b = ranking.spans[pair[0]], ranking.spans[pair[1]]
-    k = len(ranking.spans)
+    return [_z(ranking, n, *pair)]
+
+
+def _z(ranking: Ranking, n: int, name: str, other: str) -> Span:
+    """Return the span of the absolute z for the difference between two mean ranks over `n` datasets."""
+    a, b, k = ranking.spans[name], ranking.spans[other], len(ranking.spans)
     difference = Span(max(a.low - b.high, b.low - a.high, 0), max(a.high - b.low, b.high - a.low))
-    return [difference.times(1 / math.sqrt(k * (k + 1) / (6 * n)))]
+    return difference.times(1 / math.sqrt(k * (k + 1) / (6 * n)))
 
 
-def _holm(entries: list[PrintedValue], ranking: Ranking | None, n: int, control: str) -> Allowed:
+def _two_sided_p(z: Span) -> Span:
+    """Return the span of the two-sided p-value for an absolute z that may have been rounded."""
+    z = z.widened(CARRIED)
+    return Span(2 * special.ndtr(-z.high), 2 * special.ndtr(-z.low))
+
+
+def _holm(
+    entries: list[PrintedValue], ranking: Ranking | None, n: int, control: str, unprinted: Sequence[Span] = ()
+) -> Allowed:
     """Return what the ranks and the other printed results allow for each value in a table of Holm's test.
 
     A z may have either sign, and a p-value may be one-sided or already adjusted. The result is empty if some
-    comparison has no ranks, z or p-value to start from.
+    comparison has no ranks, z or p-value to start from. `unprinted` holds the p-values of any further
+    comparisons that count in the adjustment.
     """
     rows = [
         {one.statistic: one for one in row} for row in grouped(entries, lambda one: one.algorithm).values()
@@ -124,8 +140,7 @@ def _holm(entries: list[PrintedValue], ranking: Ranking | None, n: int, control:
     for row in rows:
         from_ranks = _z_from_ranks(first(row).algorithm, ranking, n, control)
         printed = [row["holm_z"].span.times(math.copysign(1, row["holm_z"].value))] if "holm_z" in row else []
-        z = [span.widened(CARRIED) for span in from_ranks + printed]
-        p = [Span(2 * special.ndtr(-span.high), 2 * special.ndtr(-span.low)) for span in z]
+        p = [_two_sided_p(z) for z in from_ranks + printed]
         if not p and "holm_p" not in row:
             return {}
         unadjusted.append(p[-1] if p else row["holm_p"].span)
@@ -136,15 +151,21 @@ def _holm(entries: list[PrintedValue], ranking: Ranking | None, n: int, control:
             }
         )
 
-    thresholds = [row["holm_threshold"].value for row in rows if "holm_threshold" in row]
-    alphas = [alpha for alpha in ALPHAS if not thresholds or math.isclose(alpha, max(thresholds))]
-    whole_family = len(rows) + 1 == len(ranking.spans) if ranking else len(thresholds) == len(rows)
-    lows, highs = (adjust.holm(np.clip(ends, 0, 1)) for ends in zip(*unadjusted, strict=True))
+    thresholds = sorted(row["holm_threshold"].span for row in rows if "holm_threshold" in row)
+    alphas = list(ALPHAS)
+    if thresholds and not unprinted:
+        alphas = [alpha for alpha in alphas if math.isclose(alpha, thresholds[-1].middle)]
+    if thresholds and not ranking:  # Only the smallest threshold then shows how many comparisons counted.
+        alphas = [alpha for alpha in alphas if thresholds[0].times(len(rows)).meets(Span(alpha, alpha))]
+    has_all_thresholds = len(thresholds) == len(rows) and bool(alphas)
+    whole_family = len(rows) + 1 == len(ranking.spans) if ranking else has_all_thresholds
+    family = [*unadjusted, *unprinted]
+    lows, highs = (adjust.holm(np.clip(ends, 0, 1))[: len(rows)] for ends in zip(*family, strict=True))
     allowed: Allowed = {}
     for row, spans, p_value, adjusted in zip(rows, expected, unadjusted, map(Span, lows, highs), strict=True):
         # Holm's multiplier is the place of a p-value counted from the largest, which rounding may leave open.
-        first_place = 1 + len([other for other in unadjusted if other.low > p_value.high])
-        last_place = len([other for other in unadjusted if other.high >= p_value.low])
+        first_place = 1 + len([other for other in family if other.low > p_value.high])
+        last_place = len([other for other in family if other.high >= p_value.low])
         adjustments = [adjusted, adjusted.times(0.5), p_value.times(last_place)]
         if spans["holm_p"]:
             spans["holm_p"] += adjustments
@@ -187,6 +208,10 @@ def _attempts(
         for n, control in product(counts, controls):
             allowed = _holm(entries, ranking, n, control) if is_holm else _omnibus(entries, ranking, n)
             yield allowed, Tested(entries, ranking, control)
+            if is_holm:  # If the control was picked by its rank, the adjustment is over all pairs.
+                pairs = combinations(sorted(ranking.spans.keys() - {control}), 2)
+                others = [_two_sided_p(_z(ranking, n, *pair)) for pair in pairs]
+                yield _holm(entries, ranking, n, control, others), Tested(entries, ranking, control)
     if is_holm and not rankings:
         yield _holm(entries, None, 0, ""), None
 

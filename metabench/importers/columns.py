@@ -19,7 +19,16 @@ from metabench.importers.layout import (
     varies,
 )
 from metabench.importers.table import Table
-from metabench.importers.vocabulary import is_algorithm, is_problem, parse, ranked_role, role, spelling, words
+from metabench.importers.vocabulary import (
+    UNCHECKED,
+    is_algorithm,
+    is_problem,
+    parse,
+    ranked_role,
+    role,
+    spelling,
+    words,
+)
 from metabench.tables.cells import is_void, is_whole
 
 _NOT_A_LABEL = re.compile(
@@ -163,6 +172,7 @@ def _is_no_label(table: Table, j: int, follows_numbers: bool) -> bool:
         return len(texts) > _MOST_LEVELS or seldom_repeats or texts[0][0].isdigit()
     header = " ".join(cell for row in table.head for cell in row)
     names_winners = 2 * sum(text in header for text in texts[:50]) > len(texts[:50])
+    names_winners |= parse(table.headings[j]).statistics == (UNCHECKED,)  # headed Winner or Better
     return follows_numbers and (
         names_winners or not table.is_word[:, j].all() or (len(texts) > _MOST_LEVELS and seldom_repeats)
     )

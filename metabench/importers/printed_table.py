@@ -16,8 +16,17 @@ from metabench.importers.printed_tests import name_mean_ranks, settle_tests, tes
 from metabench.importers.recognition import recognise
 from metabench.importers.table import Table
 from metabench.importers.vocabulary import OF_RUNS, UNCHECKED, measure_named, parse
+from metabench.records.columns import ALL
 from metabench.records.measures import KINDS
-from metabench.records.observations import LAYOUT_IN_DOUBT, LEVELS, NOT_REJECTED, REJECTED, Box, Observation
+from metabench.records.observations import (
+    GROUP_SUFFIX,
+    LAYOUT_IN_DOUBT,
+    LEVELS,
+    NOT_REJECTED,
+    REJECTED,
+    Box,
+    Observation,
+)
 from metabench.tables.cells import CellNumber, clean, mark_of, parts, tally_of
 from metabench.tables.numerals import Mark
 
@@ -145,7 +154,8 @@ def _labelled(row: Any, layout: Layout, caption: Caption, several_dimensions: bo
     details = ", ".join(
         filter(None, [row.dimension if several_dimensions else "", row.setting, row.checkpoint])
     )
-    dataset = row.dataset if layout.having("dataset") else caption.dataset
+    group = "" if row.group.lower() in ("", ALL) else row.group + GROUP_SUFFIX
+    dataset = row.dataset if layout.having("dataset") else group or caption.dataset
     is_about_one = not layout.having("algorithm") and not any(
         axis.across and len(axis.distinct) > 1 and not parse(axis.labels[0]).has_terms
         for axis in layout.having("terms")

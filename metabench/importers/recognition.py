@@ -23,6 +23,9 @@ from metabench.importers.settings import place_the_rest
 from metabench.importers.table import OUTER, Table
 from metabench.importers.vocabulary import is_name, parse, role
 
+_FOOTNOTE_SIGNS = re.compile(r"(?<=[^\s^]) ?\^?[†‡§¶‖\u2190-\u21ff\u2261\u2295-\u22c7\u25a0-\u25ff]+$")
+"""Daggers and their like, arrows and geometric shapes. An asterisk or a plus may be part of a name."""
+
 
 def recognise(table: Table, caption: Caption, context: Context) -> Layout:
     """Return a table's layout: from the user's roles, or else its headings, known names and values."""
@@ -39,10 +42,20 @@ def recognise(table: Table, caption: Caption, context: Context) -> Layout:
             at = layout.axes.index(axis)
             layout.axes[at : at + 1] = split_summaries(axis, layout, caption.statistic == "rank", context)
     place_the_rest(layout, context)
-    if not context.is_printed:
+    if context.is_printed:
+        for axis in layout.having(*NAMES):
+            _remove_footnote_signs(axis)
+    else:
         name_from_outside(table, layout, named, context)
         check_layout(table, layout)
     return layout
+
+
+def _remove_footnote_signs(axis: Axis) -> None:
+    """Remove signs such as † from the ends of an axis's names, unless only they tell two names apart."""
+    bare = {label: _FOOTNOTE_SIGNS.sub("", label) for label in axis.distinct}
+    if len(set(bare.values())) == len(bare):
+        axis.labels = axis.mapped(bare).labels
 
 
 def _header_axes(table: Table, layout: Layout, named: dict[str, str], is_printed: bool) -> list[Axis]:

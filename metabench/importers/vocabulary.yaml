@@ -63,7 +63,7 @@ statistics:
   chi2: chi2 chisquare chisquared χ2 χ2f χf2
   z: z zscore
   p: p pvalue pvalues pval unadjustedp unadjustedpvalue
-  adjusted: adjustedp adjustedpvalue adjustedpvalues apv pholm padj
+  adjusted: adjustedp adjustedpvalue adjustedpvalues apv pholm holmp padj
   threshold: alphai αi threshold
   reject: hypothesis decision nullhypothesis
   r_plus: rplus

@@ -14,6 +14,8 @@ STATISTICS = (*LEVELS, *SPREADS, *TESTS)
 
 REJECTED, NOT_REJECTED = "Rejected", "Not Rejected"
 """The two decisions of a test, as `Observation.printed` holds them."""
+GROUP_SUFFIX = " (group)"
+"""This ends the `dataset` of a rank or test that is over a group of problems, and not over runs."""
 LAYOUT_IN_DOUBT = "The table could be read in more than one way, and the likeliest was taken."
 """What `Observation.assumed` holds for the values of such a table."""
 

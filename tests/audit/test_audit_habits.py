@@ -87,6 +87,15 @@ READ = {
         4,
         "//GA/holm_z=4.02",
     ),
+    "Holm for each group, with the winner": (
+        "Table 2. Holm's test\nGroup,Rival,p,Holm p,Better\n"
+        "unimodal,GA,0.01,0.02,control\n,DE,0.30,0.30,neither\n"
+        "all,GA,0.02,0.04,control\n,DE,0.40,0.40,neither",
+        8,
+        "/unimodal (group)/GA/holm_adjusted=0.02",
+    ),
+    "footnote signs": ("Dataset,GA†,A*\nIris^§↓,96.7 ± 0.1,97.1 ± 0.2", 4, "/Iris/GA/mean=96.7"),
+    "a sign that tells names apart": ("Dataset,GA,GA†\nIris,96.7 ± 0.1,97.1 ± 0.2", 4, "/Iris/GA†/mean=97.1"),
     "LaTeX": (
         r"\begin{tabu}{ll} Method & Iris \\ \Xhline{1pt} GA & $82.13_{\pm 10.2}$ \\ \end{tabu}",
         2,
