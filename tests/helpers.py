@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 from conftest import need
+from forked import run_forked
 
 import metabench
 from metabench.algorithms.registry import ALGORITHMS
@@ -42,9 +43,14 @@ def solved(algorithm, cost, slots, seed=0, params=None, automatic=False, **setti
 
 
 def cli(*arguments, cwd, status=0, **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], cwd=cwd, capture_output=True, text=True, timeout=300, **options
-    )
+    """Run a command in another process. With options for `subprocess.run`, that is a new interpreter."""
+    words = list(map(str, arguments))
+    if options:
+        done = subprocess.run(
+            [*COMMAND, *words], cwd=cwd, capture_output=True, text=True, timeout=300, **options
+        )
+    else:
+        done = run_forked(words, cwd)
     assert done.returncode == status, done.stderr
     assert status != 2 or "Traceback" not in done.stderr or "failed as it was loaded" in done.stderr
     return done

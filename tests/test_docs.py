@@ -15,11 +15,12 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from conftest import ROOT, need
+from forked import run_forked
 
 from metabench.experiment.manifest import machine
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-TUTORIAL = ROOT / "docs/tutorial.md"
+README, TUTORIAL = ROOT / "README.md", ROOT / "docs/tutorial.md"
+PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
 REASONS_TO_SKIP = {"install", "long", "cluster"}
 PROGRAMS = {"pdflatex": "pdflatex", r"\w\.m\b": "octave-cli"}
 MADE_WITH = json.loads((ROOT / "results/mfo_paper/manifest.json").read_text())
@@ -69,6 +70,22 @@ def name(page):
     return str(page.relative_to(ROOT))
 
 
+def run(command, page, folder):
+    """Run a command. Those of the README and the tutorial always start from nothing, as a newcomer's do."""
+    plain = re.fullmatch(r"metabench ([\w ./:,-]+?)( +#.*)?\n?", command[-1])
+    if plain and page not in (README, TUTORIAL):
+        return run_forked(plain[1].split(), folder, one_stream=True)
+    return subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
 def follow(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for committed in set(
@@ -79,7 +96,6 @@ def follow(page, tmp_path):
             tmp_path / "results" / committed,
             ignore=shutil.ignore_patterns("store", "convergence", "figures", "tables", "labels"),
         )
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for block in blocks(page):
         for pattern, program in PROGRAMS.items():
             if "skip" not in block.options and re.search(pattern, block.text):
@@ -87,15 +103,7 @@ def follow(page, tmp_path):
         if "title" in block.options:
             (tmp_path / block.options["title"]).write_text(block.text, "utf-8")
         for command, shown in commands(block):
-            done = subprocess.run(
-                command,
-                cwd=tmp_path,
-                env=os.environ | {"PATH": path},
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-                errors="replace",
-            )
+            done = run(command, page, tmp_path)
             assert done.returncode == int(block.options.get("status", 0)), f"{command[-1]}\n{done.stdout}"
             assert_shown(shown, done.stdout)
 

@@ -14,7 +14,7 @@ from metabench.core.events import say
 from metabench.experiment.cells import Cell, Failure, Run
 from metabench.experiment.plan import Plan
 from metabench.experiment.provenance import version
-from metabench.experiment.worker_pool import Request, run_in_worker, stop_workers
+from metabench.experiment.worker_pool import Request, keep_one_worker, run_in_worker, stop_workers
 
 Todo = dict[tuple[str, int], Cell]
 """The cell of each (key, run number) to make."""
@@ -111,7 +111,10 @@ def _from_cluster(token: str, plan: Plan, todo: Todo, client: Any) -> Answers:
 
 @contextmanager
 def workers(jobs: int, scheduler: str | None) -> Iterator[Dispatch]:
-    """Provide workers that start when first needed, serve any number of plans, and end with the block."""
+    """Provide workers that start when first needed, serve any number of plans, and end with the block.
+
+    One local worker may stay for the next experiment, until it has been idle for ten minutes.
+    """
     token = uuid.uuid4().hex
     with ExitStack() as stack:
         client = stack.enter_context(_connect(scheduler)) if scheduler else None
@@ -127,6 +130,7 @@ def workers(jobs: int, scheduler: str | None) -> Iterator[Dispatch]:
 
         try:
             yield dispatch
+            keep_one_worker(token)
         finally:
             stop_workers(token)
             for answers in latest:

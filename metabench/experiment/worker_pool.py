@@ -100,6 +100,16 @@ class _Worker:
         os.close(lifeline)
         self.isolation_key, self.spent, self._killed = "", False, False
         self._holds: dict[str, str] = {}
+        self.is_left_over = False
+
+    def can_run(self, isolation_key: str) -> bool:
+        """Return whether the worker is alive, and nothing in it could affect code with this key.
+
+        One that is left from an earlier experiment has the folder and environment variables of that time,
+        which only built-in code ignores.
+        """
+        is_fresh = not self.isolation_key and not self.is_left_over
+        return (is_fresh or self.isolation_key == isolation_key) and self.process.poll() is None
 
     def ask(self, request: Request, task: Task, code: Code) -> Run | Failure | str:
         """Send one request, and return the answer, or what the worker wrote as it crashed."""
@@ -153,6 +163,8 @@ _idle: dict[str, list[_Worker]] = defaultdict(list)
 _busy: dict[str, set[_Worker]] = defaultdict(set)
 _stopped: set[str] = set()
 _SPARE = ""  # in place of an experiment's token
+if os.name == "posix":
+    os.register_at_fork(after_in_child=_idle.clear)  # the workers stay with the process that started them
 
 
 @contextmanager
@@ -173,7 +185,7 @@ def _take(experiment: str, isolation_key: str) -> _Worker | None:
             return None
         idle = _idle[experiment] or _idle[_SPARE]
         worker = idle.pop() if idle else None
-        if worker and (worker.isolation_key not in ("", isolation_key) or worker.process.poll() is not None):
+        if worker and not worker.can_run(isolation_key):
             worker.close()
             worker = None
         worker = worker or _Worker()
@@ -215,6 +227,16 @@ def _answer(experiment: str, request: Request, task: Task, code: Code) -> Run | 
         if answer:
             return Failure(f"the interpreter crashed ({answer.splitlines()[0]})", users_frames(answer))
     return Failure(f"its worker crashed or was killed {_TRIES} times (status {status}); is memory short?")
+
+
+def keep_one_worker(experiment: str) -> None:
+    """Keep a worker that has run only built-in code, as starting one takes longer than a small experiment."""
+    with _lock:
+        clean = [worker for worker in _idle[experiment] if not worker.isolation_key]
+        if clean and not _idle[_SPARE]:
+            clean[0].is_left_over = True
+            _idle[experiment].remove(clean[0])
+            _idle[_SPARE].append(clean[0])
 
 
 def stop_workers(experiment: str) -> None:

@@ -317,3 +317,41 @@ def test_a_notebooks_function_follows_its_seed_and_resumes_whatever_it_uses(tmp_
     for stored in (0, 3):
         done = subprocess.run([sys.executable, "-c", NOTEBOOK], cwd=tmp_path, capture_output=True, text=True)
         assert done.stdout.split() == ["3"] and f"{stored} already stored" in done.stderr, done.stderr
+
+
+def workers():
+    return {one.pid for one in psutil.Process().children() if "worker_main" in " ".join(one.cmdline())}
+
+
+def test_one_worker_stays_for_the_next_experiment_and_gives_the_same_values(tmp_path):
+    first = experiment(tmp_path, "first", jobs=2)
+    kept = workers()
+    experiment(tmp_path, "other", algorithms=["de"], datasets=["wine"])
+    assert values(experiment(tmp_path, "second")) == values(first)
+    assert len(kept) == 1 and workers() == kept
+
+
+def test_a_users_code_never_runs_in_a_worker_that_stayed(tmp_path, monkeypatch):
+    monkeypatch.setenv("SAMPLES", "5")
+    experiment(tmp_path, "first")
+    monkeypatch.setenv("SAMPLES", "7")
+    mine = plugin(tmp_path, "import os", count="int(os.environ['SAMPLES'])")
+    done = experiment(tmp_path, algorithms=[mine], evaluations=None, iterations=1)
+    assert set(done.runs["evaluations"] % 7) == {0} and not workers()
+
+
+def test_forked_processes_leave_the_worker_that_stayed_alone(tmp_path):
+    script = """
+import multiprocessing, metabench, psutil
+
+def best(seed, out):
+    config = {"seed": seed, "runs": 3, "evaluations": 300, "algorithms": ["de"], "datasets": ["iris"]}
+    return metabench.run(config, out=out, jobs=1, report=False).runs["value"].tolist()
+
+alone = [best(seed, f"alone{seed}") for seed in (1, 2)]
+(kept,) = psutil.Process().children()
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    assert pool.starmap(best, [(1, "a"), (2, "b")]) == alone
+assert kept.status() != psutil.STATUS_ZOMBIE
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=60)
