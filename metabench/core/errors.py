@@ -58,6 +58,8 @@ class InputError(ValueError):
         self.spelling: Spelling = in_config
         self.errors = [self]
         """The separate mistakes that it states."""
+        self.line = 0
+        """The line of a config to which it refers, or 0."""
 
     @property
     def advice(self) -> list[Advice]:
@@ -160,7 +162,8 @@ class Mistakes:
 
     def refuse(self) -> None:
         """Raise one InputError that states each distinct mistake on a line of its own, if there are any."""
-        errors = list({str(error): error for error in self.errors}.values())
+        distinct = {str(error): error for error in self.errors}
+        errors = sorted(distinct.values(), key=lambda error: error.line)
         if len(errors) == 1:
             raise errors[0]
         if errors:

@@ -92,7 +92,9 @@ class ConfigFile:
         steps = [f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place]
         line = f", line {self.lines[known]}" if known else ""
         path = f" ({''.join(steps).lstrip('.')})" if steps else ""
-        return InputError(*why).at(f"{self.title}{line}{path}")
+        error = InputError(*why).at(f"{self.title}{line}{path}")
+        error.line = self.lines[known] if known else 0
+        return error
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:
@@ -119,6 +121,10 @@ def _reason(error: Any, keys_at: Callable[[Place], Iterable[str]]) -> tuple[Plac
             return place, unknown("value", error["input"], error["ctx"]["expected"].split("'")[1::2])
         case "less_than_equal":
             return place, f"{error['input']} is past the limit of {error['ctx']['le']:,}."
+        case "int_parsing" | "int_from_float":
+            return place, f"this should be a whole number, not {error['input']!r:.60}."
+        case "float_parsing":
+            return place, f"this should be a number, not {error['input']!r:.60}."
         case "model_type" | "dict_type":
             return place, f"expected `key: value` pairs, not {error['input']!r:.60}."
     return place, f"{error['msg'].replace('Input should', 'this should')}, not {error['input']!r:.60}."

@@ -10,7 +10,7 @@ import pandas as pd
 from metabench.analysis.cec_score import cec_scores
 from metabench.analysis.compare import Comparison, compare_runs, duplicates
 from metabench.analysis.directions import measure_of
-from metabench.analysis.summary import cell_means
+from metabench.analysis.summary import cell_means, not_comparable
 from metabench.analysis.ties import snap
 from metabench.core.files import without_paths
 from metabench.core.phrases import counted, listing, one_line
@@ -181,6 +181,7 @@ class View:
         asked = {name: task.k for name, task in self.tasks.items() if isinstance(task.k, int)}
         found = self.runs.reindex(columns=["k"])["k"]
         is_short = found < self.runs["dataset"].map(asked).astype(float)
+        is_short &= ~not_comparable(self.runs, "value")  # a method such as DBSCAN is asked for no number
         return self.arrange(cell_means(self.runs.assign(is_short=is_short), "is_short"))
 
     def may_be_best(self, column: str) -> pd.DataFrame:

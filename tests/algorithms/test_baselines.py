@@ -9,6 +9,8 @@ import twins
 from helpers import dataset, experiment, objective, solved, values
 from hypothesis import given
 from hypothesis import strategies as st
+from made_reports import view_of
+from made_results import task
 from packs import members, stored_runs, verdict, with_runs, with_tables_remade
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
@@ -137,6 +139,7 @@ def test_a_clusterers_partition_gets_every_score_but_no_unfair_rank(study):
     assert "dbscan" not in set(ranks["algorithm"]) and set(ranks["datasets"]) == {2} and len(ranks) == 6
     assert "dbscan" in set(metabench.compare(study.runs, measure="ari").ranks["algorithm"])
     assert "Not ranked on the objective: 6 of 42 runs (dbscan" in report(study.folder).read_text()
+    assert not view_of(study.runs, {"tasks": [task("iris", k=3)]}).fewer_clusters["dbscan"].any()
 
 
 @pytest.mark.slow

@@ -84,7 +84,7 @@ def test_names_stay_as_written(plan, name):
         ("runs: 2", "runs: true", "expected a number"),
         ("runs: 2", "runs: 2\niterations: 5", "exactly one of iterations and evaluations"),
         ("evaluations: 1000", "", "exactly one of iterations and evaluations"),
-        ("0.001", "fast", "params.b.*valid number"),
+        ("0.001", "fast", "params.b.*be a number"),
         ("0.001", "true", "params.b.*expected a number"),
         ("0.001", "[1, 2]", "under sweep"),
         ("- gwo", "- {name: gwo, b: 2}", "parameters go under params"),

@@ -104,7 +104,7 @@ def test_all_mistakes_are_reported_at_once_each_with_its_line(plan, settings):
         )
     head, *lines = str(raised.value).splitlines()
     expected = [1, 2] * ("sead" in settings) + [5, 6, 6, 8, 9, 10]
-    assert sorted(int(line.split("line ")[1].split()[0]) for line in lines) == expected
+    assert [int(line.split("line ")[1].split()[0]) for line in lines] == expected
     assert head == f"there are {len(expected)} mistakes."
 
 

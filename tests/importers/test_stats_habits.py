@@ -5,6 +5,7 @@ import pytest
 from made_files import save_workbook
 from stats_commands import compared, means, refusal
 
+from metabench.analysis.directions import measure_of
 from metabench.api.comparisons import prepare_jobs
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -101,6 +102,12 @@ def test_an_unknown_measure_takes_its_algorithms_from_the_times(save):
 def test_a_missing_value_may_give_its_reason(save):
     found = compared(save("r.csv", "problem,a,b | F1,1.5,2.5 | F2,N/A (too large),4.5 | F3,5.5,6.5"))
     assert found.summary["runs"].sum() == 5
+
+
+def test_a_measure_that_a_caption_names_is_shown_in_words(save):
+    text = "Table 3. Sum of intra-cluster distances. | Data,GA,PSO | Iris,102.4,104.3 | Wine,17020.3,16301.7"
+    found = compared(save("r.csv", text))
+    assert measure_of(found.measure).title == "sum of intra cluster distances"
 
 
 def test_long_captions_name_what_they_differ_in(save):
