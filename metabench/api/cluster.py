@@ -112,7 +112,7 @@ def _about_k(choice: Choice, k_max: int | None, rows: int) -> str:
 
 def _about_scale(spec: DatasetSpec, found: Clustering, ratio: float, logged: list[str]) -> str:
     """Say how the features were scaled. `ratio` is the widest spread over the narrowest."""
-    units = "The SSE is in those units, and the centres are in the file's own."
+    units = "The sum of squared errors (SSE) is in those units, and the centres are in the file's own."
     if spec.scale != "none":
         return f"The features were scaled ({spec.scale}). {units}"
     if logged:

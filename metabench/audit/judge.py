@@ -132,8 +132,11 @@ def _result(audit: Audit, inconsistent: set[PrintedValue]) -> str:
             else "No value could be checked."
         )
     if outcomes := Counter(outcome for outcome, _ in _table_outcomes(audit)):
-        counts = listed(f"{count} {outcome}" for outcome, count in outcomes.items())
-        sentences.append(f"{counted(outcomes.total(), 'table')}: {counts}.")
+        counts = listed(
+            f"1 is {outcome}" if count == 1 else f"{count} are {outcome.replace('a table', 'tables')}"
+            for outcome, count in outcomes.items()
+        )
+        sentences.append(f"Of {counted(outcomes.total(), 'table')}, {counts}.")
     return " ".join(sentences)
 
 

@@ -17,7 +17,7 @@ TITLE = re.compile(r"[#* ]*(?:table|tab\.) ?((?:[A-Z]\.?)?\d+(?:[.-]\d+)?[a-z]?|
 _RUNS = re.compile(
     r"(?<![\w.,])(?<!\d and )(?<!\d or )(?<!only )(\d{1,6})[ -]"
     r"(?:(?:independent|different|separate|random|repeated|monte.carlo) )*"
-    r"(?:runs|trials|executions|repetitions|simulations)\b|\bruns ?[=:] ?(\d{1,6})\b",
+    r"(?:runs|trials|executions|repetitions|simulations)\b(?! of \d+ runs)|\bruns ?[=:] ?(\d{1,6})\b",
     re.IGNORECASE,
 )
 _RUN_TIMES = re.compile(
@@ -51,6 +51,9 @@ _FOUND_K = re.compile(
 _OTHER_SPREAD = re.compile(
     r"standard errors?|std\.? err|\bs\.?e\.?m?\b|confidence|\bCI\b|IQR|interquartile", re.IGNORECASE
 )
+_GAP = re.compile(r"\bgaps?\b|\bA?RPD\b|(relative|percent\w*) (error|deviation)", re.IGNORECASE)
+_A_PERCENTAGE = re.compile(r"\d ?%")
+"""A number such as a significance level, which says nothing about the unit of a table."""
 
 
 class Caption(NamedTuple):
@@ -128,7 +131,7 @@ def read_caption(text: str) -> Caption:
         statistic=statistic,
         test=UNCHECKED if UNCHECKED in tests else _only(tests),
         spread=spread,
-        percent=terms.percent,
+        percent=parse(_A_PERCENTAGE.sub("", text)).percent,
         dimension=_only({found[1] or found[2] for found in DIMENSION.finditer(text) if found[0] != "D31"}),
         suite=suite_named(text),
         names_errors=_ERRORS.search(text) is not None,
@@ -168,6 +171,9 @@ def caption_of(table: Table) -> Caption:
     low, high = {"p": (0, 1), "rank": (1, max(table.cells.shape))}.get(caption.statistic, (-np.inf, np.inf))
     if np.sum((values >= low) & (values <= high)) < 0.6 * len(values):
         caption = caption._replace(statistic="")
+    labels = " ".join([*(cell for row in table.head for cell in row), *table.cells[:50][table.is_word[:50]]])
+    if caption.percent and _GAP.search(table.caption) and not _GAP.search(labels):
+        caption = caption._replace(measure="")  # the values are gaps in that measure
     seconds = [parts(cell)[1] for cell in table.cells[:200, :200].ravel() if parts(cell)[1:]]
     if seconds and all(
         part.joiner == "(" and re.fullmatch(r"[1-9]\d?([.,]5)?", part.digits) for part in seconds

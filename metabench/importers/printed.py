@@ -135,7 +135,7 @@ def _without_false_acronyms(reading: Reading) -> None:
 
 def _read_paper(tables: list[Table], statuses: dict[str, TableStatus], stated: Stated) -> Reading:
     """Read each table of a paper, and record in `statuses` what became of it."""
-    whole = Reading()
+    whole, ignored, assumed = Reading(), [], []
     for table in tables:
         caption = caption_of(table)
         try:
@@ -150,7 +150,20 @@ def _read_paper(tables: list[Table], statuses: dict[str, TableStatus], stated: S
         record(statuses, caption.table, len(reading.values), None)
         if reading.values:
             _add(whole, reading, "", renumber=True)
+            ignored += [(text, caption.table) for text in reading.ignored]
+            assumed += [(text.removesuffix("."), caption.table) for text in reading.assumed]
+    whole.ignored = _with_tables(ignored)
+    whole.assumed = [f"{text}." for text in _with_tables(assumed)]
     return whole
+
+
+def _with_tables(notes: list[tuple[str, str]]) -> list[str]:
+    """Return each distinct note, followed by the numbers of the tables that it is paired with."""
+    found = []
+    for text, same in grouped(dict.fromkeys(notes), lambda note: note[0]).items():
+        numbers = [number for _, number in same]
+        found.append(f"{text} (Table{'s' * (len(numbers) > 1)} {listed(numbers)})")
+    return found
 
 
 def _read_all(grids: list[Grid], tables: list[Table], name: str, stated: Stated) -> Reading:

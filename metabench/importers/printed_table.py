@@ -196,7 +196,9 @@ def _complete(
 ) -> str:
     """Give an observation its digits and its statistic, or return why it is left out."""
     cell, found = parts(row.text), meaning(row.terms)
-    if row.skip or not (cell or row.is_word):
+    if not (cell or row.is_word):
+        return ""
+    if row.skip:
         return row.skip
     if not cell or not all(printed_text(number, mark) for number in cell):
         return f"'{row.text[:40]}' in line {row.line}"

@@ -51,6 +51,7 @@ def _fewer_clusters(view: View) -> Iterator[str]:
         datasets = short.index[short > 0]
         where = listing(map(view.dataset, datasets), 3)
         runs = view.grid("runs").loc[datasets].sum().sum()
+        where += " (not counting the ablations)" if view.ablations else ""
         yield (
             f"Of the {runs:,.0f} runs on {where}, {short.sum():,.0f} ended with fewer clusters than were "
             "asked for."

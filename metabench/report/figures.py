@@ -210,8 +210,10 @@ def _ecdf(view: View, styles: Looks) -> Drawings:
         )
         return
     caption = (
-        f"The fraction of targets in {view.value_title} that have been reached, over all runs on all of the "
-        f"experiment's {view.noun}s{view.signs(view.datasets)}; higher is better. The targets are gaps."
+        f"The fraction of targets that have been reached, over all runs on all of the experiment's "
+        f"{view.noun}s{view.signs(view.datasets)}; higher is better. A run reaches a target when its gap in "
+        f"{view.value_title} is that small. There are 21 targets, evenly spaced on a logarithmic scale from "
+        "100% down to 0.01% or, for a benchmark function or a best value of 0, from 100 down to 1e-8."
     )
     yield Drawing("ecdf", _caption(view, styles, caption, _GAP, *view.caveats()), "ecdf", {"lines": lines})
 
@@ -228,7 +230,10 @@ def _dots(view: View, styles: Looks, name: str, caption: str, columns: list[str]
             "key": list(styles.values()),
             "xlabel": view.noun,
         }
-        yield Drawing(page, _caption(view, styles, caption, *view.caveats(datasets)), "dots", data)
+        notes = view.caveats(datasets)
+        if any(np.isinf(grid.loc[datasets, list(styles)]).any(axis=None) for grid in grids.values()):
+            notes = ["The sign ∞ stands for an infinite mean.", *notes]
+        yield Drawing(page, _caption(view, styles, caption, *notes), "dots", data)
 
 
 def _scores(view: View, styles: Looks) -> Drawings:
@@ -238,6 +243,8 @@ def _scores(view: View, styles: Looks) -> Drawings:
     for way, word in ((True, "Higher"), (False, "Lower")):
         if names := [measure_of(s).title for s in scores if view.has(s) and direction(view.runs, s) is way]:
             caption += f" {word} is better for {', '.join(names)}."
+    if view.has("db"):
+        caption += " DB is the Davies-Bouldin index, which is infinite for a single cluster."
     yield from _dots(view, styles, "scores", " ".join([caption, *view.sampling()]), scores)
 
 

@@ -28,6 +28,7 @@ _SYMBOLS = {
     "↓": r"$^\downarrow$",
     "≡": r"$^\equiv$",
     "±": r"$\pm$",
+    "∞": r"$\infty$",
     "\N{MULTIPLICATION SIGN}": r"$\times$",
     "\N{MINUS SIGN}": "$-$",
     "\N{EN DASH}": "--",

@@ -16,14 +16,17 @@ _NUMBER = re.compile(
     r"(?P<digits>\d{1,3}(?:[ ,.'\u2019]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)?|[.,]\d+)"
     rf"(?:\s*(?P<exponent>[eE](?:\s?[+?-]\s?)?\d{{1,3}})|\s*{_TIMES})?(?![\d.,])\s*(?P<percent>%)?"
 )
-_SIGNS = r"[*+=~#\u2020\u2021\u00a7\u2217\u2248\u2190-\u2193\u25b2-\u25e6\u2022\u2605\u2713-\u2718\u2218-]"
+_SIGNS = (
+    r"[*+=~#\u2020\u2021\u00a7\u2217\u2248\u2261\u2190-\u2193\u25b2-\u25e6\u2022\u2605\u2713-\u2718\u2218-]"
+)
 _MARKS = re.compile(
     rf"(?:\s|\^\(?[\w,*+=-]+\)?|\^|[(\[]\s*{_SIGNS}+\s*[)\]]|\[\d+\]|(?!\+\s*\d){_SIGNS}(?!\d)|[a-d](?!\w))*"
 )
 _JOINER = re.compile(r"[(\[]?\s*±\s*|\+\s*|[(\[/]\s*|")
 _COMMON_FACTOR = re.compile(rf"\((.+)±(.+)\)\s*({_TIMES}|[eE][+-]?\d+)")
 _TALLY = re.compile(r"\(?\d{1,3} ?[/-] ?\d{1,3} ?[/-] ?\d{1,3}\)?")
-_OUTCOME = re.compile(r"(?:^|[\d)\]])[ ^]*[(\[]? ?([+=~\u2248-]) ?[)\]]?$")
+_FOOTNOTES = r"[ ^\u2020\u2021\u00a7\u2191\u2193\u2261\u25e6]*"
+_OUTCOME = re.compile(rf"(?:^|[\d)\]]){_FOOTNOTES}[(\[]? ?([+=~\u2248-]) ?[)\]]?{_FOOTNOTES}$")
 _NOTHING = re.compile(
     rf"(?:{_SIGNS}|[\s?./()±]|n\.?/?a\.?|nan|none|inf|infinity|\u221e)*|{_TALLY.pattern}|n/a \(.*\)",
     re.IGNORECASE,

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from helpers import experiment
 from made_reports import view_of
 from made_results import made_runs
-from printed_tables import audited
+from printed_tables import audited, read, said
 
+from metabench.importers.captions import runs_stated
 from metabench.report.cell_tables import cell_tables
 from metabench.report.latex_tables import latex_table
 from metabench.report.significance_tables import significance_tables
@@ -49,3 +51,37 @@ def test_a_changed_adjusted_p_value_is_found(control):
     assert [(one.summary_key, one.printed) for one in fault.printed_values] == [
         (changed.summary_key, "0.7777")
     ]
+
+
+@pytest.mark.parametrize(
+    "cell", ["5.1 ± 0.2^↓-", "5.1 ± 0.2↓\N{MINUS SIGN}", "5.1 ± 0.2 (-)†", "5.1 ± 0.2≡-"]
+)
+def test_a_footnote_sign_does_not_hide_the_mark_of_a_test(cell):
+    values, _ = read(f"Dataset,GA,DE\nIris,{cell},4.1 ± 0.1\nWine,7.1 ± 0.2+,6.1 ± 0.1")
+    assert [one.mark for one in values if one.statistic == "mean"] == ["-", "", "+", ""]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("caption", "are_compared"),
+    [
+        ("Mean gap to the best known sum of distances, in %", False),
+        ("Mean relative error of the sum of distances (%)", False),
+        ("Mean sum of distances, with tests at the 5% level", True),
+        ("Mean results, with tests at the 5% level", True),
+    ],
+)
+def test_gaps_are_not_compared_with_the_values_of_runs(tmp_path, caption, are_compared):
+    results = experiment(tmp_path, algorithms=["de", "gwo"], runs=10).results
+    audit = audited(f"Table 1. {caption}\nDataset,DE,GWO\nIris,98.51,99.62", results)
+    assert [one.judgement is not None for one in audit.printed_values] == [are_compared] * 2
+
+
+def test_the_notes_on_a_paper_name_their_tables():
+    audit = audited(paper(DATASETS, 0.3, "DE"))
+    assert "the column 'Better' (Tables 4 and 5)" in said(audit, "Ignored")
+    assert "which the caption mentions (Table" in said(audit, "Assumed")
+
+
+def test_trials_of_several_runs_are_no_number_of_runs():
+    assert list(runs_stated("It was tuned in 8 trials of 10 runs, and then given 30 trials.")) == [10, 30]

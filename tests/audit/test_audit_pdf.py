@@ -200,4 +200,4 @@ def test_real_papers_give_their_spot_values_and_no_clean_table_is_accused(shared
 def test_tables_without_a_text_layer_are_listed_as_such(shared):
     result = audited((shared / "cases/public/papers/fapso2019.pdf").read_bytes())
     assert said(result, "Table").count("has no text layer") == 8
-    assert said(result, "Result") == "No value could be checked. 8 tables: 8 not readable."
+    assert said(result, "Result") == "No value could be checked. Of 8 tables, 8 are not readable."
