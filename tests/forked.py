@@ -11,14 +11,11 @@ import tempfile
 from pathlib import Path
 
 _SERVER = multiprocessing.get_context("forkserver")
+_COMMANDS = [
+    f"metabench.api.{name}" for name in ("audit", "check", "cluster", "pack", "run", "stats", "verify")
+]
 _SERVER.set_forkserver_preload(
-    [
-        *(
-            f"metabench.api.{name}"
-            for name in ("audit", "check", "cluster", "pack", "run", "stats", "verify")
-        ),
-        *("metabench.cli.results_display", "metabench.report.plots", "numba", "scipy.stats"),
-    ]
+    [*_COMMANDS, "metabench.cli.results_display", "metabench.report.plots", "numba", "scipy.stats"]
 )
 
 

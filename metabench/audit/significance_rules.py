@@ -195,6 +195,13 @@ def _rankings_for(test: PrintedValue, audit: Audit, printed: list[Ranking]) -> l
     return [one for one in options if one.example.table == test.table] or options
 
 
+def _mainly_the_adjustment_differs(allowed: Allowed) -> bool:
+    """Return whether some adjusted results disagree, and at most one z or p that they start from."""
+    wrong = _misses(allowed)
+    unadjusted = [entry for entry in wrong if entry.statistic in ("holm_z", "holm_p")]
+    return len(unadjusted) <= 1 and len(wrong) > len(unadjusted)
+
+
 def _attempts(
     entries: list[PrintedValue], rankings: list[Ranking]
 ) -> Iterator[tuple[Allowed, Tested | None]]:
@@ -208,7 +215,8 @@ def _attempts(
         for n, control in product(counts, controls):
             allowed = _holm(entries, ranking, n, control) if is_holm else _omnibus(entries, ranking, n)
             yield allowed, Tested(entries, ranking, control)
-            if is_holm:  # If the control was picked by its rank, the adjustment is over all pairs.
+            if is_holm and _mainly_the_adjustment_differs(allowed):
+                # If the control was picked by its rank, the adjustment is over all pairs.
                 pairs = combinations(sorted(ranking.spans.keys() - {control}), 2)
                 others = [_two_sided_p(_z(ranking, n, *pair)) for pair in pairs]
                 yield _holm(entries, ranking, n, control, others), Tested(entries, ranking, control)

@@ -52,7 +52,7 @@ _OTHER_SPREAD = re.compile(
     r"standard errors?|std\.? err|\bs\.?e\.?m?\b|confidence|\bCI\b|IQR|interquartile", re.IGNORECASE
 )
 _GAP = re.compile(r"\bgaps?\b|\bA?RPD\b|(relative|percent\w*) (error|deviation)", re.IGNORECASE)
-_A_PERCENTAGE = re.compile(r"\d ?%")
+_A_PERCENTAGE = re.compile(r"\b\d+ ?%")
 """A number such as a significance level, which says nothing about the unit of a table."""
 
 
@@ -171,8 +171,7 @@ def caption_of(table: Table) -> Caption:
     low, high = {"p": (0, 1), "rank": (1, max(table.cells.shape))}.get(caption.statistic, (-np.inf, np.inf))
     if np.sum((values >= low) & (values <= high)) < 0.6 * len(values):
         caption = caption._replace(statistic="")
-    labels = " ".join([*(cell for row in table.head for cell in row), *table.cells[:50][table.is_word[:50]]])
-    if caption.percent and _GAP.search(table.caption) and not _GAP.search(labels):
+    if caption.percent and _GAP.search(table.caption) and not any(map(_GAP.search, table.first_labels)):
         caption = caption._replace(measure="")  # the values are gaps in that measure
     seconds = [parts(cell)[1] for cell in table.cells[:200, :200].ravel() if parts(cell)[1:]]
     if seconds and all(

@@ -59,8 +59,7 @@ def captioned_tables(
 
 def statistics_named(table: Table) -> set[str]:
     """Return the statistics that a table's headers and first labels name."""
-    labels = [*(cell for row in table.head for cell in row), *table.cells[:50][table.is_word[:50]]]
-    return {name for label in labels if len(label) < 40 for name in parse(label).statistics}
+    return {name for label in table.first_labels if len(label) < 40 for name in parse(label).statistics}
 
 
 def may_hold_results(table: Table) -> bool:

@@ -52,6 +52,11 @@ class Table:
         """Return the name of each column: its heading, or else its number."""
         return [heading or str(j + 1) for j, heading in enumerate(self.headings)]
 
+    @property
+    def first_labels(self) -> list[str]:
+        """Return the headers, and the words in the first 50 rows."""
+        return [*(cell for row in self.head for cell in row), *self.cells[:50][self.is_word[:50]]]
+
     @cached_property
     def _parsed(self) -> list[np.ndarray]:
         """Return `values`, `is_word` and `has_number`."""
