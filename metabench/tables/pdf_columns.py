@@ -219,7 +219,9 @@ def _only_wraps(sheet: Sheet, above: Line, line: Line, upper: Placed, lower: Pla
     if line.baseline - above.baseline < 0.85 * line.size and not _repeats(lower):
         return True
     is_ruled_off = _is_ruled_off(sheet, above, line, list(upper.values()))
-    is_title = len(upper) == 1 < len(lower) and not next(iter(upper.values())).text.endswith("-")
+    in_brackets = {j for j, word in lower.items() if word.text.startswith("(")}
+    goes_on = next(iter(upper.values())).text.endswith("-") or in_brackets == upper.keys()
+    is_title = len(upper) == 1 < len(lower) and not goes_on
     return not (is_ruled_off or is_title or (_repeats(lower) and len(lower) >= len(upper)))
 
 

@@ -135,6 +135,20 @@ def test_a_table_goes_on_overleaf_and_bold_type_is_seen(tmp_path):
 
 
 @pytest.mark.needs_program("pdflatex")
+def test_one_header_that_goes_over_two_lines_is_no_title(tmp_path):
+    table = r"""\begin{table}[h]\caption{Mean results.}\begin{tabular}{lrrr} & & k-means & \\
+    Dataset & PSO & (Lloyd) & GWO \\ Iris & 97.1 & 98.2 & 99.3 \\ Glass & 211.4 & 215.5 & 260.6
+    \end{tabular}\end{table}"""
+    source = rf"\documentclass{{article}}\begin{{document}}{PROSE * 5}{table}{PROSE}\end{{document}}"
+    found = values(audited(typeset(source, tmp_path).read_bytes()))
+    assert {key[2]: float(value) for key, value in found.items() if key[1] == "Iris"} == {
+        "PSO": 97.1,
+        "k-means (Lloyd)": 98.2,
+        "GWO": 99.3,
+    }
+
+
+@pytest.mark.needs_program("pdflatex")
 def test_the_page_outlines_a_fault_and_the_options_choose_tables(tmp_path):
     path = typeset(paper(3, plant=True)[0].replace("Fox", r"\textless{}b\textgreater{}x"), tmp_path)
     (done,) = audit(path, tables=["2"], out=tmp_path / "audit")
