@@ -136,7 +136,7 @@ def test_a_table_goes_on_overleaf_and_bold_type_is_seen(tmp_path):
 
 @pytest.mark.needs_program("pdflatex")
 def test_one_header_that_goes_over_two_lines_is_no_title(tmp_path):
-    table = r"""\begin{table}[h]\caption{Mean results.}\begin{tabular}{lrrr} & & k-means & \\
+    table = r"""\begin{table}[h]\caption{Mean results.}\begin{tabular}{lrrr} \hline & & k-means & \\
     Dataset & PSO & (Lloyd) & GWO \\ Iris & 97.1 & 98.2 & 99.3 \\ Glass & 211.4 & 215.5 & 260.6
     \end{tabular}\end{table}"""
     source = rf"\documentclass{{article}}\begin{{document}}{PROSE * 5}{table}{PROSE}\end{{document}}"
