@@ -181,7 +181,7 @@ class Evidence:
         if objective is None or dataset is None or label is None:
             return Sample(None, np.empty(0), "We did not run this.")
         if entry.unit == "%" and not entry.quantity and not self._foreign:
-            return Sample(None, np.empty(0), "It is a percentage, and it is unclear of what.")
+            return Sample(None, np.empty(0), "The table does not say what this is a percentage of.")
         cell = objective, dataset, label
         values = self._samples(column).get(cell, np.empty(0))
         if dataset in self._tasks and column == "value" and (optimum := self._tasks[dataset].optimum):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
@@ -105,7 +106,7 @@ class Audit:
     checks: dict[str, int] = field(default_factory=dict)
     """This counts the printed values that each check examined."""
 
-    @property
+    @cached_property
     def has_several_tables(self) -> bool:
         """Return whether the printed values come from more than one table."""
         return len({entry.table for entry in self.printed_values}) > 1

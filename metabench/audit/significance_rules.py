@@ -196,7 +196,7 @@ def _rankings_for(test: PrintedValue, audit: Audit, printed: list[Ranking]) -> l
 
 
 def _mainly_the_adjustment_differs(allowed: Allowed) -> bool:
-    """Return whether some adjusted results disagree, and at most one z or p that they start from."""
+    """Return whether some results of the adjustment are wrong, while at most one z or unadjusted p is."""
     wrong = _misses(allowed)
     unadjusted = [entry for entry in wrong if entry.statistic in ("holm_z", "holm_p")]
     return len(unadjusted) <= 1 and len(wrong) > len(unadjusted)

@@ -19,7 +19,7 @@ from metabench.audit.printed_value import (
 )
 from metabench.audit.summaries import entry_of, spans
 from metabench.core.groups import grouped
-from metabench.core.phrases import counted, listed
+from metabench.core.phrases import counted, listed, with_noun
 from metabench.records.measures import UNKNOWN
 
 MANY_RUNS = 100
@@ -178,8 +178,8 @@ def _without_runs(audit: Audit, summaries: list[Summary]) -> None:
         return
     which = "The table gives no number of runs"
     if audit.has_several_tables:
-        tables = list(dict.fromkeys(first(summary).table for summary in summaries))
-        which = f"No number of runs is known for Table{'s' * (len(tables) > 1)} {listed(tables)}"
+        tables = with_noun("Table", (first(summary).table for summary in summaries))
+        which = f"No number of runs is known for {tables}"
     audit.note("Assumed", f"{which}, so any is allowed. Give --runs for stricter checks.")
     needing_more = []
     for summary in summaries:

@@ -30,3 +30,9 @@ def capital(text: str) -> str:
 def listed(items: Iterable[object], most: int = 8) -> str:
     """Write the items as a phrase such as `a, b and c`, naming each distinct item only once."""
     return listing(dict.fromkeys(map(str, items)), most)
+
+
+def with_noun(noun: str, names: Iterable[object], most: int | None = 8) -> str:
+    """Write a noun before some distinct names, as in `Table 3` and `Tables 3 and 7`."""
+    distinct = dict.fromkeys(map(str, names))
+    return f"{noun}{'s' if len(distinct) > 1 else ''} {listing(distinct, most)}"

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 from metabench.core.errors import InputError, unknown
 from metabench.core.groups import grouped
 from metabench.core.names import plain_name
-from metabench.core.phrases import counted, listed
+from metabench.core.phrases import counted, listed, with_noun
 from metabench.data.spec import Scale
 from metabench.functions.suites import SUITES
 from metabench.importers.blocks import find_tables
@@ -160,9 +160,9 @@ def _read_paper(tables: list[Table], statuses: dict[str, TableStatus], stated: S
 def _with_tables(notes: list[tuple[str, str]]) -> list[str]:
     """Return each distinct note, followed by the numbers of the tables that it is paired with."""
     found = []
-    for text, same in grouped(dict.fromkeys(notes), lambda note: note[0]).items():
-        numbers = [number for _, number in same]
-        found.append(f"{text} (Table{'s' * (len(numbers) > 1)} {listed(numbers)})")
+    for text, same in grouped(notes, lambda note: note[0]).items():
+        tables = with_noun("Table", (number for _, number in same))
+        found.append(f"{text} ({tables})")
     return found
 
 

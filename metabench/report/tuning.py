@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from metabench.core.phrases import counted, listing, one_line
+from metabench.core.phrases import counted, listing, one_line, with_noun
 from metabench.records.manifest import Manifest, is_range
 
 
@@ -25,8 +25,8 @@ def tuning_sentences(manifest: Manifest) -> list[str]:
             continue
         ranges = "; ".join(_range(name, values) for name, values in tuned.ranges.items())
         line = (
-            f"The parameters of {about.title} were tuned on the training set{'s' * (len(tuned.train) > 1)} "
-            f"{listing(tuned.train, None)}, in "
+            f"The parameters of {about.title} were tuned on the "
+            f"{with_noun('training set', tuned.train, None)}, in "
             f"{counted(tuned.trials, 'trial')} of {counted(tuned.runs, 'run')} on each, over these "
             f"ranges: {ranges}."
         )

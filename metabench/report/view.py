@@ -181,7 +181,7 @@ class View:
         asked = {name: task.k for name, task in self.tasks.items() if isinstance(task.k, int)}
         found = self.runs.reindex(columns=["k"])["k"]
         is_short = found < self.runs["dataset"].map(asked).astype(float)
-        is_short &= ~not_comparable(self.runs, "value")  # those have a note of their own
+        is_short &= ~not_comparable(self.runs, "value")  # as with DBSCAN, which finds its own k
         return self.arrange(cell_means(self.runs.assign(is_short=is_short), "is_short"))
 
     def may_be_best(self, column: str) -> pd.DataFrame:
